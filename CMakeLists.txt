@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.21)
+project(softgi VERSION 1.0.0 LANGUAGES C
+  DESCRIPTION "Realtime global illumination for software renderers")
+
+include(CMakeDependentOption)
+include(GNUInstallDirs)
+
+option(SOFTGI_RENDER "Build softgi::render (needs stb)" ON)
+option(SOFTGI_BAKE "Build softgi::bake (needs Embree, Qhull, meshoptimizer, stb)" ON)
+cmake_dependent_option(SOFTGI_IMPORT "Build softgi::import (needs jansson, Assimp)" ON
+  "SOFTGI_BAKE" OFF)
+cmake_dependent_option(SOFTGI_PROGRAM "Build the softgi program (needs SDL2)"
+  ${PROJECT_IS_TOP_LEVEL} "SOFTGI_IMPORT;SOFTGI_RENDER" OFF)
+cmake_dependent_option(SOFTGI_TESTS "Build the tests and benchmarks (needs cmocka)" OFF
+  "SOFTGI_PROGRAM;NOT BUILD_SHARED_LIBS" OFF)
+option(SOFTGI_STRICT "Strict warnings, as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+
+include(cmake/targets.cmake)
+include(cmake/dependencies.cmake)
+
+add_subdirectory(runtime)
+if(SOFTGI_PROGRAM)
+  add_subdirectory(demo)
+endif()
+if(SOFTGI_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,12 @@
+# Each NAME.c is a program, build/bench/NAME, that measures one stage and may look inside it.
+softgi_sources(sources .)
+list(FILTER sources EXCLUDE REGEX "/kernels/")
+foreach(source ${sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(bench_${name} ${source})
+  softgi_configure_inner(bench_${name})
+  target_link_libraries(bench_${name} PRIVATE softgi_commands)
+  set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name})
+endforeach()
+
+include(peer/peer.cmake OPTIONAL)

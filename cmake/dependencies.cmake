@@ -1,0 +1,28 @@
+find_package(Threads REQUIRED)
+
+# Used as headers alone.
+find_path(SOFTGI_CGLM_INCLUDE cglm/cglm.h REQUIRED)
+find_path(SOFTGI_XXHASH_INCLUDE xxhash.h REQUIRED)
+set(SOFTGI_HEADER_DIRS ${SOFTGI_CGLM_INCLUDE} ${SOFTGI_XXHASH_INCLUDE})
+if(SOFTGI_RENDER OR SOFTGI_BAKE)
+  find_path(SOFTGI_STB_INCLUDE stb/stb_image.h REQUIRED)
+  list(APPEND SOFTGI_HEADER_DIRS ${SOFTGI_STB_INCLUDE})
+endif()
+
+# Sets SOFTGI_<name>_LIBRARY. These packages all have a C API, and their CMake files ask for C++.
+macro(softgi_find name header)
+  find_path(SOFTGI_${name}_INCLUDE NAMES ${header} REQUIRED)
+  find_library(SOFTGI_${name}_LIBRARY NAMES ${ARGN} REQUIRED)
+  list(APPEND SOFTGI_HEADER_DIRS ${SOFTGI_${name}_INCLUDE})
+endmacro()
+
+if(SOFTGI_BAKE)
+  softgi_find(EMBREE "embree4/rtcore.h;embree3/rtcore.h" embree4 embree3)
+  softgi_find(QHULL libqhull_r/libqhull_r.h qhull_r)
+endif()
+if(SOFTGI_IMPORT)
+  softgi_find(MESHOPT meshoptimizer.h meshoptimizer)
+  softgi_find(JANSSON jansson.h jansson)
+  softgi_find(ASSIMP assimp/cimport.h assimp)
+  softgi_find(STB stb/stb_image.h stb)
+endif()

@@ -1,0 +1,95 @@
+/* What the program's commands share. A command returns the exit status. */
+#ifndef DEMO_CLI_H
+#define DEMO_CLI_H
+
+#include <softgi/bake.h>
+#include <softgi/import.h>
+#include <softgi/render.h>
+
+enum { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_USAGE = 2 };
+
+/* Every option of every command. main.c says which a command takes. Zero: not given. */
+typedef struct cli_options {
+    const char *input;
+    const char *output;     /* -o */
+    const char *camera;     /* --camera */
+    uint32_t width, height; /* --size */
+    uint32_t frames;        /* --frames */
+    sgi_view view;          /* --view */
+    sgi_quality quality;    /* --quality */
+    float exposure;         /* --exposure */
+    uint32_t disabled;      /* --disable: sgi_feature bits */
+    float time;             /* --time: of the animations, in seconds */
+    bool json;              /* --json */
+    const char *atlases;    /* --atlases DIR */
+    const char *csv;        /* --csv FILE */
+    const char *plot;       /* --plot FILE */
+    const char *against;    /* --against FILE */
+    const char *sweep;      /* --sweep LIST */
+    sgi_host host;          /* --threads, by default the CPUs that the process may use; --isa */
+    const char **edits;     /* --set */
+    uint32_t edit_count;
+} cli_options;
+
+int command_bake(const cli_options *options);
+int command_render(const cli_options *options);
+int command_probe(const cli_options *options);
+int command_inspect(const cli_options *options);
+int command_compare(const cli_options *options);
+int command_export(const cli_options *options);
+int command_view(const cli_options *options);
+int command_bench(const cli_options *options);
+
+/* ---- messages.c: standard error. Control characters in the text are shown as escapes. ---- */
+
+/* Print "softgi: ..." and return STATUS_FAILED. */
+int cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+int cli_report(const sgi_error *error);
+void cli_message(void *user, sgi_severity severity, const char *text);
+/* `text` with its control characters escaped, in `buffer`, which it returns. */
+const char *cli_printable(const char *text, char *buffer, size_t size);
+/* Fills in an error, and returns its code. */
+sgi_result cli_error(sgi_error *error, sgi_result code, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* ---- system.c ---- */
+
+/* The CPUs that this process may use, under its affinity and its container's limit. */
+uint32_t cli_cpu_count(void);
+double cli_seconds(void);
+bool cli_has_extension(const char *path, const char *extension);
+
+/* ---- images.c. Pixels have the top row first; files are written as by sgi_file_write. ---- */
+
+sgi_result cli_write_png(const char *path, uint32_t width, uint32_t height, const uint8_t *rgba,
+                         sgi_error *error);
+sgi_result cli_write_pfm(const char *path, uint32_t width, uint32_t height, const float *rgb,
+                         sgi_error *error);
+
+/* ---- stage.c: a level, running ---- */
+
+typedef struct cli_stage {
+    sgi_level *level;
+    sgi_runtime *runtime;
+    sgi_camera *cameras; /* the level's, after --set */
+    uint32_t camera_count;
+} cli_stage;
+
+/* Imports and bakes the input with its edits, showing progress; Ctrl-C cancels. */
+sgi_result cli_bake(const cli_options *options, sgi_level **level, sgi_error *error);
+
+/* Loads a .sgi file or bakes a scene, applies the edits, and runs `frames` updates from the settled
+ * lighting as baked; 0 runs until it has settled. A failure leaves nothing to close. */
+sgi_result cli_stage_open(cli_stage *stage, const cli_options *options, uint32_t frames,
+                          sgi_error *error);
+void cli_stage_close(cli_stage *stage);
+/* The camera of that name; NULL: the first. */
+sgi_result cli_stage_camera(const cli_stage *stage, const char *name, sgi_camera *camera,
+                            sgi_error *error);
+
+/* ---- viewer/bundled.c ---- */
+
+/* The path of the bundled scene file, found from the program's own place; NULL if it is missing. */
+const char *cli_bundled_scene(char *buffer, size_t size);
+
+#endif

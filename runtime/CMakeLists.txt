@@ -1,0 +1,43 @@
+# A shared library exports its public functions alone. It takes the inner ones that it needs from
+# the archives of the libraries below it; they hold no state, so a second copy does no harm.
+function(softgi_library name)
+  cmake_parse_arguments(ARG "" "" "FOLDERS;USES;LINKS" ${ARGN})
+  set(target softgi_${name})
+  softgi_sources(sources ${ARG_FOLDERS})
+  add_library(${target}_objects OBJECT ${sources})
+  softgi_configure_inner(${target}_objects)
+  set_target_properties(${target}_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+  add_library(${target} $<TARGET_OBJECTS:${target}_objects>)
+  add_library(softgi::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  target_include_directories(${target} PUBLIC
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  list(TRANSFORM ARG_USES PREPEND softgi_)
+  target_link_libraries(${target} PUBLIC ${ARG_USES})
+  if(BUILD_SHARED_LIBS)
+    target_compile_definitions(${target}_objects PRIVATE SGI_BUILDING_SHARED)
+    add_library(${target}_archive STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:${target}_objects>)
+    list(TRANSFORM ARG_USES APPEND _archive)
+    target_link_libraries(${target} PRIVATE ${ARG_USES})
+    target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
+  endif()
+  target_link_libraries(${target} PRIVATE ${ARG_LINKS} Threads::Threads m)
+endfunction()
+
+softgi_library(runtime FOLDERS core level state gi probes)
+# Both libraries that read textures compile the decoder, so that the runtime needs no stb.
+if(SOFTGI_RENDER)
+  softgi_library(render FOLDERS raster shadows render image USES runtime)
+endif()
+if(SOFTGI_BAKE)
+  softgi_library(bake FOLDERS scene bake trace uv lightmap mixed probe_bake transport detail image
+    USES runtime LINKS ${SOFTGI_EMBREE_LIBRARY} ${SOFTGI_QHULL_LIBRARY})
+endif()
+if(SOFTGI_IMPORT)
+  softgi_library(import FOLDERS import gltf export USES bake runtime
+    LINKS ${SOFTGI_JANSSON_LIBRARY} ${SOFTGI_ASSIMP_LIBRARY} ${SOFTGI_MESHOPT_LIBRARY}
+          ${SOFTGI_STB_LIBRARY})
+endif()

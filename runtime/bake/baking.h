@@ -1,0 +1,63 @@
+/* One bake in progress, and its steps. Each step reads and completes `level`. */
+#ifndef SGI_BAKE_BAKING_H
+#define SGI_BAKE_BAKING_H
+
+#include "core/error.h"
+#include "core/jobs.h"
+#include "level/level.h"
+
+#include <softgi/bake.h>
+
+typedef struct sgi_baking {
+    sgi_heap heap;    /* lasts for the bake */
+    sgi_heap scratch; /* cleared after each step */
+    sgi_level *level; /* a copy of the scene; its arrays grow on level->heap */
+    sgi_bake_desc desc;
+    sgi_jobs *jobs;
+    sgi_isa isa;
+    sgi_error *error;
+    struct sgi_progress *progress;
+
+    struct sgi_tracer *tracer;           /* from sgi_bake_tracer on */
+    bool *back_is_seen;                  /* one a renderer, from sgi_bake_visible_backs on */
+    struct sgi_uv_work *uv;              /* what the UV steps hand one another */
+    struct sgi_light_cache *light_cache; /* what the lightmaps leave for the probes; may be NULL */
+} sgi_baking;
+
+/* sgi_jobs_run with progress: the loop is `share` (0..1) of the current step. Returns
+ * SGI_ERROR_CANCELLED without finishing if the user cancels, so keep a job under 0.2 s. */
+sgi_result sgi_baking_run(sgi_baking *baking, float share, uint32_t count, sgi_job_fn *job,
+                          void *context);
+
+/* For long serial work or a long job, on any thread: reports progress; true once cancelled. */
+bool sgi_baking_cancelled(sgi_baking *baking);
+
+void sgi_baking_say(sgi_baking *baking, sgi_severity severity, const char *format, ...)
+    SGI_PRINTF(3);
+
+/* The steps, in order. Before them the modes of lights, sky and emission are the ones in effect
+ * and both resolutions are set. With neither kind of GI no step runs. */
+
+/* Gives mixed lights their mask_slot, or makes them baked. */
+sgi_result sgi_bake_channels(sgi_baking *baking);
+/* Gives a uv1 to each mesh that takes texels. Splits vertices and sets `remap`; keeps the number
+ * and order of triangles. */
+sgi_result sgi_bake_uv1(sgi_baking *baking);
+sgi_result sgi_bake_tracer(sgi_baking *baking);
+sgi_result sgi_bake_visible_backs(sgi_baking *baking);
+/* baked.pages and each renderer's baked placements. Realtime detail needs them without baked GI. */
+sgi_result sgi_bake_atlases(sgi_baking *baking);
+/* With realtime GI: the `realtime` section and each renderer's realtime placements. */
+sgi_result sgi_bake_uv2(sgi_baking *baking);
+/* Final probe positions, and their mesh. */
+sgi_result sgi_bake_probe_layout(sgi_baking *baking);
+/* With baked GI: baked.texels if any source is baked or mixed, baked.shadowmask if any light has a
+ * channel. External pages keep what they hold. */
+sgi_result sgi_bake_lightmaps(sgi_baking *baking);
+/* With baked GI: probes.baked. */
+sgi_result sgi_bake_probe_light(sgi_baking *baking);
+/* With realtime GI: the `transport` section, then baked.detail. */
+sgi_result sgi_bake_transport(sgi_baking *baking);
+sgi_result sgi_bake_realtime_detail(sgi_baking *baking);
+
+#endif

@@ -1,0 +1,94 @@
+#include "image/decode.h"
+
+#include "core/error.h"
+
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+
+/* stb_image's allocation hooks take no context, so the call in progress leaves its heap here. */
+static _Thread_local sgi_heap *stb_heap;
+
+static void *stb_grow(void *block, size_t old_size, size_t size)
+{
+    void *grown = sgi_alloc(stb_heap, size, 1);
+    if (grown && block) {
+        memcpy(grown, block, SGI_MIN(old_size, size));
+        sgi_free(stb_heap, block);
+    }
+    return grown;
+}
+
+#define STBI_MALLOC(size) sgi_alloc(stb_heap, size, 1)
+#define STBI_REALLOC_SIZED(block, old_size, size) stb_grow(block, old_size, size)
+#define STBI_FREE(block) sgi_free(stb_heap, block)
+#define STBI_ONLY_PNG
+#define STBI_ONLY_JPEG
+#define STBI_ONLY_TGA
+#define STBI_ONLY_BMP
+#define STBI_NO_STDIO
+#define STBI_NO_LINEAR
+#define STB_IMAGE_STATIC
+#ifndef __clang_analyzer__
+#define STB_IMAGE_IMPLEMENTATION
+#endif
+#pragma GCC diagnostic ignored "-Wunused-function"
+#include <stb/stb_image.h>
+
+sgi_result sgi_image_measure(const void *data, uint32_t size, uint32_t *width, uint32_t *height,
+                             sgi_error *error)
+{
+    sgi_heap scratch;
+    sgi_heap_init(&scratch, NULL);
+    stb_heap = &scratch;
+    int w = 0, h = 0;
+    bool known = size <= INT_MAX && stbi_info_from_memory(data, (int)size, &w, &h, NULL);
+    stb_heap = NULL;
+    sgi_heap_clear(&scratch);
+    SGI_REQUIRE(known && w > 0 && h != 0, SGI_ERROR_FORMAT, "not a PNG, JPEG, TGA or BMP image");
+    *width = (uint32_t)w;
+    *height = h < 0 ? 0u - (uint32_t)h : (uint32_t)h; /* a top-down BMP has a negative height */
+    SGI_REQUIRE(*width <= SGI_MAX_IMAGE_SIZE && *height <= SGI_MAX_IMAGE_SIZE, SGI_ERROR_LIMIT,
+                "the image is %ux%u; the limit is %u on a side", *width, *height,
+                SGI_MAX_IMAGE_SIZE);
+    return SGI_OK;
+}
+
+static sgi_result decode_file(const uint8_t *data, uint32_t size, sgi_heap *heap,
+                              sgi_bitmap *bitmap, sgi_error *error)
+{
+    SGI_TRY(sgi_image_measure(data, size, &bitmap->width, &bitmap->height, error));
+    stb_heap = heap;
+    int width = 0, height = 0;
+    bitmap->pixels = (uint32_t *)stbi_load_from_memory(data, (int)size, &width, &height, NULL, 4);
+    stb_heap = NULL;
+    if (bitmap->pixels)
+        return SGI_OK;
+    const char *reason = stbi_failure_reason();
+    if (!reason || strcmp(reason, "outofmem") == 0)
+        return SGI_OUT_OF_MEMORY(error);
+    return SGI_FAIL(error, SGI_ERROR_FORMAT, "the image is damaged (%s)", reason);
+}
+
+sgi_result sgi_image_decode(const sgi_level *level, uint32_t image, sgi_heap *heap,
+                            sgi_bitmap *bitmap, sgi_error *error)
+{
+    const sgi_image_record *record = &level->appearance.images.at[image];
+    const uint8_t *data = level->appearance.image_bytes.at + record->bytes.first;
+    if (record->width == 0) {
+        sgi_result result = decode_file(data, record->bytes.count, heap, bitmap, error);
+        if (result != SGI_OK)
+            sgi_error_prefix(error, "%s", level->strings.at + level->image_names.at[image]);
+        return result;
+    }
+    *bitmap = (sgi_bitmap){record->width, record->height, sgi_alloc(heap, record->bytes.count, 1)};
+    if (!bitmap->pixels)
+        return SGI_OUT_OF_MEMORY(error);
+    memcpy(bitmap->pixels, data, record->bytes.count);
+    return SGI_OK;
+}
+
+float sgi_srgb_to_linear(float encoded)
+{
+    return encoded <= 0.04045f ? encoded / 12.92f : powf((encoded + 0.055f) / 1.055f, 2.4f);
+}

@@ -1,0 +1,22 @@
+/* Decoding a level's images, for the baker and the renderer. */
+#ifndef SGI_IMAGE_DECODE_H
+#define SGI_IMAGE_DECODE_H
+
+#include "level/level.h"
+
+typedef struct sgi_bitmap {
+    uint32_t width, height;
+    uint32_t *pixels; /* RGBA8 with red in the low byte, top row first; sgi_free releases it */
+} sgi_bitmap;
+
+/* Reads an encoded image's header, and refuses a size past the limit. */
+sgi_result sgi_image_measure(const void *data, uint32_t size, uint32_t *width, uint32_t *height,
+                             sgi_error *error);
+
+/* Safe on any thread. Image 0 is one white pixel. */
+sgi_result sgi_image_decode(const sgi_level *level, uint32_t image, sgi_heap *heap,
+                            sgi_bitmap *bitmap, sgi_error *error);
+
+float sgi_srgb_to_linear(float encoded);
+
+#endif

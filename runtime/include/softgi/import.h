@@ -1,0 +1,35 @@
+/* Scene files and models. Part of softgi::import. */
+#ifndef SOFTGI_IMPORT_H
+#define SOFTGI_IMPORT_H
+
+#include <softgi/runtime.h>
+#include <softgi/scene.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct sgi_import_desc {
+    uint32_t struct_size;
+    uint32_t edit_count;
+    const char *const *edits; /* "PATH=JSON", applied to the scene file in order */
+    const sgi_host *host;
+    sgi_message_fn *message;
+    /* Told of each file that the scene depends on, also of one that is missing. */
+    void (*depends_on)(void *user, const char *path);
+    void *user;
+} sgi_import_desc;
+
+/* Reads a scene file, or a glTF, GLB, OBJ or FBX model. `desc` may be NULL. */
+SGI_API sgi_result sgi_scene_import(const char *path, const sgi_import_desc *desc,
+                                    sgi_scene **scene, sgi_error *error);
+
+/* Applies the edits of `desc` to a running level, all of them or none. `cameras` holds each of the
+ * level's cameras, and is edited in place. */
+SGI_API sgi_result sgi_runtime_edit(sgi_runtime *runtime, const sgi_import_desc *desc,
+                                    sgi_camera *cameras, sgi_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
