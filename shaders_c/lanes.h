@@ -197,6 +197,118 @@ VINLINE vfloat vfloor(vfloat a)
 #endif
 }
 
+/* To the nearest integer. */
+VINLINE vint vround(vfloat a)
+{
+#ifdef X86
+    return (vint)X86(cvtps_epi32)(a);
+#else
+    return vcvtnq_s32_f32(a);
+#endif
+}
+
+VINLINE vint vmin_int(vint a, vint b)
+{
+#if LANES > 4
+    return (vint)X86(min_epi32)((vnative)a, (vnative)b);
+#else
+    return vselect_int(a < b, a, b);
+#endif
+}
+
+VINLINE vint vmax_int(vint a, vint b)
+{
+#if LANES > 4
+    return (vint)X86(max_epi32)((vnative)a, (vnative)b);
+#else
+    return vselect_int(a > b, a, b);
+#endif
+}
+
+VINLINE bool vany(vint mask)
+{
+    return vbits(mask) != 0;
+}
+
+VINLINE bool vall(vint mask)
+{
+    return vbits(mask) == (1u << LANES) - 1;
+}
+
+/* `a` where the mask is set, and zero elsewhere. */
+VINLINE vfloat vkeep(vint mask, vfloat a)
+{
+    return (vfloat)(mask & (vint)a);
+}
+
+/* `a`, negated where `sign` is negative. */
+VINLINE vfloat vflip_sign(vfloat a, vfloat sign)
+{
+    return (vfloat)((vuint)a ^ ((vuint)sign & 0x80000000u));
+}
+
+/* 1 / a within 0.04%, in bits that differ from one CPU to the next. */
+VINLINE vfloat vrcp_rough(vfloat a)
+{
+#if LANES == 16
+    return _mm512_rcp14_ps(a);
+#elif defined(X86)
+    return X86(rcp_ps)(a);
+#else
+    vfloat estimate = vrecpeq_f32(a);
+    return estimate * vrecpsq_f32(a, estimate);
+#endif
+}
+
+/* Likewise 1 / sqrt(a). */
+VINLINE vfloat vrsqrt_rough(vfloat a)
+{
+#if LANES == 16
+    return _mm512_rsqrt14_ps(a);
+#elif defined(X86)
+    return X86(rsqrt_ps)(a);
+#else
+    vfloat estimate = vrsqrteq_f32(a);
+    return estimate * vrsqrtsq_f32(a, estimate * estimate);
+#endif
+}
+
+/* 1 / sqrt(a) to nearly full precision, by one step of Newton's method. For finite a > 0. */
+VINLINE vfloat vrsqrt(vfloat a)
+{
+    vfloat estimate = vrsqrt_rough(a);
+    return estimate * (1.5f - 0.5f * a * estimate * estimate);
+}
+
+/* log2(a) within 0.09, continuous and rising: a float's bits, read as a number. For a >= 0. */
+VINLINE vfloat vlog2_rough(vfloat a)
+{
+    return vto_float((vint)a) * 0x1p-23f - 127.0f;
+}
+
+/* For exponents from -126 to 127. */
+VINLINE vfloat vpower_of_two(vint exponent)
+{
+    return (vfloat)((exponent + 127) << 23);
+}
+
+VINLINE float vleast(vfloat a)
+{
+#if LANES == 16
+    return _mm512_reduce_min_ps(a);
+#else
+    float least = a[0];
+    for (int i = 1; i < LANES; i++)
+        least = a[i] < least ? a[i] : least;
+    return least;
+#endif
+}
+
+VINLINE float vgreatest(vfloat a)
+{
+    return -vleast(-a);
+}
+
 typedef struct vvec3 {
     vfloat x, y, z;
 } vvec3;
@@ -229,6 +341,49 @@ VINLINE vvec3 vscale3(vvec3 a, vfloat s)
 VINLINE vfloat vdot3(vvec3 a, vvec3 b)
 {
     return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+VINLINE vvec3 vcross3(vvec3 a, vvec3 b)
+{
+    return (vvec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+/* a + b s */
+VINLINE vvec3 vstep3(vvec3 a, vvec3 b, vfloat s)
+{
+    return (vvec3){a.x + b.x * s, a.y + b.y * s, a.z + b.z * s};
+}
+
+VINLINE vvec3 vlerp3(vvec3 a, vvec3 b, vfloat t)
+{
+    return vstep3(a, vsub3(b, a), t);
+}
+
+VINLINE vvec3 vselect3(vint mask, vvec3 yes, vvec3 no)
+{
+    return (vvec3){vselect(mask, yes.x, no.x), vselect(mask, yes.y, no.y),
+                   vselect(mask, yes.z, no.z)};
+}
+
+VINLINE vvec3 vmin3(vvec3 a, vvec3 b)
+{
+    return (vvec3){vmin(a.x, b.x), vmin(a.y, b.y), vmin(a.z, b.z)};
+}
+
+VINLINE vvec3 vmax3(vvec3 a, vvec3 b)
+{
+    return (vvec3){vmax(a.x, b.x), vmax(a.y, b.y), vmax(a.z, b.z)};
+}
+
+VINLINE vvec3 vgrey3(vfloat a)
+{
+    return (vvec3){a, a, a};
+}
+
+/* Zero stays zero. */
+VINLINE vvec3 vnormalize3(vvec3 a)
+{
+    return vscale3(a, vrsqrt(vdot3(a, a) + 1e-30f));
 }
 
 #endif
