@@ -57,6 +57,9 @@ sgi_result sgi_geometry_add_mesh(sgi_geometry *geometry, sgi_heap *heap, const s
 /* A mesh as sgi_level_get_mesh gives it. */
 sgi_mesh sgi_geometry_view_mesh(const sgi_geometry *geometry, uint32_t index);
 
+/* Forgets the meshes added since `before` was copied from it. */
+void sgi_geometry_rewind(sgi_geometry *geometry, const sgi_geometry *before);
+
 void sgi_geometry_free(sgi_geometry *geometry, sgi_heap *heap);
 
 sgi_result sgi_geometry_validate(const sgi_geometry *geometry, sgi_error *error);

@@ -100,6 +100,9 @@ sgi_level *sgi_level_copy(const sgi_level *level, const sgi_host *host);
 /* Checks every count, offset, index and number, so that no reader need check again. */
 sgi_result sgi_level_validate(const sgi_level *level, sgi_error *error);
 
+/* The array of names of a kind that has them, or NULL. */
+sgi_array *sgi_level_names(const sgi_level *level, sgi_kind kind);
+
 static inline const sgi_mesh_record *sgi_level_mesh_of(const sgi_level *level, uint32_t renderer)
 {
     return &level->geometry.meshes.at[level->renderers.at[renderer].mesh];

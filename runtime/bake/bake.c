@@ -1,0 +1,129 @@
+/* The bake, as a list of steps. */
+#include "bake/plan.h"
+#include "bake/progress.h"
+#include "trace/tracer.h"
+
+typedef enum step_need { ALWAYS, BAKED_GI, REALTIME_GI } step_need;
+
+/* Costs are microseconds of one core at default quality, fitted to real scenes. */
+typedef struct step {
+    const char *stage;
+    sgi_result (*run)(sgi_baking *baking);
+    step_need need;
+    bool follows_quality;
+    double fixed, per_triangle, per_baked_texel, per_realtime_texel;
+} step;
+
+static const step STEPS[] = {
+    {"Shadowmask channels", sgi_bake_channels, BAKED_GI, false, 1e3, 0, 0, 0},
+    {"Unwrapping", sgi_bake_uv1, ALWAYS, false, 1e3, 12, 1, 0},
+    {"Preparing rays", sgi_bake_tracer, ALWAYS, false, 1e4, 6, 0, 0},
+    {"Finding visible sides", sgi_bake_visible_backs, ALWAYS, false, 1e4, 3, 0, 0},
+    {"Packing lightmaps", sgi_bake_atlases, ALWAYS, false, 1e3, 0, 0.1, 0},
+    {"Realtime UVs", sgi_bake_uv2, REALTIME_GI, false, 1e3, 3, 0, 0},
+    {"Placing probes", sgi_bake_probe_layout, ALWAYS, false, 2e5, 3, 0, 0},
+    {"Lightmaps", sgi_bake_lightmaps, BAKED_GI, true, 5e5, 0, 110, 0},
+    {"Probes", sgi_bake_probe_light, BAKED_GI, true, 2e5, 5, 0, 0},
+    {"Realtime transport", sgi_bake_transport, REALTIME_GI, true, 5e5, 0, 0, 800},
+    {"Realtime detail", sgi_bake_realtime_detail, REALTIME_GI, true, 1e4, 0, 15, 0},
+};
+
+static const double QUALITY_COST[] = {
+    [SGI_QUALITY_DEFAULT] = 1.0, [SGI_QUALITY_PREVIEW] = 0.15, [SGI_QUALITY_HIGH] = 4.0};
+
+static bool is_needed(const step *s, const sgi_settings *settings)
+{
+    return !(s->need == BAKED_GI && settings->no_baked_gi) &&
+           !(s->need == REALTIME_GI && settings->no_realtime_gi);
+}
+
+static double estimate_seconds(const step *s, const sgi_baking *baking, const sgi_plan *plan)
+{
+    if (!is_needed(s, baking->level->settings.at) ||
+        (s->need == BAKED_GI && !plan->has_baked_sources))
+        return 0.0;
+    double cost = s->fixed + s->per_triangle * plan->triangles +
+                  s->per_baked_texel * plan->baked_texels +
+                  s->per_realtime_texel * plan->realtime_texels;
+    return 1e-6 * cost * (s->follows_quality ? QUALITY_COST[baking->desc.quality] : 1.0) /
+           sgi_jobs_workers(baking->jobs);
+}
+
+static sgi_result run_steps(sgi_baking *baking)
+{
+    sgi_plan plan;
+    SGI_TRY(sgi_plan_make(baking, &plan));
+    for (size_t i = 0; i < SGI_COUNT_OF(STEPS); i++)
+        baking->progress->total += estimate_seconds(&STEPS[i], baking, &plan);
+    sgi_plan_announce(baking, &plan, baking->progress->total);
+
+    for (const step *s = STEPS; s < STEPS + SGI_COUNT_OF(STEPS); s++) {
+        if (!is_needed(s, baking->level->settings.at))
+            continue;
+        SGI_TRY(sgi_progress_step(baking, s->stage, estimate_seconds(s, baking, &plan)));
+        SGI_TRY(s->run(baking));
+        sgi_heap_clear(&baking->scratch);
+    }
+    return sgi_progress_step(baking, "Done", 0.0);
+}
+
+/* The scene's own lightmaps fill the first pages of a layer that no step may have completed. */
+static bool complete_layers(sgi_level *level)
+{
+    sgi_baked *baked = &level->baked;
+    uint32_t texels = sgi_pages_texels(baked->pages.at, baked->pages.count);
+    while (baked->shadowmask.count && baked->shadowmask.count < texels)
+        if (!SGI_PUSH(&level->heap, baked->shadowmask, UINT32_MAX))
+            return false;
+    return !baked->texels.count || SGI_RESIZE(&level->heap, baked->texels, texels);
+}
+
+static sgi_result bake_level(sgi_baking *baking, const sgi_host *host)
+{
+    sgi_level *level = baking->level;
+    sgi_plan_modes(baking);
+    if (level->settings.at->no_baked_gi && level->settings.at->no_realtime_gi) {
+        level->probes.positions.count = 0;
+        return SGI_OK;
+    }
+    SGI_TRY(sgi_jobs_start(&baking->heap, host, &baking->jobs, baking->error));
+    SGI_TRY(run_steps(baking));
+    if (!complete_layers(level))
+        return SGI_OUT_OF_MEMORY(baking->error);
+    /* A level that would not load must not be handed out, let alone saved over a good one. */
+    return sgi_level_validate(level, baking->error);
+}
+
+sgi_result sgi_bake(const sgi_scene *scene, const sgi_bake_desc *desc, sgi_level **level,
+                    sgi_error *error)
+{
+    SGI_REQUIRE(scene && level, SGI_ERROR_ARGUMENT, "the scene or the result is NULL");
+    sgi_progress progress;
+    sgi_baking baking = {.error = error, .progress = &progress};
+    sgi_host host;
+    if (desc)
+        SGI_TRY(SGI_STRUCT_READ(sgi_bake_desc, &baking.desc, desc, error));
+    SGI_REQUIRE((uint32_t)baking.desc.quality <= SGI_QUALITY_NONE, SGI_ERROR_ARGUMENT,
+                "there is no such quality");
+    SGI_TRY(sgi_host_read(&host, baking.desc.host, error));
+    baking.isa = host.max_isa;
+    baking.level = sgi_level_copy(sgi_scene_contents(scene), &host);
+    if (!baking.level)
+        return SGI_OUT_OF_MEMORY(error);
+
+    sgi_heap_init(&baking.heap, &host);
+    sgi_heap_init(&baking.scratch, &host);
+    sgi_progress_start(&progress);
+    sgi_result result = bake_level(&baking, &host);
+    sgi_progress_stop(&progress);
+    if (baking.tracer)
+        sgi_tracer_destroy(baking.tracer);
+    sgi_jobs_stop(baking.jobs);
+    sgi_heap_clear(&baking.scratch);
+    sgi_heap_clear(&baking.heap);
+    if (result == SGI_OK)
+        *level = baking.level;
+    else
+        sgi_level_destroy(baking.level);
+    return result;
+}

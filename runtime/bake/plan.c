@@ -1,0 +1,161 @@
+#include "bake/plan.h"
+
+#include "core/maths.h"
+
+/* How one kind of lightmap gets a resolution when the scene gives none. */
+typedef struct resolution_rule {
+    const char *key;
+    float usual;
+    double most_texels;  /* a very large scene gets about this many, to bake in about a minute */
+    double small_texels; /* a very small one gets about this many */
+} resolution_rule;
+
+static const resolution_rule BAKED_RULE = {"lightmap_resolution", 16.0f, 1e6, 5e4};
+static const resolution_rule REALTIME_RULE = {"realtime_resolution", 2.0f, 4e4, 2e3};
+
+/* Square metres: less surface than a closet has. */
+static const double VERY_SMALL_AREA = 40.0;
+
+/* Peak memory of a bake, fitted to Sponza, zdm2 and the fireplace room. */
+static const double BYTES_PER_TRIANGLE = 600.0, BYTES_PER_BAKED_TEXEL = 400.0,
+                    BYTES_PER_REALTIME_TEXEL = 8000.0;
+
+void sgi_plan_modes(sgi_baking *baking)
+{
+    sgi_level *level = baking->level;
+    sgi_settings *settings = level->settings.at;
+    if (baking->desc.quality == SGI_QUALITY_NONE)
+        settings->no_baked_gi = settings->no_realtime_gi = 1;
+    for (uint32_t i = 0; i < level->lights.count; i++) {
+        sgi_light *light = &level->lights.at[i];
+        if (settings->no_baked_gi)
+            light->mode = SGI_MODE_REALTIME;
+        if (light->mode != SGI_MODE_MIXED)
+            light->mask_slot = 0;
+    }
+    if (!settings->no_baked_gi && !settings->no_realtime_gi)
+        return;
+    sgi_mode only = settings->no_baked_gi ? SGI_MODE_REALTIME : SGI_MODE_BAKED;
+    level->sky.at->mode = only;
+    for (uint32_t i = 0; i < level->renderers.count; i++)
+        level->renderers.at[i].emission_mode = only;
+}
+
+static double surface_area(const sgi_level *level, uint32_t renderer)
+{
+    const sgi_mesh_record *mesh = sgi_level_mesh_of(level, renderer);
+    const sgi_float3 *positions = level->geometry.positions.at + mesh->positions;
+    mat3s cofactors = sgi_m4_normal_matrix(sgi_m4(level->instances.at[renderer].world));
+    double area = 0.0;
+    for (uint32_t t = 0; t < mesh->triangles.count; t++) {
+        const uint32_t *v = level->geometry.triangles.at[mesh->triangles.first + t].v;
+        vec3s corner = sgi_v3(positions[v[0]].v);
+        vec3s normal = glms_mat3_mulv(
+            cofactors, glms_vec3_cross(glms_vec3_sub(sgi_v3(positions[v[1]].v), corner),
+                                       glms_vec3_sub(sgi_v3(positions[v[2]].v), corner)));
+        area += 0.5 * sqrt((double)normal.x * normal.x + (double)normal.y * normal.y +
+                           (double)normal.z * normal.z);
+    }
+    return area;
+}
+
+static float choose_resolution(sgi_baking *baking, const resolution_rule *rule, double area,
+                               bool is_used)
+{
+    bool large = area * rule->usual * rule->usual > rule->most_texels;
+    if (area <= 0.0 || (!large && area >= VERY_SMALL_AREA))
+        return rule->usual;
+    double exact = sqrt((large ? rule->most_texels : rule->small_texels) / area);
+    double second_digit = pow(10.0, floor(log10(exact)) - 1.0);
+    float chosen = fminf((float)(floor(exact / second_digit) * second_digit), SGI_MAX_RESOLUTION);
+    if (is_used)
+        sgi_baking_say(baking, SGI_SEVERITY_NOTE,
+                       "the scene is very %s, so settings.%s is %g texels a metre, not %g",
+                       large ? "large" : "small", rule->key, (double)chosen, (double)rule->usual);
+    return chosen;
+}
+
+static bool has_baked_sources(const sgi_level *level)
+{
+    bool found = level->sky.at->mode == SGI_MODE_BAKED;
+    for (uint32_t i = 0; i < level->lights.count; i++)
+        found |= level->lights.at[i].mode != SGI_MODE_REALTIME;
+    for (uint32_t i = 0; i < level->renderers.count; i++)
+        found |= level->renderers.at[i].emission_mode == SGI_MODE_BAKED;
+    return found;
+}
+
+static void count_texels(const sgi_level *level, const double *areas, sgi_plan *plan)
+{
+    const sgi_settings *settings = level->settings.at;
+    for (uint32_t i = 0; i < level->renderers.count; i++) {
+        const sgi_renderer *renderer = &level->renderers.at[i];
+        double baked = settings->lightmap_resolution * (double)renderer->lightmap_scale;
+        double realtime = renderer->realtime_resolution > 0.0f ? renderer->realtime_resolution
+                                                               : settings->realtime_resolution;
+        double texels = renderer->own_lightmap ? 0.0 : areas[i] * baked * baked;
+        plan->triangles += renderer->dynamic ? 0 : sgi_level_mesh_of(level, i)->triangles.count;
+        plan->receivers += sgi_renderer_takes_texels(renderer);
+        plan->baked_texels += texels;
+        plan->realtime_texels += settings->no_realtime_gi ? 0.0 : areas[i] * realtime * realtime;
+        if (texels > plan->largest_texels) {
+            plan->largest = i;
+            plan->largest_texels = texels;
+        }
+    }
+}
+
+static sgi_result check_limit(const sgi_baking *baking, const sgi_plan *plan,
+                              const resolution_rule *rule, double texels, uint32_t limit)
+{
+    if (texels <= limit)
+        return SGI_OK;
+    return SGI_FAIL(baking->error, SGI_ERROR_LIMIT,
+                    "settings.%s asks for %.3g million texels, and the limit is %.3g million; the "
+                    "largest renderer is \"%s\"",
+                    rule->key, texels * 1e-6, limit * 1e-6,
+                    sgi_level_name(baking->level, SGI_KIND_RENDERER, plan->largest));
+}
+
+sgi_result sgi_plan_make(sgi_baking *baking, sgi_plan *plan)
+{
+    const sgi_level *level = baking->level;
+    sgi_settings *settings = level->settings.at;
+    double *areas = SGI_NEW(&baking->scratch, double, level->renderers.count), area = 0.0;
+    if (!areas)
+        return SGI_OUT_OF_MEMORY(baking->error);
+    for (uint32_t i = 0; i < level->renderers.count; i++)
+        if (sgi_renderer_takes_texels(&level->renderers.at[i]))
+            area += areas[i] = surface_area(level, i);
+    if (settings->lightmap_resolution == 0.0f)
+        settings->lightmap_resolution = choose_resolution(baking, &BAKED_RULE, area, true);
+    if (settings->realtime_resolution == 0.0f)
+        settings->realtime_resolution =
+            choose_resolution(baking, &REALTIME_RULE, area, !settings->no_realtime_gi);
+
+    *plan = (sgi_plan){.has_baked_sources = has_baked_sources(level), .largest = SGI_NONE};
+    count_texels(level, areas, plan);
+    SGI_TRY(check_limit(baking, plan, &BAKED_RULE, plan->baked_texels, SGI_MAX_BAKED_TEXELS));
+    return check_limit(baking, plan, &REALTIME_RULE, plan->realtime_texels,
+                       SGI_MAX_REALTIME_TEXELS);
+}
+
+void sgi_plan_announce(sgi_baking *baking, const sgi_plan *plan, double seconds)
+{
+    double bytes = 2.0 * (double)baking->level->heap.in_use + plan->triangles * BYTES_PER_TRIANGLE +
+                   plan->baked_texels * BYTES_PER_BAKED_TEXEL +
+                   plan->realtime_texels * BYTES_PER_REALTIME_TEXEL;
+    uint32_t threads = sgi_jobs_workers(baking->jobs);
+    sgi_baking_say(baking, SGI_SEVERITY_NOTE,
+                   "%.0f triangles, %.0f baked and %.0f realtime texels before margins: about %.0f "
+                   "MB and %.0f s on %u thread%s",
+                   plan->triangles, plan->baked_texels, plan->realtime_texels, ceil(bytes * 1e-6),
+                   ceil(seconds), threads, threads == 1 ? "" : "s");
+    if (plan->receivers > 1 && plan->largest_texels > 0.5 * plan->baked_texels)
+        sgi_baking_say(
+            baking, SGI_SEVERITY_NOTE,
+            "\"%s\" takes %.0f%% of the baked texels; a lower scale_in_lightmap gives it "
+            "fewer",
+            sgi_level_name(baking->level, SGI_KIND_RENDERER, plan->largest),
+            100.0 * plan->largest_texels / plan->baked_texels);
+}

@@ -1,0 +1,107 @@
+#include "bake/progress.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+static const double REPORT_INTERVAL = 0.05;
+
+/* The measured pace outweighs the estimate once this fraction of the bake is done. */
+static const double TRUST_IN_ESTIMATE = 0.1;
+
+void sgi_progress_start(sgi_progress *progress)
+{
+    *progress = (sgi_progress){.start = sgi_seconds(), .stage = "Preparing"};
+    pthread_mutex_init(&progress->callback, NULL);
+}
+
+void sgi_progress_stop(sgi_progress *progress)
+{
+    pthread_mutex_destroy(&progress->callback);
+}
+
+static void report(sgi_baking *baking)
+{
+    sgi_progress *p = baking->progress;
+    double loop = p->loop_count ? (double)p->loop_done / p->loop_count : 0.0;
+    double done = p->before + p->step * fmin(p->step_done + p->loop_share * loop, 1.0);
+    double prior = TRUST_IN_ESTIMATE * p->total;
+    p->last_report = sgi_seconds();
+    double pace = (p->last_report - p->start + prior) / (done + prior);
+    p->reported = fmaxf(p->reported, fminf((float)(done / p->total), 1.0f));
+    float left = (float)fmax((p->total - done) * pace, 0.0);
+    if (!p->cancelled && !baking->desc.progress(baking->desc.user, p->stage, p->reported, left))
+        p->cancelled = true;
+}
+
+bool sgi_baking_cancelled(sgi_baking *baking)
+{
+    sgi_progress *progress = baking->progress;
+    if (baking->desc.progress && sgi_seconds() > progress->last_report + REPORT_INTERVAL &&
+        pthread_mutex_trylock(&progress->callback) == 0) {
+        report(baking);
+        pthread_mutex_unlock(&progress->callback);
+    }
+    return progress->cancelled;
+}
+
+static sgi_result unless_cancelled(const sgi_baking *baking)
+{
+    if (baking->progress->cancelled)
+        return SGI_FAIL(baking->error, SGI_ERROR_CANCELLED, "the bake was cancelled");
+    return SGI_OK;
+}
+
+sgi_result sgi_progress_step(sgi_baking *baking, const char *stage, double seconds)
+{
+    sgi_progress *progress = baking->progress;
+    progress->before += progress->step;
+    progress->stage = stage;
+    progress->step = seconds;
+    progress->step_done = 0.0f;
+    if (baking->desc.progress)
+        report(baking);
+    return unless_cancelled(baking);
+}
+
+typedef struct loop {
+    sgi_baking *baking;
+    sgi_job_fn *job;
+    void *context;
+} loop;
+
+static void run_one(void *context, uint32_t index, uint32_t worker)
+{
+    const loop *running = context;
+    if (sgi_baking_cancelled(running->baking))
+        return;
+    running->job(running->context, index, worker);
+    running->baking->progress->loop_done++;
+}
+
+sgi_result sgi_baking_run(sgi_baking *baking, float share, uint32_t count, sgi_job_fn *job,
+                          void *context)
+{
+    sgi_progress *progress = baking->progress;
+    progress->loop_share = share;
+    progress->loop_count = count;
+    progress->loop_done = 0;
+    sgi_jobs_run(baking->jobs, count, run_one, &(loop){baking, job, context});
+    progress->loop_count = 0;
+    progress->step_done += share;
+    return unless_cancelled(baking);
+}
+
+void sgi_baking_say(sgi_baking *baking, sgi_severity severity, const char *format, ...)
+{
+    if (!baking->desc.message)
+        return;
+    char text[sizeof(sgi_error)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    pthread_mutex_lock(&baking->progress->callback);
+    baking->desc.message(baking->desc.user, severity, text);
+    pthread_mutex_unlock(&baking->progress->callback);
+}
