@@ -22,6 +22,7 @@ typedef struct sgi_baking {
     bool *back_is_seen;                  /* one a renderer, from sgi_bake_visible_backs on */
     struct sgi_uv_work *uv;              /* what the UV steps hand one another */
     struct sgi_light_cache *light_cache; /* what the lightmaps leave for the probes; may be NULL */
+    struct sgi_texel_site *texel_sites;  /* one a realtime texel, from sgi_bake_transport on */
 } sgi_baking;
 
 /* sgi_jobs_run with progress: the loop is `share` (0..1) of the current step. Returns
