@@ -5,7 +5,8 @@
 #include <softgi/probes.h>
 
 /* probes[i] = baked[i] + realtime[i], deringed if the level asks for it, for all the level's
- * probes. Runs on the runtime's jobs in every solve that changes anything. */
+ * probes. Runs on the runtime's jobs in every solve that changes anything. `realtime` may be NULL.
+ */
 void sgi_probes_combine(const sgi_runtime *runtime, const sgi_sh *realtime, sgi_probe *probes);
 
 /* The open sky's probe. It is linear in `sky->intensity`. */

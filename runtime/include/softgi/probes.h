@@ -27,7 +27,7 @@ typedef struct sgi_probe_blend {
     float weights[4];
 } sgi_probe_blend;
 
-/* Which probes light a position, and by how much. */
+/* Which probes light a position, and by how much, with walls taken into account. */
 SGI_API sgi_result sgi_probe_locate(const sgi_runtime *runtime, const float position[3],
                                     uint32_t *cell, sgi_probe_blend *blend);
 
@@ -44,6 +44,16 @@ typedef struct sgi_sh_vectors {
 } sgi_sh_vectors;
 
 SGI_API sgi_result sgi_sh_pack(const sgi_sh *sh, sgi_sh_vectors *vectors);
+
+/* Adds a light's unshadowed direct light, as it arrives at `position`. */
+SGI_API sgi_result sgi_sh_add_light(sgi_sh *sh, const sgi_light *light, const float position[3]);
+
+/* Lowers each channel's contrast just until its irradiance is nowhere negative. The mean stays. */
+SGI_API sgi_result sgi_sh_dering(sgi_sh *sh);
+
+/* The 27 floats of Unity's SphericalHarmonicsL2, [rgb * 9 + coefficient]. Axes are not changed. */
+SGI_API sgi_result sgi_sh_to_unity(const sgi_sh *sh, float unity[27]);
+SGI_API sgi_result sgi_sh_from_unity(const float unity[27], sgi_sh *sh);
 
 #ifdef __cplusplus
 }
