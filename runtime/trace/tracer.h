@@ -8,6 +8,7 @@
 #include "level/level.h"
 
 typedef struct sgi_tracer sgi_tracer;
+struct sgi_body;
 
 /* A point on a face. */
 typedef struct sgi_hit {
@@ -32,9 +33,13 @@ typedef struct sgi_hit_tint {
 
 sgi_result sgi_tracer_create(const sgi_level *level, const sgi_heap *like, sgi_jobs *jobs,
                              sgi_tracer **tracer, sgi_error *error);
+/* The same with dynamic renderers too, each as `bodies` (a runtime's; borrowed) has it now. */
+sgi_result sgi_tracer_create_posed(const sgi_level *level, const struct sgi_body *bodies,
+                                   const sgi_heap *like, sgi_jobs *jobs, sgi_tracer **tracer,
+                                   sgi_error *error);
 void sgi_tracer_destroy(sgi_tracer *tracer);
 
-/* `direction` is unit; `reach` may be infinite. */
+/* `direction` is unit; `reach` may be infinite. Of faces that coincide, a front wins. */
 bool sgi_tracer_hit(const sgi_tracer *tracer, vec3s origin, vec3s direction, float reach,
                     sgi_hit *hit);
 /* Whether any face is in the way. */
@@ -45,11 +50,21 @@ bool sgi_tracer_shadowed(const sgi_tracer *tracer, vec3s origin, vec3s direction
 /* These also take a hit that the caller made up, on any static renderer. */
 sgi_hit_point sgi_tracer_point(const sgi_tracer *tracer, const sgi_hit *hit);
 sgi_hit_tint sgi_tracer_tint(const sgi_tracer *tracer, const sgi_hit *hit);
+/* The world positions of a triangle's vertices. */
+void sgi_tracer_corners(const sgi_tracer *tracer, uint32_t renderer, uint32_t triangle,
+                        vec3s corners[3]);
+/* Into appearance.slots. */
+uint32_t sgi_tracer_slot(const sgi_tracer *tracer, const sgi_hit *hit);
+/* How far the smooth surface that the vertex normals describe lies above the face; 0 or more. */
+float sgi_tracer_bulge(const sgi_tracer *tracer, const sgi_hit *hit);
 /* False where an alpha mask cuts the face away, and on a blended face. */
 bool sgi_tracer_is_solid(const sgi_tracer *tracer, const sgi_hit *hit);
 
 /* An origin for rays that leave a surface: just off it, by enough for that distance from zero. */
 vec3s sgi_tracer_lift(const sgi_tracer *tracer, vec3s position, vec3s face_normal);
+
+/* Whether a face lies between two points that are off any surface. */
+bool sgi_tracer_parted(const sgi_tracer *tracer, vec3s a, vec3s b);
 
 /* Whether nobody can see this side: the back of a one-sided face, or a side of a double-sided one
  * that is shut inside a solid. A point that sees many such sides is buried. */

@@ -1,0 +1,49 @@
+/* The irradiance that bounces on from each baked texel, so that a path can end at its first hit. */
+#ifndef SGI_TRACE_LIGHT_CACHE_H
+#define SGI_TRACE_LIGHT_CACHE_H
+
+#include "level/texel.h"
+#include "trace/tracer.h"
+
+/* In place of a value: the texel is buried or a wall crosses it, so a path must go on. No packed
+ * colour has the largest exponent and no mantissa. */
+#define SGI_UNCACHED 0xf8000000u
+
+typedef struct sgi_light_cache {
+    uint32_t *colors; /* one a baked texel, as sgi_texel's */
+} sgi_light_cache;
+
+static inline uint32_t sgi_light_cache_pack(vec3s irradiance)
+{
+    return sgi_rgb9e5_pack(glms_vec3_scale(irradiance, 1.0f / SGI_TEXEL_SCALE));
+}
+
+static inline vec3s sgi_light_cache_irradiance(const sgi_light_cache *cache, uint32_t texel)
+{
+    return sgi_texel_irradiance((sgi_texel){.color = cache->colors[texel]});
+}
+
+/* The texel nearest a hit, or SGI_NONE if it has no value. */
+static inline uint32_t sgi_light_cache_find(const sgi_light_cache *cache, const sgi_level *level,
+                                            const sgi_hit *hit)
+{
+    const sgi_placement *placement = &level->lighting.at[hit->renderer].baked[hit->back];
+    if (placement->lightmap == SGI_NONE)
+        return SGI_NONE;
+    const sgi_page *page = &level->baked.pages.at[placement->lightmap];
+    const sgi_mesh_record *mesh = sgi_level_mesh_of(level, hit->renderer);
+    const sgi_float2 *uv = level->geometry.uv1.at + mesh->uv1;
+    const uint32_t *v = level->geometry.triangles.at[mesh->triangles.first + hit->triangle].v;
+    const uint32_t size[2] = {page->width, page->height};
+    uint32_t at[2];
+    for (int i = 0; i < 2; i++) {
+        float first = uv[v[0]].v[i];
+        float local = first + hit->u * (uv[v[1]].v[i] - first) + hit->v * (uv[v[2]].v[i] - first);
+        float texel = (local * placement->scale[i] + placement->offset[i]) * (float)size[i];
+        at[i] = (uint32_t)glm_clamp(texel, 0.0f, (float)(size[i] - 1));
+    }
+    uint32_t texel = page->first_texel + at[1] * page->width + at[0];
+    return cache->colors[texel] == SGI_UNCACHED ? SGI_NONE : texel;
+}
+
+#endif
