@@ -48,6 +48,8 @@ int cli_report(const sgi_error *error);
 void cli_message(void *user, sgi_severity severity, const char *text);
 /* `text` with its control characters escaped, in `buffer`, which it returns. */
 const char *cli_printable(const char *text, char *buffer, size_t size);
+/* A JSON string. Bytes of a text that is not UTF-8 become question marks. */
+struct json_t *cli_json_text(const char *text);
 /* Fills in an error, and returns its code. */
 sgi_result cli_error(sgi_error *error, sgi_result code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
@@ -75,6 +77,9 @@ typedef struct cli_stage {
     uint32_t camera_count;
 } cli_stage;
 
+/* With the edits, the host and messages to standard error. */
+sgi_import_desc cli_import_desc(const cli_options *options);
+
 /* Imports and bakes the input with its edits, showing progress; Ctrl-C cancels. */
 sgi_result cli_bake(const cli_options *options, sgi_level **level, sgi_error *error);
 
@@ -86,6 +91,10 @@ void cli_stage_close(cli_stage *stage);
 /* The camera of that name; NULL: the first. */
 sgi_result cli_stage_camera(const cli_stage *stage, const char *name, sgi_camera *camera,
                             sgi_error *error);
+
+/* ---- atlases.c ---- */
+
+sgi_result cli_write_atlases(const cli_stage *stage, const char *folder, sgi_error *error);
 
 /* ---- viewer/bundled.c ---- */
 

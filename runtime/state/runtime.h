@@ -44,6 +44,7 @@ typedef struct sgi_lighting {
     sgi_texel *texels; /* of all realtime pages */
     sgi_probe *probes; /* baked plus realtime */
     sgi_solver_report report;
+    uint64_t scene_revision; /* the counter when it was solved */
 } sgi_lighting;
 
 struct sgi_runtime {
@@ -67,6 +68,7 @@ struct sgi_runtime {
     SGI_ARRAY(sgi_occluder_slot) occluders;
 
     sgi_object *objects;
+    uint32_t *first_of_object, *next_of_object; /* each object's renderers, ending in SGI_NONE */
     sgi_renderer *renderers; /* with the transform and probe mode that they have now */
     sgi_body *bodies;        /* one a renderer */
     SGI_ARRAY(uint32_t) dynamic_renderers;

@@ -1,0 +1,50 @@
+/* softgi render */
+#include "cli/cli.h"
+
+#include <stdlib.h>
+
+static sgi_result draw_and_write(const cli_stage *stage, const cli_options *options, bool linear,
+                                 sgi_error *error)
+{
+    sgi_camera camera;
+    sgi_frame frame = {.struct_size = sizeof frame,
+                       .width = options->width ? options->width : 1280,
+                       .height = options->height ? options->height : 720,
+                       .format = linear ? SGI_TARGET_RGB32F : SGI_TARGET_RGBA8,
+                       .camera = &camera,
+                       .view = options->view,
+                       .disabled = options->disabled,
+                       .exposure = options->exposure};
+    frame.pixels = calloc((size_t)frame.width * frame.height, linear ? 3 * sizeof(float) : 4);
+    if (!frame.pixels)
+        return cli_error(error, SGI_ERROR_MEMORY, "out of memory");
+    sgi_pipeline *pipeline = NULL;
+    sgi_result result = cli_stage_camera(stage, options->camera, &camera, error);
+    if (result == SGI_OK)
+        result = sgi_pipeline_create(stage->runtime, &options->host, &pipeline, error);
+    if (result == SGI_OK)
+        result = sgi_pipeline_draw(pipeline, &frame, error);
+    if (result == SGI_OK)
+        result =
+            linear ? cli_write_pfm(options->output, frame.width, frame.height, frame.pixels, error)
+                   : cli_write_png(options->output, frame.width, frame.height, frame.pixels, error);
+    sgi_pipeline_destroy(pipeline);
+    free(frame.pixels);
+    return result;
+}
+
+int command_render(const cli_options *options)
+{
+    bool linear = cli_has_extension(options->output, ".pfm");
+    if (!linear && !cli_has_extension(options->output, ".png")) {
+        cli_fail("%s: the output must end in .png or .pfm", options->output);
+        return STATUS_USAGE;
+    }
+    sgi_error error;
+    cli_stage stage;
+    sgi_result result = cli_stage_open(&stage, options, options->frames, &error);
+    if (result == SGI_OK)
+        result = draw_and_write(&stage, options, linear, &error);
+    cli_stage_close(&stage);
+    return result == SGI_OK ? STATUS_DONE : cli_report(&error);
+}
