@@ -37,7 +37,7 @@ if(SOFTGI_BAKE)
     USES runtime LINKS ${SOFTGI_EMBREE_LIBRARY} ${SOFTGI_QHULL_LIBRARY})
 endif()
 if(SOFTGI_IMPORT)
-  softgi_library(import FOLDERS import gltf export USES bake runtime
+  softgi_library(import FOLDERS model gltf import export USES bake runtime
     LINKS ${SOFTGI_JANSSON_LIBRARY} ${SOFTGI_ASSIMP_LIBRARY} ${SOFTGI_MESHOPT_LIBRARY}
           ${SOFTGI_STB_LIBRARY})
 endif()

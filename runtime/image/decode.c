@@ -54,8 +54,8 @@ sgi_result sgi_image_measure(const void *data, uint32_t size, uint32_t *width, u
     return SGI_OK;
 }
 
-static sgi_result decode_file(const uint8_t *data, uint32_t size, sgi_heap *heap,
-                              sgi_bitmap *bitmap, sgi_error *error)
+sgi_result sgi_image_decode_file(const uint8_t *data, uint32_t size, sgi_heap *heap,
+                                 sgi_bitmap *bitmap, sgi_error *error)
 {
     SGI_TRY(sgi_image_measure(data, size, &bitmap->width, &bitmap->height, error));
     stb_heap = heap;
@@ -76,7 +76,7 @@ sgi_result sgi_image_decode(const sgi_level *level, uint32_t image, sgi_heap *he
     const sgi_image_record *record = &level->appearance.images.at[image];
     const uint8_t *data = level->appearance.image_bytes.at + record->bytes.first;
     if (record->width == 0) {
-        sgi_result result = decode_file(data, record->bytes.count, heap, bitmap, error);
+        sgi_result result = sgi_image_decode_file(data, record->bytes.count, heap, bitmap, error);
         if (result != SGI_OK)
             sgi_error_prefix(error, "%s", level->strings.at + level->image_names.at[image]);
         return result;

@@ -13,6 +13,9 @@ typedef struct sgi_bitmap {
 sgi_result sgi_image_measure(const void *data, uint32_t size, uint32_t *width, uint32_t *height,
                              sgi_error *error);
 
+sgi_result sgi_image_decode_file(const uint8_t *data, uint32_t size, sgi_heap *heap,
+                                 sgi_bitmap *bitmap, sgi_error *error);
+
 /* Safe on any thread. Image 0 is one white pixel. */
 sgi_result sgi_image_decode(const sgi_level *level, uint32_t image, sgi_heap *heap,
                             sgi_bitmap *bitmap, sgi_error *error);

@@ -29,6 +29,14 @@ SGI_API sgi_result sgi_scene_import(const char *path, const sgi_import_desc *des
 SGI_API sgi_result sgi_runtime_edit(sgi_runtime *runtime, const sgi_import_desc *desc,
                                     sgi_camera *cameras, sgi_error *error);
 
+/* Writes to `path` a scene file that is `source`, the scene file or model that the level was baked
+ * from, with the edits of `desc` and then every change made since to the runtime's settings, sky,
+ * lights and object poses. `camera`, unless NULL, becomes its first camera, "view". File names are
+ * rewritten to lead from the new place. `path` may be `source`, if that is a scene file. */
+SGI_API sgi_result sgi_runtime_save_scene(const sgi_runtime *runtime, const char *source,
+                                          const sgi_import_desc *desc, const sgi_camera *camera,
+                                          const char *path, sgi_error *error);
+
 #ifdef __cplusplus
 }
 #endif

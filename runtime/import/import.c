@@ -1,0 +1,209 @@
+#include "import/importer.h"
+#include "import/pictures.h"
+#include "import/staging.h"
+
+/* A clear day, for a model that brings no light. */
+static const sgi_sky daylight_sky = {.struct_size = sizeof(sgi_sky),
+                                     .type = SGI_SKY_GRADIENT,
+                                     .color = {0.32f, 0.5f, 0.9f},
+                                     .horizon = {0.75f, 0.82f, 0.92f},
+                                     .ground = {0.3f, 0.28f, 0.25f},
+                                     .intensity = 1.0f};
+static const sgi_light daylight_sun = {.struct_size = sizeof(sgi_light),
+                                       .type = SGI_LIGHT_DIRECTIONAL,
+                                       .color = {1.0f, 0.95f, 0.86f},
+                                       .intensity = 10.0f,
+                                       .outer_angle = 45.0f};
+
+static sgi_result add_probes(sgi_importer *self, json_t *positions, sgi_error *error)
+{
+    static const sgi_key point = {
+        .type = SGI_KEY_NUMBERS, .count = 3, .low = -SGI_MAX_MAGNITUDE, .high = SGI_MAX_MAGNITUDE};
+    size_t count = json_array_size(positions);
+    SGI_REQUIRE(count <= SGI_MAX_PROBES, SGI_ERROR_LIMIT, "more than the limit of %u",
+                SGI_MAX_PROBES);
+    sgi_float3 *points = SGI_NEW(&self->reader.heap, sgi_float3, count);
+    if (!points)
+        return SGI_OUT_OF_MEMORY(error);
+    for (size_t i = 0; i < count; i++) {
+        if (sgi_key_read(&point, json_array_get(positions, i), &points[i], error) != SGI_OK) {
+            sgi_error_prefix(error, "entry %zu", i);
+            return SGI_ERROR_FORMAT;
+        }
+    }
+    return sgi_scene_set_probes(self->reader.scene, (const float *)points, (uint32_t)count, error);
+}
+
+static sgi_result add_settings(sgi_importer *self, sgi_error *error)
+{
+    sgi_settings settings = {.struct_size = sizeof settings};
+    sgi_probes_entry probes = {0};
+    SGI_TRY(sgi_read_settings(self->root.settings, &settings, error));
+    SGI_TRY(sgi_keys_read(sgi_probes_keys, self->root.probes, "probes", &probes, error));
+    settings.probe_spacing = probes.spacing;
+    settings.no_probe_dering = probes.no_dering;
+    SGI_TRY(
+        sgi_blame("settings", sgi_scene_set_settings(self->reader.scene, &settings, error), error));
+    return probes.positions
+               ? sgi_blame("probes.positions", add_probes(self, probes.positions, error), error)
+               : SGI_OK;
+}
+
+static sgi_result add_sky(sgi_importer *self, bool daylight, sgi_error *error)
+{
+    sgi_sky_entry entry = {daylight ? daylight_sky : sgi_default_sky.sky, NULL};
+    SGI_TRY(sgi_read_sky(self->root.sky, &entry, error));
+    sgi_picture picture = {0};
+    if (entry.image)
+        SGI_TRY(sgi_blame("sky.image",
+                          sgi_picture_load_rgb(&self->reader, self->file.path, entry.image,
+                                               &self->reader.heap, &picture, error),
+                          error));
+    sgi_sky_image image = {picture.width, picture.height, picture.rgb};
+    return sgi_blame(
+        "sky",
+        sgi_scene_set_sky(self->reader.scene, &entry.sky, entry.image ? &image : NULL, error),
+        error);
+}
+
+/* The index of the model's own light or camera that an entry changes, or SGI_NONE. */
+static uint32_t find_own(const json_t *names, const json_t *entry)
+{
+    const json_t *claim = json_object_get(names, sgi_entry_name(entry));
+    return claim ? (uint32_t)json_integer_value(json_array_get(claim, 0)) : SGI_NONE;
+}
+
+static sgi_result add_light(sgi_importer *self, const sgi_light_entry *entry, sgi_error *error)
+{
+    return sgi_blame(
+        sgi_where_is("lights", entry->name).path,
+        sgi_scene_add_light(self->reader.scene, entry->name, &entry->light, NULL, error), error);
+}
+
+static sgi_result add_lights(sgi_importer *self, sgi_error *error)
+{
+    for (size_t i = 0; i < json_array_size(self->root.lights); i++) {
+        json_t *keys = json_array_get(self->root.lights, i);
+        uint32_t own = find_own(self->light_names, keys);
+        sgi_light_entry entry;
+        if (own == SGI_NONE) {
+            SGI_TRY(sgi_read_new_light(&self->file, keys, &entry, error));
+        } else {
+            entry = self->lights.at[own];
+            self->lights.at[own].name = NULL;
+            SGI_TRY(sgi_keys_read(sgi_light_keys, keys, sgi_where_is("lights", entry.name).path,
+                                  &entry, error));
+        }
+        SGI_TRY(add_light(self, &entry, error));
+    }
+    for (uint32_t i = 0; i < self->lights.count; i++)
+        if (self->lights.at[i].name)
+            SGI_TRY(add_light(self, &self->lights.at[i], error));
+    return SGI_OK;
+}
+
+static sgi_result add_camera(sgi_importer *self, const sgi_camera_entry *entry, sgi_error *error)
+{
+    return sgi_blame(
+        sgi_where_is("cameras", entry->name).path,
+        sgi_scene_add_camera(self->reader.scene, entry->name, &entry->camera, NULL, error), error);
+}
+
+static sgi_result add_cameras(sgi_importer *self, const sgi_camera *staged, sgi_error *error)
+{
+    for (size_t i = 0; i < json_array_size(self->root.cameras); i++) {
+        json_t *keys = json_array_get(self->root.cameras, i);
+        uint32_t own = find_own(self->camera_names, keys);
+        sgi_camera_entry entry = {own == SGI_NONE ? *staged : self->cameras.at[own].camera, NULL};
+        if (own != SGI_NONE)
+            self->cameras.at[own].name = NULL;
+        SGI_TRY(sgi_keys_read(sgi_camera_keys, keys,
+                              sgi_where_is("cameras", sgi_entry_name(keys)).path, &entry, error));
+        SGI_TRY(add_camera(self, &entry, error));
+    }
+    for (uint32_t i = 0; i < self->cameras.count; i++)
+        if (self->cameras.at[i].name)
+            SGI_TRY(add_camera(self, &self->cameras.at[i], error));
+    if (self->cameras.count == 0 && json_array_size(self->root.cameras) == 0)
+        return add_camera(self, &(sgi_camera_entry){*staged, "camera"}, error);
+    return SGI_OK;
+}
+
+static bool lacks_a_viewpoint(const sgi_importer *self)
+{
+    for (size_t i = 0; i < json_array_size(self->root.cameras); i++) {
+        const json_t *keys = json_array_get(self->root.cameras, i);
+        if (find_own(self->camera_names, keys) == SGI_NONE &&
+            !(sgi_key_is_given(keys, "position") && sgi_key_is_given(keys, "target")))
+            return true;
+    }
+    return self->cameras.count == 0 && json_array_size(self->root.cameras) == 0;
+}
+
+static sgi_result add_sun(sgi_importer *self, const float direction[3], sgi_error *error)
+{
+    sgi_light_entry sun = {daylight_sun,
+                           sgi_claim_name(&self->reader.heap, self->light_names, "sun", 0)};
+    sgi_v3_store(sun.light.direction, sgi_v3(direction));
+    if (!sun.name || !SGI_PUSH(&self->reader.heap, self->lights, sun))
+        return SGI_OUT_OF_MEMORY(error);
+    return SGI_OK;
+}
+
+static sgi_result build(sgi_importer *self, sgi_error *error)
+{
+    SGI_TRY(sgi_keys_read(sgi_root_keys, self->file.root, "", &self->root, error));
+    SGI_REQUIRE(self->root.objects, SGI_ERROR_FORMAT, "it needs a list of \"objects\"");
+    SGI_TRY(add_settings(self, error));
+    SGI_TRY(sgi_import_objects(self, error));
+
+    const sgi_level *contents = sgi_scene_contents(self->reader.scene);
+    if (sgi_level_count(contents, SGI_KIND_RENDERER) == 0) {
+        SGI_REQUIRE(!self->file.bare, SGI_ERROR_FORMAT, "it has no triangles");
+        sgi_reader_say(&self->reader, SGI_SEVERITY_WARNING, "%s: it has no triangles",
+                       self->file.path);
+    }
+    bool daylight = self->file.bare && self->lights.count == 0;
+    sgi_staging staging = {.camera.struct_size = sizeof staging.camera};
+    if (daylight || lacks_a_viewpoint(self))
+        SGI_TRY(sgi_stage_scene(contents, &self->reader.heap, &staging, error));
+    if (daylight)
+        SGI_TRY(add_sun(self, staging.sun_direction, error));
+    SGI_TRY(add_sky(self, daylight, error));
+    SGI_TRY(add_lights(self, error));
+    return add_cameras(self, &staging.camera, error);
+}
+
+static sgi_result import(sgi_importer *self, const char *path, sgi_error *error)
+{
+    SGI_TRY(sgi_scene_file_open(&self->file, &self->reader, path, error));
+    SGI_TRY(sgi_scene_create(&self->reader.host, &self->reader.scene, error));
+    self->light_names = sgi_reader_keep(&self->reader, json_object());
+    self->camera_names = sgi_reader_keep(&self->reader, json_object());
+    self->lightmaps = sgi_reader_keep(&self->reader, json_object());
+    if (!self->light_names || !self->camera_names || !self->lightmaps)
+        return SGI_OUT_OF_MEMORY(error);
+    sgi_result result = build(self, error);
+    /* What the scene refuses as an argument is here a fault of the file. */
+    if (result == SGI_ERROR_ARGUMENT)
+        result = error->code = SGI_ERROR_FORMAT;
+    if (result != SGI_OK && strncmp(error->message, path, strlen(path)) != 0)
+        sgi_error_prefix(error, "%s", path);
+    return result;
+}
+
+sgi_result sgi_scene_import(const char *path, const sgi_import_desc *desc, sgi_scene **scene,
+                            sgi_error *error)
+{
+    SGI_REQUIRE(path && scene, SGI_ERROR_ARGUMENT, "the path or the scene is NULL");
+    sgi_importer self = {0};
+    SGI_TRY(sgi_reader_open(&self.reader, desc, error));
+    sgi_error unwanted;
+    sgi_result result = import(&self, path, error ? error : &unwanted);
+    if (result == SGI_OK)
+        *scene = self.reader.scene;
+    else
+        sgi_scene_destroy(self.reader.scene);
+    sgi_reader_close(&self.reader);
+    return result;
+}
