@@ -35,7 +35,8 @@ typedef struct atlas {
 
 typedef void triangle_fn(void *context, const vec2s corners[3]);
 
-/* The triangles of a plot, in texels of its layout with centres on whole numbers, plus `offset`. */
+/* The triangles of a plot, in texels of its layout with centres on whole numbers, plus `offset`.
+ * Those that are collapsed to a point take no texel. */
 static void visit_triangles(const atlas *a, const plot *p, vec2s offset, triangle_fn *visit,
                             void *context)
 {
@@ -55,7 +56,8 @@ static void visit_triangles(const atlas *a, const plot *p, vec2s offset, triangl
                 corners[i / 2].raw[i % 2] =
                     tenant->uv[triangle.v[i / 2]].v[i % 2] * tenant->size.raw[i % 2] - 0.5f +
                     offset.raw[i % 2];
-            visit(context, corners);
+            if (!glms_vec2_eqv(corners[0], corners[1]) || !glms_vec2_eqv(corners[0], corners[2]))
+                visit(context, corners);
         }
     }
 }
@@ -63,8 +65,6 @@ static void visit_triangles(const atlas *a, const plot *p, vec2s offset, triangl
 static void extend_bounds(void *context, const vec2s corners[3])
 {
     vec2s *bounds = context;
-    if (glms_vec2_eqv(corners[0], corners[1]) && glms_vec2_eqv(corners[0], corners[2]))
-        return;
     for (int i = 0; i < 3; i++) {
         bounds[0] = glms_vec2_minv(bounds[0], corners[i]);
         bounds[1] = glms_vec2_maxv(bounds[1], corners[i]);

@@ -15,6 +15,10 @@ static bool place_vertices(sgi_heap *heap, const sgi_float3 *positions, const sg
     if (!keys || !surface->positions)
         return false;
     mat3s transform = sgi_metric_transform(metric);
+    mat4s unit = glms_mat4_identity();
+    glm_mat4_ins3(transform.raw, unit.raw);
+    glm_mat4_scale(unit.raw, (float)(1.0 / sqrt(fmax(sgi_metric_trace(metric), FLT_MIN))));
+    surface->normal_transform = sgi_m4_normal_matrix(unit);
     vec3s center = sgi_box_center(bounds);
     for (uint32_t v = 0; v < surface->vertex_count; v++) {
         surface->positions[v] =

@@ -11,6 +11,7 @@ typedef struct sgi_surface {
     uint32_t face_count, vertex_count;
     const sgi_triangle *triangles;
     const sgi_float3 *vertex_normals; /* the mesh's own, or NULL */
+    mat3s normal_transform;           /* for those, up to their length */
     vec3s *positions;                 /* of each vertex */
     uint32_t *welded;                 /* of each vertex: the first one at its position */
     vec3s *normals;                   /* of each face */
