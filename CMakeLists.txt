@@ -12,7 +12,10 @@ cmake_dependent_option(SOFTGI_IMPORT "Build softgi::import (needs jansson, Assim
 cmake_dependent_option(SOFTGI_PROGRAM "Build the softgi program (needs SDL2)"
   ${PROJECT_IS_TOP_LEVEL} "SOFTGI_IMPORT;SOFTGI_RENDER" OFF)
 cmake_dependent_option(SOFTGI_TESTS "Build the tests and benchmarks (needs cmocka)" OFF
-  "SOFTGI_PROGRAM;NOT BUILD_SHARED_LIBS" OFF)
+  "SOFTGI_RENDER;NOT BUILD_SHARED_LIBS" OFF)
+cmake_dependent_option(SOFTGI_FUZZ "Build the fuzzers (needs Clang)" OFF
+  "SOFTGI_TESTS;SOFTGI_IMPORT" OFF)
+option(SOFTGI_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(SOFTGI_STRICT "Strict warnings, as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -32,5 +35,11 @@ endif()
 if(SOFTGI_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(SOFTGI_TESTS AND SOFTGI_PROGRAM)
   add_subdirectory(bench)
+  add_subdirectory(demo/examples)
+endif()
+if(SOFTGI_INSTALL)
+  include(cmake/install.cmake)
 endif()

@@ -9,6 +9,16 @@ if(SOFTGI_RENDER OR SOFTGI_BAKE)
   list(APPEND SOFTGI_HEADER_DIRS ${SOFTGI_STB_INCLUDE})
 endif()
 
+# MinGW must see these three without the rest of the build machine's include folder.
+if(MINGW AND CMAKE_CROSSCOMPILING)
+  file(COPY ${SOFTGI_CGLM_INCLUDE}/cglm ${SOFTGI_XXHASH_INCLUDE}/xxhash.h
+    DESTINATION ${PROJECT_BINARY_DIR}/headers)
+  if(SOFTGI_STB_INCLUDE)
+    file(COPY ${SOFTGI_STB_INCLUDE}/stb DESTINATION ${PROJECT_BINARY_DIR}/headers)
+  endif()
+  set(SOFTGI_HEADER_DIRS ${PROJECT_BINARY_DIR}/headers)
+endif()
+
 # Sets SOFTGI_<name>_LIBRARY. These packages all have a C API, and their CMake files ask for C++.
 macro(softgi_find name header)
   find_path(SOFTGI_${name}_INCLUDE NAMES ${header} REQUIRED)

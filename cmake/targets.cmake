@@ -2,6 +2,11 @@
 
 set(SOFTGI_AVX2_FLAGS -mavx2 -mfma -mbmi -mbmi2 -mf16c)
 set(SOFTGI_AVX512_FLAGS ${SOFTGI_AVX2_FLAGS} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+  # GCC spills wide vectors with aligned moves, but cannot align the Windows stack for them.
+  list(APPEND SOFTGI_AVX2_FLAGS -Wa,-muse-unaligned-vector-move)
+  list(APPEND SOFTGI_AVX512_FLAGS -Wa,-muse-unaligned-vector-move)
+endif()
 
 function(softgi_configure target)
   set_target_properties(${target} PROPERTIES

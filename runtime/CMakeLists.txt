@@ -7,11 +7,17 @@ function(softgi_library name)
   add_library(${target}_objects OBJECT ${sources})
   softgi_configure_inner(${target}_objects)
   set_target_properties(${target}_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  if(SOFTGI_FUZZ)
+    # Only in the readers: elsewhere coverage slows the tests, and says little about a file.
+    list(FILTER sources INCLUDE REGEX "/(level|scene|import|gltf)/[^/]*$|valid[^/]*$")
+    set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+  endif()
 
   add_library(${target} $<TARGET_OBJECTS:${target}_objects>)
   add_library(softgi::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES
-    EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+    INSTALL_RPATH "$ORIGIN" SOFTGI_USES "${ARG_USES}" SOFTGI_LINKS "${ARG_LINKS}")
   target_include_directories(${target} PUBLIC
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -25,6 +31,9 @@ function(softgi_library name)
     target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
   endif()
   target_link_libraries(${target} PRIVATE ${ARG_LINKS} Threads::Threads m)
+  if(SOFTGI_INSTALL)
+    install(TARGETS ${target} EXPORT softgi)
+  endif()
 endfunction()
 
 softgi_library(runtime FOLDERS core level state gi probes)
