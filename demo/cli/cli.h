@@ -75,6 +75,8 @@ typedef struct cli_stage {
     sgi_runtime *runtime;
     sgi_camera *cameras; /* the level's, after --set */
     uint32_t camera_count;
+    const char *added_name; /* --camera, which may name one that --set adds */
+    sgi_camera added;
 } cli_stage;
 
 /* With the edits, the host and messages to standard error. */

@@ -17,6 +17,13 @@ static sgi_result copy_cameras(cli_stage *stage, sgi_error *error)
     return SGI_OK;
 }
 
+static void keep_added_camera(void *user, const char *name, const sgi_camera *camera)
+{
+    cli_stage *stage = user;
+    if (stage->added_name && strcmp(name, stage->added_name) == 0)
+        stage->added = *camera;
+}
+
 static sgi_result start(cli_stage *stage, const cli_options *options, uint32_t frames,
                         sgi_error *error)
 {
@@ -31,7 +38,10 @@ static sgi_result start(cli_stage *stage, const cli_options *options, uint32_t f
     if (result == SGI_OK && frames)
         result = sgi_runtime_settle(stage->runtime);
     if (result == SGI_OK && is_level) {
-        const sgi_import_desc edits = cli_import_desc(options);
+        sgi_import_desc edits = cli_import_desc(options);
+        edits.added_camera = keep_added_camera;
+        edits.user = stage;
+        stage->added_name = options->camera;
         result = sgi_runtime_edit(stage->runtime, &edits, stage->cameras, error);
     }
     if (result == SGI_OK)
@@ -62,6 +72,10 @@ void cli_stage_close(cli_stage *stage)
 sgi_result cli_stage_camera(const cli_stage *stage, const char *name, sgi_camera *camera,
                             sgi_error *error)
 {
+    if (name && stage->added.struct_size && strcmp(name, stage->added_name) == 0) {
+        *camera = stage->added;
+        return SGI_OK;
+    }
     uint32_t index = name ? sgi_level_find(stage->level, SGI_KIND_CAMERA, name) : 0;
     if (index < stage->camera_count) {
         *camera = stage->cameras[index];

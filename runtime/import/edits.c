@@ -151,7 +151,7 @@ sgi_result sgi_scene_file_edit(sgi_scene_file *file, sgi_reader *reader, sgi_err
             return result;
         }
     }
-    return SGI_OK;
+    return sgi_scene_file_name_entries(file, reader, error);
 }
 
 bool sgi_scene_file_implies(const sgi_scene_file *file, const json_t *entry)

@@ -47,6 +47,24 @@ sgi_result sgi_read_sky(json_t *entry, sgi_sky_entry *sky, sgi_error *error)
     return SGI_OK;
 }
 
+bool sgi_write_sky(const sgi_sky *sky, json_t *entry)
+{
+    static const struct {
+        const char *key;
+        sgi_sky_type type;
+    } forms[] = {{"color", SGI_SKY_COLOR},
+                 {"zenith", SGI_SKY_GRADIENT},
+                 {"horizon", SGI_SKY_GRADIENT},
+                 {"ground", SGI_SKY_GRADIENT},
+                 {"image", SGI_SKY_IMAGE}};
+    if (!sgi_keys_write(sgi_sky_keys, &(sgi_sky_entry){*sky, NULL}, NULL, entry))
+        return false;
+    for (size_t i = 0; i < SGI_COUNT_OF(forms); i++)
+        if (forms[i].type != sky->type)
+            json_object_del(entry, forms[i].key);
+    return true;
+}
+
 sgi_result sgi_read_object(json_t *entry, sgi_object_entry *object, sgi_error *error)
 {
     sgi_where where = sgi_where_is("objects", sgi_entry_name(entry));

@@ -22,4 +22,7 @@ sgi_result sgi_read_object(json_t *entry, sgi_object_entry *object, sgi_error *e
 sgi_result sgi_read_new_light(const sgi_scene_file *file, json_t *entry, sgi_light_entry *light,
                               sgi_error *error);
 
+/* Makes the entry describe the sky, but for an image's name. False if memory runs out. */
+bool sgi_write_sky(const sgi_sky *sky, json_t *entry);
+
 #endif

@@ -66,13 +66,6 @@ static sgi_result add_sky(sgi_importer *self, bool daylight, sgi_error *error)
         error);
 }
 
-/* The index of the model's own light or camera that an entry changes, or SGI_NONE. */
-static uint32_t find_own(const json_t *names, const json_t *entry)
-{
-    const json_t *claim = json_object_get(names, sgi_entry_name(entry));
-    return claim ? (uint32_t)json_integer_value(json_array_get(claim, 0)) : SGI_NONE;
-}
-
 static sgi_result add_light(sgi_importer *self, const sgi_light_entry *entry, sgi_error *error)
 {
     return sgi_blame(
@@ -84,7 +77,7 @@ static sgi_result add_lights(sgi_importer *self, sgi_error *error)
 {
     for (size_t i = 0; i < json_array_size(self->root.lights); i++) {
         json_t *keys = json_array_get(self->root.lights, i);
-        uint32_t own = find_own(self->light_names, keys);
+        uint32_t own = sgi_claimed_value(self->light_names, keys);
         sgi_light_entry entry;
         if (own == SGI_NONE) {
             SGI_TRY(sgi_read_new_light(&self->file, keys, &entry, error));
@@ -113,7 +106,7 @@ static sgi_result add_cameras(sgi_importer *self, const sgi_camera *staged, sgi_
 {
     for (size_t i = 0; i < json_array_size(self->root.cameras); i++) {
         json_t *keys = json_array_get(self->root.cameras, i);
-        uint32_t own = find_own(self->camera_names, keys);
+        uint32_t own = sgi_claimed_value(self->camera_names, keys);
         sgi_camera_entry entry = {own == SGI_NONE ? *staged : self->cameras.at[own].camera, NULL};
         if (own != SGI_NONE)
             self->cameras.at[own].name = NULL;
@@ -133,7 +126,7 @@ static bool lacks_a_viewpoint(const sgi_importer *self)
 {
     for (size_t i = 0; i < json_array_size(self->root.cameras); i++) {
         const json_t *keys = json_array_get(self->root.cameras, i);
-        if (find_own(self->camera_names, keys) == SGI_NONE &&
+        if (sgi_claimed_value(self->camera_names, keys) == SGI_NONE &&
             !(sgi_key_is_given(keys, "position") && sgi_key_is_given(keys, "target")))
             return true;
     }

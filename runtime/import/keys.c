@@ -1,11 +1,11 @@
 #include "import/keys.h"
 
 #include "core/types.h"
+#include "model/json_file.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -190,25 +190,13 @@ sgi_result sgi_keys_read(const sgi_key *table, json_t *object, const char *where
     return SGI_OK;
 }
 
-/* The shortest decimal that reads back as the same float: 0.1, not 0.100000001. */
-static json_t *write_number(float value)
-{
-    char text[32];
-    for (int digits = 1; digits < 9; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, (double)value);
-        if ((float)strtod(text, NULL) == value)
-            return json_real(strtod(text, NULL));
-    }
-    return json_real(value);
-}
-
 static json_t *write_value(const sgi_key *key, const void *field)
 {
     const float *numbers = field;
     const uint32_t *integer = field;
     switch (key->type) {
     case SGI_KEY_MULTIPLIER:
-        return write_number(*numbers + 1.0f);
+        return sgi_json_float(*numbers + 1.0f);
     case SGI_KEY_INTEGER:
         return json_integer(*integer);
     case SGI_KEY_SLOT:
@@ -219,18 +207,8 @@ static json_t *write_value(const sgi_key *key, const void *field)
     case SGI_KEY_WORD:
         return json_string(key->words[*integer]);
     default:
-        break;
+        return key->count == 1 ? sgi_json_float(*numbers) : sgi_json_floats(numbers, key->count);
     }
-    if (key->count == 1)
-        return write_number(*numbers);
-    json_t *list = json_array();
-    for (uint32_t i = 0; i < key->count; i++) {
-        if (json_array_append_new(list, write_number(numbers[i])) != 0) {
-            json_decref(list);
-            return NULL;
-        }
-    }
-    return list;
 }
 
 bool sgi_keys_write(const sgi_key *table, const void *source, const void *baseline, json_t *object)

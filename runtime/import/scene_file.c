@@ -43,6 +43,12 @@ const char *sgi_claim_name(sgi_heap *heap, json_t *taken, const char *wanted, ui
     return name;
 }
 
+uint32_t sgi_claimed_value(const json_t *taken, const json_t *entry)
+{
+    const json_t *claim = json_object_get(taken, sgi_entry_name(entry));
+    return claim ? (uint32_t)json_integer_value(json_array_get(claim, 0)) : SGI_NONE;
+}
+
 static const char *default_name(sgi_heap *heap, const json_t *entry, const char *kind)
 {
     const char *model = json_string_value(json_object_get(entry, "model"));
@@ -79,7 +85,8 @@ static sgi_result name_entries(sgi_reader *reader, json_t *root, const char *key
     return SGI_OK;
 }
 
-static sgi_result name_all(const sgi_scene_file *file, sgi_reader *reader, sgi_error *error)
+sgi_result sgi_scene_file_name_entries(const sgi_scene_file *file, sgi_reader *reader,
+                                       sgi_error *error)
 {
     static const char *const lists[][2] = {
         {"objects", "object"}, {"lights", "light"}, {"cameras", "camera"}};
@@ -114,7 +121,6 @@ sgi_result sgi_scene_file_open(sgi_scene_file *file, sgi_reader *reader, const c
 {
     *file = (sgi_scene_file){.path = path, .bare = sgi_is_model(path)};
     SGI_TRY(parse(file, reader, error));
-    SGI_TRY(name_all(file, reader, error));
-    SGI_TRY(sgi_scene_file_edit(file, reader, error));
-    return reader->desc.edit_count ? name_all(file, reader, error) : SGI_OK;
+    SGI_TRY(sgi_scene_file_name_entries(file, reader, error));
+    return sgi_scene_file_edit(file, reader, error);
 }

@@ -16,6 +16,10 @@ typedef struct sgi_scene_file {
 sgi_result sgi_scene_file_open(sgi_scene_file *file, sgi_reader *reader, const char *path,
                                sgi_error *error);
 
+/* Names the list entries that have no name, and refuses a name that is given twice. */
+sgi_result sgi_scene_file_name_entries(const sgi_scene_file *file, sgi_reader *reader,
+                                       sgi_error *error);
+
 /* Applies the reader's edits, each "PATH=JSON". */
 sgi_result sgi_scene_file_edit(sgi_scene_file *file, sgi_reader *reader, sgi_error *error);
 
@@ -32,5 +36,8 @@ size_t sgi_entry_find(const json_t *list, const char *name);
 /* `wanted`, or if the object `taken` has that key, "wanted 2" and so on. It becomes a key, with the
  * number `value`. NULL if memory runs out. */
 const char *sgi_claim_name(sgi_heap *heap, json_t *taken, const char *wanted, uint32_t value);
+
+/* The value that an entry's name was claimed with, or SGI_NONE. */
+uint32_t sgi_claimed_value(const json_t *taken, const json_t *entry);
 
 #endif

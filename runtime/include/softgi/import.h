@@ -17,6 +17,8 @@ typedef struct sgi_import_desc {
     sgi_message_fn *message;
     /* Told of each file that the scene depends on, also of one that is missing. */
     void (*depends_on)(void *user, const char *path);
+    /* Told of each camera that sgi_runtime_edit adds, since a level has no room for one. */
+    void (*added_camera)(void *user, const char *name, const sgi_camera *camera);
     void *user;
 } sgi_import_desc;
 
