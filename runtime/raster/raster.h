@@ -38,6 +38,7 @@ typedef struct sgi_tile {
     sgi_layer_buffer blended;     /* the layer that sgi_raster_peel last gave */
     uint32_t x, y, width, height; /* in the frame's pixels */
     uint32_t triangles;           /* drawn into this tile, after culling */
+    bool two_sided;               /* set by the caller: draw every face from behind too */
     struct sgi_tile_work *work;
 } sgi_tile;
 

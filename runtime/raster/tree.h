@@ -27,7 +27,7 @@ typedef struct sgi_tree_item {
 } sgi_tree_item;
 
 /* Reorders two or more items into two compact groups, and returns the size of the first. Neither
- * has less than an eighth of them, rounded down. */
+ * has fewer than one in 32 of them, rounded down, or none. */
 uint32_t sgi_tree_split(sgi_tree_item *items, uint32_t count);
 
 /* Reorders the items, and leaves the boxes to sgi_tree_fit. False when memory runs out. */

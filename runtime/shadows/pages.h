@@ -1,0 +1,53 @@
+/* Pages of shadow maps, and the cache in which threads share them and frames keep them. A page
+ * follows from its key alone, so what the cache holds never changes an image. */
+#ifndef SGI_SHADOWS_PAGES_H
+#define SGI_SHADOWS_PAGES_H
+
+#include "raster/depth.h"
+
+enum {
+    SGI_PAGE_SIZE = SGI_TILE_SIZE,
+    SGI_PAGE_LIMIT = (128 << 20) / (SGI_TILE_PIXELS * 4), /* 128 MiB for all lights */
+    SGI_PAGE_BUCKETS = 2 * SGI_PAGE_LIMIT
+};
+
+typedef struct sgi_page_key {
+    uint64_t stamp;   /* of the light's map */
+    uint64_t dynamic; /* the survey of the dynamic casters; 0 for static depth alone */
+    int64_t x, y;     /* the first texel inside the border */
+    int64_t zero;     /* directional: texels toward the light from the origin to depth 0 */
+    uint32_t light;
+    int16_t level, face;
+} sgi_page_key;
+
+typedef struct sgi_shadow_page {
+    float depth[SGI_TILE_PIXELS + 1]; /* row by row; the filter loads one past its last texel */
+    sgi_page_key key;
+} sgi_shadow_page;
+
+typedef struct sgi_page_slot {
+    sgi_page_key key;
+    sgi_shadow_page *page;
+    struct sgi_page_slot *next; /* in its bucket */
+    uint64_t used;              /* the last frame that did; 0: none will again */
+    atomic_bool drawn;
+} sgi_page_slot;
+
+typedef struct sgi_page_cache {
+    sgi_heap *heap;
+    sgi_page_slot *slots, **buckets;
+    uint32_t count;
+    uint32_t idle_cursor, last_cursor; /* no earlier slot is free to take in this frame */
+    uint64_t frame;
+    atomic_bool locked;
+} sgi_page_cache;
+
+/* False when memory runs out; it may be called again. */
+bool sgi_page_cache_open(sgi_page_cache *cache, sgi_heap *heap);
+void sgi_page_cache_next_frame(sgi_page_cache *cache);
+
+/* The key's slot, which lasts for the frame. If `claimed` comes back true, the caller must draw the
+ * page and then set `drawn`. NULL if this frame already uses all the memory that there is. */
+sgi_page_slot *sgi_page_cache_find(sgi_page_cache *cache, const sgi_page_key *key, bool *claimed);
+
+#endif

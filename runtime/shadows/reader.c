@@ -1,0 +1,200 @@
+/* Finding and drawing the page that a pixel needs. */
+#include "core/maths.h"
+#include "shadows/maps.h"
+
+/* A lamp this near to a face, beside the numbers that place both, lies in it and lights both sides.
+ */
+#define LAMP_CLEARANCE (2 * FLT_EPSILON)
+
+/* No texel is within a page of this. */
+#define NOWHERE (INT32_MIN / 2)
+
+static double dot(const float a[3], const double b[3])
+{
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+void sgi_shadow_site_open(const sgi_shadow_reader *reader, sgi_shadow_site *site, uint32_t light,
+                          int32_t level, int32_t face)
+{
+    const sgi_shadow_map *map = &reader->maps[light];
+    *site = (sgi_shadow_site){
+        .tag = sgi_shadow_tag(light, level, face),
+        .x = NOWHERE,
+        .y = NOWHERE,
+        .base = {
+            .stamp = map->stamp, .light = light, .level = (int16_t)level, .face = (int16_t)face}};
+    if (!map->placement.directional)
+        return;
+    const sgi_shadows *shadows = reader->shadows;
+    double eye[3] = {shadows->eye[0], shadows->eye[1], shadows->eye[2]};
+    int64_t *bases[3] = {&site->base.x, &site->base.y, &site->base.zero};
+    for (int i = 0; i < 3; i++) {
+        double texels = ldexp(dot(map->axes[i], eye), -level);
+        double step = i < 2 ? SGI_PAGE_STEP : shadows->depth_range;
+        *bases[i] = ((int64_t)floor(texels / step) - (i == 2)) * (int64_t)step;
+        site->shift[i] = (float)(texels - (double)*bases[i]);
+    }
+}
+
+/* In texels. */
+static double page_centre(int64_t first)
+{
+    return (double)first + 0.5 * (SGI_PAGE_STEP - 1);
+}
+
+static sgi_projection project_along(const sgi_shadow_map *map, const sgi_page_key *key)
+{
+    double place[3] = {page_centre(key->x), page_centre(key->y), (double)key->zero};
+    double scale = ldexp(1, -key->level);
+    sgi_projection projection = {.rows[3][3] = 1};
+    for (int row = 0; row < 3; row++) {
+        for (int i = 0; i < 3; i++) {
+            projection.origin[i] += map->axes[row][i] * place[row] / scale;
+            projection.rows[row][i] = map->axes[row][i] * scale;
+        }
+    }
+    /* The axes are floats, so not quite orthonormal. */
+    for (int row = 0; row < 3; row++)
+        projection.rows[row][3] = dot(map->axes[row], projection.origin) * scale - place[row];
+    return projection;
+}
+
+static sgi_projection project_face(const sgi_shadows *shadows, const sgi_shadow_map *map,
+                                   const sgi_page_key *key)
+{
+    int axis = key->face / 2;
+    double sign = key->face % 2 ? -1 : 1;
+    sgi_box statics = sgi_raster_casters(shadows->raster, SGI_CASTERS_STATIC).bounds;
+    float magnitude = glms_vec3_norm(sgi_v3(map->placement.vector)) +
+                      (map->placement.has_static ? glms_vec3_norm(sgi_box_size(&statics)) : 0.0f);
+    sgi_projection projection = {.rows[2][3] = 1, .clearance = magnitude * LAMP_CLEARANCE};
+    for (int i = 0; i < 3; i++)
+        projection.origin[i] = map->placement.vector[i];
+    for (int row = 0; row < 2; row++) {
+        projection.rows[row][(axis + 1 + row) % 3] = ldexp(1, -key->level);
+        projection.rows[row][axis] = -sign * page_centre(row ? key->y : key->x);
+    }
+    projection.rows[3][axis] = sign;
+    return projection;
+}
+
+static void page_to_tile(const sgi_shadow_page *page, float *blocks)
+{
+    for (uint32_t y = 0; y < SGI_PAGE_SIZE; y++)
+        for (uint32_t x = 0; x < SGI_PAGE_SIZE; x += SGI_BLOCK_SIZE)
+            memcpy(blocks + sgi_tile_index(x, y), page->depth + y * SGI_PAGE_SIZE + x,
+                   SGI_BLOCK_SIZE * sizeof *blocks);
+}
+
+static void tile_to_page(const float *blocks, sgi_shadow_page *page)
+{
+    for (uint32_t y = 0; y < SGI_PAGE_SIZE; y++)
+        for (uint32_t x = 0; x < SGI_PAGE_SIZE; x += SGI_BLOCK_SIZE)
+            memcpy(page->depth + y * SGI_PAGE_SIZE + x, blocks + sgi_tile_index(x, y),
+                   SGI_BLOCK_SIZE * sizeof *blocks);
+}
+
+/* Draws one kind of caster over `under`, which may be NULL or the page itself. */
+static void draw_page(sgi_shadow_reader *reader, const sgi_page_key *key,
+                      const sgi_projection *projection, const sgi_shadow_page *under,
+                      sgi_shadow_page *page)
+{
+    double start = sgi_seconds();
+    float *depth = reader->tile->solid.depth;
+    float range = reader->maps[key->light].placement.range;
+    float farthest = range > 0.0f ? 1.0f / range : 0.0f; /* hides casters that are out of range */
+    if (under)
+        page_to_tile(under, depth);
+    else
+        for (uint32_t i = 0; i < SGI_TILE_PIXELS; i++)
+            depth[i] = farthest;
+    sgi_raster_draw_depth(reader->shadows->raster, projection,
+                          key->dynamic ? SGI_CASTERS_DYNAMIC : SGI_CASTERS_STATIC, reader->tile);
+    tile_to_page(depth, page);
+    page->key = *key;
+    reader->stats.milliseconds += (float)(1e3 * (sgi_seconds() - start));
+}
+
+/* A page of the reader's own, for when another thread is still drawing the shared one, or there is
+ * no room for it. */
+static const sgi_shadow_page *spare_page(sgi_shadow_reader *reader, const sgi_page_key *key,
+                                         const sgi_projection *projection,
+                                         const sgi_shadow_page *under)
+{
+    for (uint32_t i = 0; i < SGI_SPARE_PAGES; i++)
+        if (memcmp(&reader->spares[i].key, key, sizeof *key) == 0)
+            return &reader->spares[i];
+    sgi_shadow_page *page = &reader->spares[reader->next_spare++ % SGI_SPARE_PAGES];
+    sgi_shadow_reader_forget(reader);
+    draw_page(reader, key, projection, under, page);
+    return page;
+}
+
+static const sgi_shadow_page *get_page(sgi_shadow_reader *reader, const sgi_page_key *key,
+                                       const sgi_projection *projection,
+                                       const sgi_shadow_page *under)
+{
+    bool claimed;
+    sgi_page_slot *slot = sgi_page_cache_find(&reader->shadows->cache, key, &claimed);
+    if (claimed) {
+        draw_page(reader, key, projection, under, slot->page);
+        atomic_store_explicit(&slot->drawn, true, memory_order_release);
+        reader->stats.pages_drawn++;
+        *(key->dynamic ? &reader->stats.dynamic_triangles : &reader->stats.static_triangles) +=
+            reader->tile->triangles;
+    }
+    if (slot && atomic_load_explicit(&slot->drawn, memory_order_acquire))
+        return slot->page;
+    return spare_page(reader, key, projection, under);
+}
+
+/* Static depth is a page of its own, which dynamic casters are drawn over a copy of. */
+static const sgi_shadow_page *find_page(sgi_shadow_reader *reader, sgi_page_key key)
+{
+    const sgi_shadows *shadows = reader->shadows;
+    const sgi_shadow_map *map = &reader->maps[key.light];
+    sgi_projection projection =
+        map->placement.directional ? project_along(map, &key) : project_face(shadows, map, &key);
+    const sgi_shadow_page *page =
+        map->placement.has_static ? get_page(reader, &key, &projection, NULL) : NULL;
+    if (map->has_dynamic)
+        key.dynamic =
+            sgi_raster_survey(shadows->raster, &projection, SGI_CASTERS_DYNAMIC, reader->tile);
+    return key.dynamic ? get_page(reader, &key, &projection, page) : page;
+}
+
+/* Rounds down. */
+static int32_t page_number(int32_t texel)
+{
+    return (texel - (texel < 0 ? SGI_PAGE_STEP - 1 : 0)) / SGI_PAGE_STEP;
+}
+
+void sgi_shadow_site_move(sgi_shadow_reader *reader, sgi_shadow_site *site, int32_t x, int32_t y)
+{
+    int32_t column = page_number(x), row = page_number(y);
+    uint32_t tag = site->tag;
+    uint32_t hash = (tag * 0x9e3779b1u >> 16) + (uint32_t)column + 17u * (uint32_t)row;
+    sgi_known_page *known = &reader->known[hash % SGI_READER_PAGES];
+    x = column * SGI_PAGE_STEP;
+    y = row * SGI_PAGE_STEP;
+    if (known->tag != tag || known->x != x || known->y != y) {
+        sgi_page_key key = site->base;
+        key.x += x;
+        key.y += y;
+        const sgi_shadow_page *page = find_page(reader, key);
+        *known = (sgi_known_page){tag, x, y, page};
+    }
+    site->tag = tag;
+    site->x = x;
+    site->y = y;
+    site->page = known->page;
+}
+
+void sgi_shadow_reader_forget(sgi_shadow_reader *reader)
+{
+    for (uint32_t i = 0; i < SGI_READER_SITES; i++)
+        reader->sites[i].tag = 0;
+    for (uint32_t i = 0; i < SGI_READER_PAGES; i++)
+        reader->known[i].tag = 0;
+}
