@@ -59,8 +59,6 @@ static sgi_result read_chunk(source *from, const sgi_file_chunk *chunk, sgi_leve
     SGI_REQUIRE(array->count == 0, SGI_ERROR_FORMAT, "chunk %s comes twice", type->tag);
     SGI_REQUIRE(chunk->record_size == type->record_size && chunk->count - 1 < UINT32_MAX,
                 SGI_ERROR_FORMAT, "chunk %s has a wrong record size or count", type->tag);
-    SGI_REQUIRE(chunk->count <= from->left / type->record_size, SGI_ERROR_FORMAT,
-                "the file is cut short in chunk %s", type->tag);
     if (!sgi_array_reserve(&level->heap, array, chunk->count, type->record_size))
         return SGI_OUT_OF_MEMORY(error);
     array->count = (uint32_t)chunk->count;
@@ -68,6 +66,19 @@ static sgi_result read_chunk(source *from, const sgi_file_chunk *chunk, sgi_leve
     SGI_TRY(take(from, array->at, size, error));
     SGI_REQUIRE(sgi_checksum(array->at, size) == chunk->checksum, SGI_ERROR_FORMAT,
                 "chunk %s is damaged: its checksum is wrong", type->tag);
+    return SGI_OK;
+}
+
+/* Before any memory is asked for. */
+static sgi_result check_length(const sgi_file_chunk *directory, uint32_t count, uint64_t left,
+                               sgi_error *error)
+{
+    for (const sgi_file_chunk *chunk = directory; chunk < directory + count; chunk++) {
+        SGI_REQUIRE(chunk->record_size && chunk->count <= left / chunk->record_size,
+                    SGI_ERROR_FORMAT, "the file is cut short");
+        left -= chunk->count * chunk->record_size;
+    }
+    SGI_REQUIRE(left == 0, SGI_ERROR_FORMAT, "the file goes on after its last chunk");
     return SGI_OK;
 }
 
@@ -80,9 +91,9 @@ static sgi_result read_level(source *from, sgi_level *level, sgi_error *error)
     SGI_TRY(take(from, directory, directory_size, error));
     SGI_REQUIRE(sgi_checksum(directory, directory_size) == header.checksum, SGI_ERROR_FORMAT,
                 "the directory is damaged: its checksum is wrong");
+    SGI_TRY(check_length(directory, header.chunk_count, from->left, error));
     for (uint32_t i = 0; i < header.chunk_count; i++)
         SGI_TRY(read_chunk(from, &directory[i], level, error));
-    SGI_REQUIRE(from->left == 0, SGI_ERROR_FORMAT, "the file goes on after its last chunk");
     return sgi_level_validate(level, error);
 }
 
