@@ -107,6 +107,20 @@ VINLINE void vtranspose(vint rows[LANES])
 #endif
 }
 
+/* Entry `index` of a table of 16 words. */
+VINLINE vint vlookup(const void *table, vint index)
+{
+#if LANES == 16
+    return (vint)_mm512_permutexvar_epi32((vnative)index, (vnative)vload_int(table));
+#elif LANES == 8
+    vfloat low = _mm256_permutevar8x32_ps(vload(table), (vnative)index);
+    vfloat high = _mm256_permutevar8x32_ps(vload((const float *)table + 8), (vnative)index);
+    return (vint)_mm256_blendv_ps(low, high, (vfloat)((vuint)index << 28));
+#else
+    return vgather_int(table, index);
+#endif
+}
+
 /* ---- Filtering bytes ---- */
 
 /* a b / 32768, rounded, of signed 16-bit numbers. SSE2 is one bit less exact. */
@@ -148,6 +162,23 @@ VINLINE vint vpair_bytes(vint a)
 #else
     return (vint)vzip1q_s8((int8x16_t)a, vextq_s8((int8x16_t)a, (int8x16_t)a, 8));
 #endif
+}
+
+/* Stores one byte a lane, of values from 0 to 255. */
+VINLINE void vstore_low_bytes(uint8_t *to, vint a)
+{
+#if LANES == 8
+    __m128i shorts = _mm_packs_epi32(_mm256_castsi256_si128((vnative)a),
+                                     _mm256_extracti128_si256((vnative)a, 1));
+    __m128i bytes = _mm_packus_epi16(shorts, shorts);
+#elif LANES == 4 && defined(X86)
+    __m128i shorts = _mm_packs_epi32((vnative)a, (vnative)a);
+    __m128i bytes = _mm_packus_epi16(shorts, shorts);
+#else
+    typedef uint8_t vbytes __attribute__((vector_size(LANES)));
+    vbytes bytes = __builtin_convertvector(a, vbytes);
+#endif
+    memcpy(to, &bytes, LANES);
 }
 
 /* |a - b| of each unsigned byte. */

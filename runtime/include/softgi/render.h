@@ -48,6 +48,27 @@ typedef enum sgi_target_format {
     SGI_TARGET_RGB32F /* linear, before exposure, with no anti-aliasing */
 } sgi_target_format;
 
+/* Pixels of one submesh, with its material already applied. Each pointer is to `count` floats, one
+ * a pixel, and lasts for the call. Vectors are in the world. */
+typedef struct sgi_fragments {
+    uint32_t struct_size;
+    uint32_t count;
+    uint32_t renderer; /* or a mesh from sgi_pipeline_add_mesh */
+    uint32_t submesh;
+    uint32_t material; /* the level's, or SGI_NONE for an added mesh */
+    uint32_t back;     /* seen from behind; the normal has been turned already */
+    const float *position[3];
+    const float *uv[2];   /* uv0, before any texture transform */
+    float *normal[3];     /* any length but 0 */
+    float *base_color[4]; /* alpha counts only if the material is blended */
+    float *emission[3];
+    float *metallic, *roughness, *occlusion;
+} sgi_fragments;
+
+/* A material shader: it may rewrite what is not const, and the result is lit. It is called on all
+ * of the pipeline's threads at once, and must not call the pipeline. */
+typedef void sgi_shader_fn(void *user, const sgi_fragments *fragments);
+
 typedef struct sgi_frame {
     uint32_t struct_size;
     uint32_t width, height;
@@ -61,8 +82,10 @@ typedef struct sgi_frame {
     /* Automatic exposure adapts over this many seconds since the last frame. 0: at once, which
      * costs a second pass. */
     float elapsed;
-    float exposure_bias; /* stops, added to automatic exposure */
-    float wipe;          /* this fraction of the width, from the left, is drawn without GI */
+    float exposure_bias;   /* stops, added to automatic exposure */
+    float wipe;            /* this fraction of the width, from the left, is drawn without GI */
+    sgi_shader_fn *shader; /* may be NULL */
+    void *shader_user;
 } sgi_frame;
 
 /* Of the last frame. Times are wall-clock milliseconds. */
@@ -87,12 +110,13 @@ SGI_API sgi_result sgi_pipeline_draw(sgi_pipeline *pipeline, const sgi_frame *fr
                                      sgi_error *error);
 SGI_API sgi_result sgi_pipeline_get_stats(const sgi_pipeline *pipeline, sgi_frame_stats *stats);
 
-/* The renderer at a pixel of the last frame, or SGI_NONE. `position` may be NULL. */
+/* The renderer or added mesh at a pixel of the last frame, or SGI_NONE. `position` may be NULL. */
 SGI_API uint32_t sgi_pipeline_pick(const sgi_pipeline *pipeline, uint32_t x, uint32_t y,
                                    float position[3]);
 
 /* A dynamic mesh that is not in the level. It is lit by probes and casts shadow maps. Textures of
- * its material refer to the level's images. */
+ * its material refer to the level's images. It starts at the origin, and its index follows those of
+ * the level's renderers. */
 SGI_API sgi_result sgi_pipeline_add_mesh(sgi_pipeline *pipeline, const sgi_mesh *mesh,
                                          const sgi_material *material, uint32_t *index,
                                          sgi_error *error);

@@ -1,0 +1,150 @@
+/* The lights that are evaluated per pixel, their shadows in each mixed mode, and the sum of all
+ * light that leaves a surface. */
+#include "render/batch.h"
+#include "shaders_c/mixed.h"
+#include "shaders_c/punctual.h"
+#include "shaders_c/shadow_map.h"
+
+/* A bump that faces a light is lit only while its surface does: its cosine is at most this many
+ * times the surface's. */
+#define BUMP_HORIZON 8.0f
+
+/* ---- Culling ---- */
+
+static sgi_box bounds_of(batch *work)
+{
+    vvec3 low = work->packets->position, high = low;
+    for (packet *p = work->packets; p < batch_end(work); p++) {
+        low = vmin3(low, p->position);
+        high = vmax3(high, p->position);
+    }
+    return (sgi_box){{vleast(low.x), vleast(low.y), vleast(low.z)},
+                     {vgreatest(high.x), vgreatest(high.y), vgreatest(high.z)}};
+}
+
+/* `bounds` starts empty, and is found when a lamp first needs it. */
+static bool lamp_reaches(const sgi_lamp *lamp, batch *work, sgi_box *bounds)
+{
+    if (lamp->in_lightmap && work->part->baked.page)
+        return false;
+    if (lamp->radius == FLT_MAX)
+        return true;
+    if (sgi_box_is_empty(bounds))
+        *bounds = bounds_of(work);
+    float distance2 = 0.0f;
+    for (int axis = 0; axis < 3; axis++) {
+        float centre = lamp->centre[axis];
+        float gap = SGI_MAX(bounds->min[axis] - centre, centre - bounds->max[axis]);
+        distance2 += gap > 0.0f ? gap * gap : 0.0f;
+    }
+    return distance2 < lamp->radius * lamp->radius;
+}
+
+/* ---- Shadows ---- */
+
+VINLINE vfloat fade_at(const sgi_lamps *lamps, const packet *p)
+{
+    return shadow_fade(vdot3(p->position, p->position), lamps->fade_scale, lamps->fade_offset);
+}
+
+VINLINE vfloat baked_visibility(const sgi_lamp *lamp, const packet *p)
+{
+    return lamp->channel == SGI_NONE ? vsplat(1.0f) : p->baked_shadow[lamp->channel];
+}
+
+/* The map is read only in lanes where it counts, since reading is what makes it be drawn. */
+static vfloat composed_visibility(const batch *work, const sgi_lamp *lamp, const packet *p,
+                                  vint lit)
+{
+    vfloat baked = baked_visibility(lamp, p), fade = fade_at(&work->pipeline->lamps, p);
+    vint active = lit & (fade < 1.0f) & (lamp->hands_over ? lit : baked > 0.0f);
+    if (!vany(active))
+        return baked;
+    vfloat mapped =
+        shadow_map_visibility(work->worker->shadows, lamp->light, p->position, p->face, active);
+    return lamp->hands_over ? distance_shadowmask_visibility(mapped, baked, fade)
+                            : shadowmask_visibility(mapped, baked, fade);
+}
+
+/* `amount` after shadows. */
+VINLINE vfloat shadowed(const batch *work, const sgi_lamp *lamp, const packet *p, vfloat amount)
+{
+    return amount * (lamp->has_map ? composed_visibility(work, lamp, p, amount > 0.0f)
+                                   : baked_visibility(lamp, p));
+}
+
+void SGI_KERNEL(sgi_subtract_shadows)(batch *work)
+{
+    const sgi_pipeline *pipeline = work->pipeline;
+    const sgi_lamp *lamp = pipeline->lamps.subtracted;
+    if (!lamp || !work->part->baked.page || !sgi_shows_baked(pipeline))
+        return;
+    for (packet *p = work->packets; p < batch_end(work); p++) {
+        vfloat cosine = vmax(vdot3(p->vertex_normal, vsplat3(lamp->toward)), vsplat(0.0f));
+        vfloat lost = cosine * baked_visibility(lamp, p) - shadowed(work, lamp, p, cosine);
+        p->irradiance = subtract_shadow(p->irradiance, vscale3(vsplat3(lamp->power), lost),
+                                        vsplat3(pipeline->runtime->settings.shadow_color));
+    }
+}
+
+/* ---- Light ---- */
+
+VINLINE vreflectance reflectance_at(const sgi_part *part, const packet *p)
+{
+    return reflectance_of(p->base_color, p->metallic, p->roughness, part->material->specular,
+                          vdot3(p->normal, p->view));
+}
+
+static void add_irradiance(batch *work, const sgi_lamp *lamp)
+{
+    for (packet *p = work->packets; p < batch_end(work); p++) {
+        vincident light = lamp_incident(lamp, p->position);
+        vfloat cosine = vmax(vdot3(p->vertex_normal, light.toward), vsplat(0.0f));
+        p->color = vstep3(p->color, vsplat3(lamp->power),
+                          shadowed(work, lamp, p, cosine * light.attenuation));
+    }
+}
+
+static void add_radiance(batch *work, const sgi_lamp *lamp)
+{
+    for (packet *p = work->packets; p < batch_end(work); p++) {
+        vincident light = lamp_incident(lamp, p->position);
+        vfloat cosine = vmax(vdot3(p->normal, light.toward), vsplat(0.0f));
+        vfloat horizon = vmax(BUMP_HORIZON * vdot3(p->vertex_normal, light.toward), vsplat(0.0f));
+        vfloat amount = shadowed(work, lamp, p, vmin(cosine, horizon) * light.attenuation);
+        if (!vany(amount > 0.0f))
+            continue;
+        vreflectance surface = reflectance_at(work->part, p);
+        vvec3 reflected = brdf(&surface, p->normal, p->view, light.toward, cosine);
+        p->color = vstep3(p->color, vmul3(reflected, vsplat3(lamp->power)), amount);
+    }
+}
+
+static void add_lamps(batch *work, void (*add)(batch *, const sgi_lamp *))
+{
+    sgi_box bounds = sgi_box_empty();
+    for (uint32_t i = 0; i < work->worker->lamps.count; i++) {
+        const sgi_lamp *lamp = &work->pipeline->lamps.all.at[work->worker->lamps.at[i]];
+        if (lamp_reaches(lamp, work, &bounds))
+            add(work, lamp);
+    }
+}
+
+void SGI_KERNEL(sgi_sum_direct_irradiance)(batch *work)
+{
+    for (packet *p = work->packets; p < batch_end(work); p++)
+        p->color = vgrey3(vsplat(0.0f));
+    add_lamps(work, add_irradiance);
+}
+
+void SGI_KERNEL(sgi_light_surface)(batch *work)
+{
+    for (packet *p = work->packets; p < batch_end(work); p++) {
+        vreflectance surface = reflectance_at(work->part, p);
+        vvec3 specular = vmul3(specular_albedo(&surface, p->roughness), p->reflected);
+        vvec3 indirect =
+            vstep3(vmul3(surface.diffuse, p->irradiance), specular, vsplat(1.0f / SGI_PI));
+        p->color = vstep3(p->emission, indirect, p->occlusion);
+    }
+    add_lamps(work, add_radiance);
+}

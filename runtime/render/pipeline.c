@@ -1,0 +1,130 @@
+/* Making a pipeline, and asking it about its last frame. */
+#include "render/pipeline.h"
+
+#include "core/error.h"
+#include "render/kernels.h"
+
+const char *sgi_view_name(sgi_view view)
+{
+    static const char *const names[] = {"final",    "direct",     "indirect", "baked",
+                                        "realtime", "albedo",     "uv1",      "uv2",
+                                        "clusters", "shadowmask", "overlap",  "shadow_source",
+                                        "cascades", "validity",   "probes"};
+    return (size_t)view < SGI_COUNT_OF(names) ? names[view] : NULL;
+}
+
+static bool interleave_baked_layers(sgi_pipeline *pipeline)
+{
+    const uint64_t signs =
+        (uint64_t)0x80808080u << 8 * SGI_LAYERS_MASK | (uint64_t)0x80 << 8 * SGI_LAYERS_GAIN;
+    const sgi_baked *baked = &pipeline->level->baked;
+    uint32_t count = SGI_MAX(baked->shadowmask.count, baked->detail.count);
+    if (!count)
+        return true;
+    pipeline->baked_layers = SGI_NEW(&pipeline->heap, uint64_t, count);
+    for (uint32_t i = 0; i < count && pipeline->baked_layers; i++) {
+        uint64_t mask = baked->shadowmask.count ? baked->shadowmask.at[i] : UINT32_MAX;
+        uint64_t detail = baked->detail.count ? baked->detail.at[i] : SGI_DETAIL_NEUTRAL;
+        pipeline->baked_layers[i] =
+            (mask << 8 * SGI_LAYERS_MASK | detail << 8 * SGI_LAYERS_SHIFT) ^ signs;
+    }
+    return pipeline->baked_layers != NULL;
+}
+
+static bool hire_workers(sgi_pipeline *pipeline)
+{
+    sgi_heap *heap = &pipeline->heap;
+    uint32_t count = sgi_jobs_workers(pipeline->jobs);
+    pipeline->shadows = sgi_shadows_new(heap, sgi_stage_raster(pipeline->stage), count);
+    pipeline->workers = SGI_NEW(heap, sgi_worker, count);
+    if (!pipeline->shadows || !pipeline->workers)
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        sgi_worker *worker = &pipeline->workers[i];
+        worker->shadows = sgi_shadows_reader(pipeline->shadows, i);
+        worker->tile = sgi_tile_new(heap);
+        worker->sorter = sgi_alloc(heap, 1, SGI_KERNEL_PICK(pipeline->isa, sgi_sorter_size)());
+        if (!worker->tile || !worker->sorter)
+            return false;
+    }
+    return true;
+}
+
+static sgi_result set_up(sgi_pipeline *pipeline, const sgi_host *host, sgi_error *error)
+{
+    sgi_heap *heap = &pipeline->heap;
+    SGI_TRY(sgi_jobs_start(heap, host, &pipeline->jobs, error));
+    SGI_TRY(sgi_stage_create(heap, pipeline->runtime, pipeline->jobs, pipeline->isa,
+                             &pipeline->stage, error));
+    SGI_TRY(
+        sgi_materials_build(&pipeline->materials, pipeline->level, heap, pipeline->jobs, error));
+    pipeline->probe_cells = SGI_NEW(heap, atomic_uint, pipeline->level->renderers.count);
+    if (!pipeline->probe_cells || !interleave_baked_layers(pipeline) || !hire_workers(pipeline))
+        return SGI_OUT_OF_MEMORY(error);
+    return SGI_OK;
+}
+
+sgi_result sgi_pipeline_create(const sgi_runtime *runtime, const sgi_host *host,
+                               sgi_pipeline **pipeline, sgi_error *error)
+{
+    SGI_REQUIRE(runtime && pipeline, SGI_ERROR_ARGUMENT, "the runtime or the result is NULL");
+    sgi_host services;
+    SGI_TRY(sgi_host_read(&services, host, error));
+    sgi_pipeline *made = sgi_heap_new_owner(&services, sizeof *made);
+    if (!made)
+        return SGI_OUT_OF_MEMORY(error);
+    made->runtime = runtime;
+    made->level = runtime->level;
+    made->isa = sgi_isa_select(services.max_isa);
+    sgi_result result = set_up(made, &services, error);
+    if (result == SGI_OK)
+        *pipeline = made;
+    else
+        sgi_pipeline_destroy(made);
+    return result;
+}
+
+void sgi_pipeline_destroy(sgi_pipeline *pipeline)
+{
+    if (!pipeline)
+        return;
+    sgi_jobs_stop(pipeline->jobs);
+    sgi_heap_clear(&pipeline->heap);
+}
+
+sgi_result sgi_pipeline_get_stats(const sgi_pipeline *pipeline, sgi_frame_stats *stats)
+{
+    if (!pipeline)
+        return SGI_ERROR_ARGUMENT;
+    sgi_frame_stats ours = pipeline->stats;
+    ours.memory = pipeline->heap.in_use;
+    return sgi_struct_write(stats, &ours, sizeof ours);
+}
+
+/* No frame keeps its visibility buffer, so the pixel's tile is drawn again. */
+uint32_t sgi_pipeline_pick(const sgi_pipeline *pipeline, uint32_t x, uint32_t y, float position[3])
+{
+    if (!pipeline || x >= pipeline->viewpoint.width || y >= pipeline->viewpoint.height)
+        return SGI_NONE;
+    if (pipeline->meshes_changed && sgi_stage_update(pipeline->stage, NULL) != SGI_OK)
+        return SGI_NONE;
+    const sgi_raster *raster = sgi_stage_raster(pipeline->stage);
+    sgi_tile *tile = pipeline->workers->tile;
+    uint32_t column = x % SGI_TILE_SIZE, row = y % SGI_TILE_SIZE;
+    uint32_t pixel = sgi_tile_index(column, row);
+    sgi_raster_draw_tile(raster, &pipeline->viewpoint, x - column, y - row, tile);
+    uint32_t id = tile->solid.ids[pixel];
+    float depth = tile->solid.depth[pixel];
+    while (sgi_raster_peel(raster, tile))
+        if (tile->blended.ids[pixel] != SGI_NONE) {
+            id = tile->blended.ids[pixel];
+            depth = tile->blended.depth[pixel];
+        }
+    if (id == SGI_NONE)
+        return SGI_NONE;
+    if (position)
+        sgi_v3_store(position,
+                     sgi_v3_step(sgi_v3(pipeline->viewpoint.eye),
+                                 sgi_pixel_ray(&pipeline->viewpoint, x, y), 1.0f / depth));
+    return sgi_raster_source(raster, id).draw;
+}

@@ -1,0 +1,116 @@
+/* The inside of a pipeline. While a frame is drawn, its jobs read the pipeline and write only to
+ * their own worker and their own part of the canvas. */
+#ifndef SGI_RENDER_PIPELINE_H
+#define SGI_RENDER_PIPELINE_H
+
+#include "core/cpu.h"
+#include "raster/stage.h"
+#include "render/charts.h"
+#include "render/exposure.h"
+#include "render/lamps.h"
+#include "render/materials.h"
+
+#include <softgi/render.h>
+
+/* A mesh from sgi_pipeline_add_mesh. */
+typedef struct sgi_added_mesh {
+    bool in_use;
+    sgi_geometry geometry;
+    sgi_material material;
+    sgi_coating coating;
+    float world[16];
+    atomic_uint probe_cell;
+} sgi_added_mesh;
+
+/* A shaded tile, in the order of sgi_tile_index. */
+typedef struct sgi_shaded_tile {
+    _Alignas(64) float radiance[3][SGI_TILE_PIXELS];
+    /* The low byte changes slowly along one surface, and jumps at its edges. */
+    uint32_t keys[SGI_TILE_PIXELS];
+} sgi_shaded_tile;
+
+typedef struct sgi_worker {
+    sgi_shaded_tile shaded;
+    sgi_tile *tile;
+    struct sgi_sorter *sorter;
+    sgi_shadow_reader *shadows;
+    SGI_ARRAY(uint32_t) lamps; /* those that reach the tile */
+    /* Of this frame. */
+    sgi_histogram histogram;
+    double raster_seconds, shading_seconds;
+    uint32_t triangles;
+} sgi_worker;
+
+/* The bytes of a texel of `baked_layers`: the shadowmask and the realtime detail, in the form that
+ * shaders_c/filter.h reads. The shift is signed as it is; the others are stored less 128. */
+enum { SGI_LAYERS_MASK = 0, SGI_LAYERS_SHIFT = 4, SGI_LAYERS_GAIN = 6 };
+
+enum { SGI_EDGE_MARGIN = 2 };
+
+/* An 8-bit frame before anti-aliasing. Both arrays have a margin that is safe to read. */
+typedef struct sgi_canvas {
+    size_t pitch;               /* pixels */
+    SGI_ARRAY(uint32_t) colors; /* in the target's order, with the key in place of alpha */
+    SGI_ARRAY(uint8_t) edges;   /* with SGI_EDGE_MARGIN rows of zeros above and below */
+} sgi_canvas;
+
+struct sgi_pipeline {
+    sgi_heap heap;
+    const sgi_runtime *runtime;
+    const sgi_level *level;
+    sgi_jobs *jobs;
+    sgi_isa isa;
+    sgi_worker *workers;
+
+    sgi_stage *stage;
+    sgi_shadows *shadows;
+    sgi_materials materials;
+    uint64_t *baked_layers;   /* see SGI_LAYERS_MASK; NULL if the level has neither */
+    atomic_uint *probe_cells; /* one a renderer; any value gives the same probe */
+    SGI_ARRAY(sgi_added_mesh) meshes;
+    bool meshes_changed; /* since the stage was last updated */
+    sgi_charts charts;
+
+    /* Of the frame being drawn, or the last. */
+    sgi_frame frame; /* with its pitch filled in */
+    sgi_viewpoint viewpoint;
+    sgi_lamps lamps;
+    sgi_canvas canvas;
+    float exposure;
+    sgi_adaptation adaptation;
+    sgi_frame_stats stats;
+};
+
+static inline bool sgi_pipeline_has(const sgi_pipeline *pipeline, sgi_feature feature)
+{
+    return !(pipeline->frame.disabled & (uint32_t)feature);
+}
+
+/* Through the centre of a pixel; its part along `forward` is 1. */
+static inline vec3s sgi_pixel_ray(const sgi_viewpoint *viewpoint, uint32_t x, uint32_t y)
+{
+    float right = ((float)x + 0.5f - 0.5f * (float)viewpoint->width) / viewpoint->focal;
+    float up = (0.5f * (float)viewpoint->height - (float)y - 0.5f) / viewpoint->focal;
+    return sgi_v3_step(sgi_v3_step(sgi_v3(viewpoint->forward), sgi_v3(viewpoint->right), right),
+                       sgi_v3(viewpoint->up), up);
+}
+
+/* Whether a view shows light that leaves surfaces. */
+static inline bool sgi_view_is_radiance(sgi_view view)
+{
+    return view == SGI_VIEW_FINAL || view == SGI_VIEW_PROBES;
+}
+
+static inline bool sgi_view_is_irradiance(sgi_view view)
+{
+    return view == SGI_VIEW_DIRECT || view == SGI_VIEW_INDIRECT || view == SGI_VIEW_BAKED ||
+           view == SGI_VIEW_REALTIME;
+}
+
+/* The others are false colours from 0 to 1. */
+static inline bool sgi_view_is_exposed(sgi_view view)
+{
+    return sgi_view_is_radiance(view) || sgi_view_is_irradiance(view);
+}
+
+#endif

@@ -1,0 +1,324 @@
+/* Shading a layer of a tile. Its pixels are sorted by part as they are read: a packet that shows
+ * one part goes whole into that part's queue, and the pixels of any other are dealt out to fill new
+ * packets. A queue is shaded when it holds a batch, so every lane is busy and has one material. */
+#include "render/batch.h"
+#include "render/kernels.h"
+#include "shaders_c/sky.h"
+
+/* When either table is nearly full, all that waits is shaded and both start again. */
+enum { MAX_FACETS = 1024, MAX_PARTS = 64 };
+enum { CACHE_BITS = 9 };
+
+typedef struct queue {
+    uint32_t packet_count, stray_count;
+    packet_source strays; /* the packet that is being filled */
+    packet_source packets[BATCH_PACKETS];
+} queue;
+
+/* Where a triangle's id was last seen. One that has been pushed out is just set up again. */
+typedef struct cache_entry {
+    uint32_t id;
+    uint16_t facet, part;
+} cache_entry;
+
+typedef struct sgi_sorter {
+    batch work;
+    sgi_shaded_tile *target;
+    const sgi_raster *raster;
+    bool blending;
+    uint32_t facet_count, ready_facets, part_count;
+    uint64_t part_keys[MAX_PARTS];
+    cache_entry cache[1 << CACHE_BITS];
+    queue queues[MAX_PARTS];
+    sgi_part parts[MAX_PARTS];
+    facet facets[MAX_FACETS];
+    varyings extras[MAX_FACETS];
+} sorter;
+
+size_t SGI_KERNEL(sgi_sorter_size)(void)
+{
+    return sizeof(sorter);
+}
+
+/* ---- Shading a batch ---- */
+
+static void copy_to_color(batch *work, size_t member)
+{
+    for (packet *p = work->packets; p < batch_end(work); p++)
+        p->color = *(const vvec3 *)((const char *)p + member);
+}
+
+static void shade_radiance(batch *work)
+{
+    SGI_KERNEL(sgi_request_texels)(work);
+    SGI_KERNEL(sgi_read_lightmaps)(work);
+    SGI_KERNEL(sgi_subtract_shadows)(work);
+    SGI_KERNEL(sgi_apply_material)(work);
+    if (work->part->material->unlit) {
+        copy_to_color(work, offsetof(packet, base_color));
+        return;
+    }
+    SGI_KERNEL(sgi_gather_indirect)(work);
+    SGI_KERNEL(sgi_light_surface)(work);
+}
+
+static void shade_irradiance(batch *work)
+{
+    SGI_KERNEL(sgi_read_lightmaps)(work);
+    SGI_KERNEL(sgi_subtract_shadows)(work);
+    SGI_KERNEL(sgi_gather_indirect)(work);
+    if (work->pipeline->frame.view == SGI_VIEW_DIRECT)
+        SGI_KERNEL(sgi_sum_direct_irradiance)(work);
+    else
+        copy_to_color(work, offsetof(packet, irradiance));
+}
+
+/* A step of 1 is a change of 1% in depth, or of a few degrees in the normal. Each part starts from
+ * a number of its own. */
+VINLINE vint edge_key(const sgi_part *part, const packet *p, vfloat depth)
+{
+    const float bend[3] = {7.0f, 13.0f, 19.0f};
+    uint32_t own = part->body * 101 + part->submesh * 37 + (part->back ? 67 : 0);
+    return ((vint)depth >> 17) + vround(vdot3(p->vertex_normal, vsplat3(bend))) +
+           (int32_t)(own & 255);
+}
+
+VINLINE bool is_in_one_run(const packet_source *source, uint32_t count)
+{
+    return count >= LANES && source->pixels[LANES - 1] - source->pixels[0] == LANES - 1;
+}
+
+static void write_solid(const batch *work, sgi_shaded_tile *to)
+{
+    for (uint32_t i = 0; i < work->packet_count; i++) {
+        const packet *p = &work->packets[i];
+        const packet_source *source = &work->sources[i];
+        vint keys = edge_key(work->part, p, vload(source->depths));
+        if (is_in_one_run(source, work->pixel_count - i * LANES)) {
+            uint32_t first = source->pixels[0];
+            vstore(to->radiance[0] + first, p->color.x);
+            vstore(to->radiance[1] + first, p->color.y);
+            vstore(to->radiance[2] + first, p->color.z);
+            vstore_int(to->keys + first, keys);
+            continue;
+        }
+        /* Backward, so that a pixel's own lane is written after those that repeat it. */
+        for (int lane = LANES - 1; lane >= 0; lane--) {
+            uint32_t pixel = source->pixels[lane];
+            to->radiance[0][pixel] = p->color.x[lane];
+            to->radiance[1][pixel] = p->color.y[lane];
+            to->radiance[2][pixel] = p->color.z[lane];
+            to->keys[pixel] = (uint32_t)keys[lane];
+        }
+    }
+}
+
+VINLINE void blend_run(float *to, vfloat color, vfloat alpha)
+{
+    vstore(to, vlerp(vload(to), color, alpha));
+}
+
+static void write_blended(const batch *work, sgi_shaded_tile *to)
+{
+    const int32_t key_step = 29; /* any number that makes an edge around the layer */
+    for (uint32_t i = 0; i < work->packet_count; i++) {
+        const packet *p = &work->packets[i];
+        const packet_source *source = &work->sources[i];
+        uint32_t count = work->pixel_count - i * LANES, first = source->pixels[0];
+        vfloat alpha = vsaturate(p->alpha);
+        if (is_in_one_run(source, count)) {
+            blend_run(to->radiance[0] + first, p->color.x, alpha);
+            blend_run(to->radiance[1] + first, p->color.y, alpha);
+            blend_run(to->radiance[2] + first, p->color.z, alpha);
+            vstore_int(to->keys + first, vload_int(to->keys + first) + key_step);
+            continue;
+        }
+        for (uint32_t lane = 0; lane < SGI_MIN(count, LANES); lane++) {
+            uint32_t pixel = source->pixels[lane];
+            const float color[3] = {p->color.x[lane], p->color.y[lane], p->color.z[lane]};
+            for (int c = 0; c < 3; c++)
+                to->radiance[c][pixel] += (color[c] - to->radiance[c][pixel]) * alpha[lane];
+            to->keys[pixel] += key_step;
+        }
+    }
+}
+
+/* The last packet has `padding` lanes that only repeat a pixel. */
+static void shade_queue(sorter *sort, uint32_t part, uint32_t padding)
+{
+    batch *work = &sort->work;
+    queue *waiting = &sort->queues[part];
+    SGI_KERNEL(sgi_set_up_facets)
+    (&work->pipeline->viewpoint, sort->facets + sort->ready_facets,
+     sort->extras + sort->ready_facets, sort->facet_count - sort->ready_facets);
+    sort->ready_facets = sort->facet_count;
+
+    work->part = &sort->parts[part];
+    work->sources = waiting->packets;
+    work->packet_count = waiting->packet_count;
+    work->pixel_count = waiting->packet_count * LANES - padding;
+    waiting->packet_count = 0;
+    SGI_KERNEL(sgi_interpolate)(work);
+    if (sgi_view_is_radiance(work->pipeline->frame.view))
+        shade_radiance(work);
+    else if (sgi_view_is_irradiance(work->pipeline->frame.view))
+        shade_irradiance(work);
+    else
+        SGI_KERNEL(sgi_paint_view)(work);
+    (sort->blending ? write_blended : write_solid)(work, sort->target);
+}
+
+/* ---- Sorting ---- */
+
+static void start_afresh(sorter *sort)
+{
+    sort->facet_count = sort->ready_facets = sort->part_count = 0;
+    memset(sort->cache, 0xff, sizeof sort->cache);
+}
+
+static void shade_all(sorter *sort)
+{
+    for (uint32_t part = 0; part < sort->part_count; part++) {
+        queue *waiting = &sort->queues[part];
+        packet_source *strays = &waiting->strays;
+        uint32_t count = waiting->stray_count;
+        for (uint32_t lane = count; count && lane < LANES; lane++) {
+            strays->pixels[lane] = strays->pixels[count - 1];
+            strays->facets[lane] = strays->facets[count - 1];
+            strays->depths[lane] = strays->depths[count - 1];
+        }
+        if (count)
+            waiting->packets[waiting->packet_count++] = *strays;
+        if (waiting->packet_count)
+            shade_queue(sort, part, count ? LANES - count : 0);
+    }
+}
+
+static uint32_t part_for(sorter *sort, const sgi_fragment_source *source)
+{
+    uint64_t key = (uint64_t)source->draw << 33 | (uint64_t)source->submesh << 1 | source->back;
+    for (uint32_t part = sort->part_count; part-- > 0;)
+        if (sort->part_keys[part] == key)
+            return part;
+    uint32_t part = sort->part_count++;
+    sort->part_keys[part] = key;
+    sort->queues[part].packet_count = sort->queues[part].stray_count = 0;
+    sgi_part_describe(&sort->parts[part], sort->work.pipeline, source);
+    return part;
+}
+
+static cache_entry add_facet(sorter *sort, uint32_t id)
+{
+    sgi_fragment_source source = sgi_raster_source(sort->raster, id);
+    uint32_t part = part_for(sort, &source);
+    facet *added = &sort->facets[sort->facet_count];
+    added->part = &sort->parts[part];
+    added->triangle = source.triangle;
+    __builtin_prefetch(added->part->triangles + source.triangle);
+    return (cache_entry){id, (uint16_t)sort->facet_count++, (uint16_t)part};
+}
+
+VINLINE cache_entry facet_for(sorter *sort, uint32_t id)
+{
+    cache_entry *entry = &sort->cache[id * 0x9e3779b1u >> (32 - CACHE_BITS)];
+    if (entry->id != id)
+        *entry = add_facet(sort, id);
+    return *entry;
+}
+
+VINLINE void count_packet(sorter *sort, uint32_t part)
+{
+    if (++sort->queues[part].packet_count == BATCH_PACKETS)
+        shade_queue(sort, part, 0);
+}
+
+/* `places` holds each lane's part above its facet. */
+static void deal_out(sorter *sort, uint32_t first, uint32_t lanes, const uint32_t *places,
+                     const float *depths)
+{
+    for (; lanes; lanes &= lanes - 1) {
+        uint32_t lane = __builtin_ctz(lanes), part = places[lane] >> 16;
+        queue *waiting = &sort->queues[part];
+        uint32_t at = waiting->stray_count++;
+        waiting->strays.pixels[at] = first + lane;
+        waiting->strays.facets[at] = places[lane] & 0xffff;
+        waiting->strays.depths[at] = depths[lane];
+        if (at == LANES - 1) {
+            waiting->stray_count = 0;
+            waiting->packets[waiting->packet_count] = waiting->strays;
+            count_packet(sort, part);
+        }
+    }
+}
+
+static void draw_background(const sorter *sort, uint32_t first)
+{
+    const sgi_pipeline *pipeline = sort->work.pipeline;
+    vvec3 color = vgrey3(vsplat(0.0f));
+    if (sgi_view_is_radiance(pipeline->frame.view) && sgi_pipeline_has(pipeline, SGI_FEATURE_SKY)) {
+        vvec3 ray = pixel_ray(&pipeline->viewpoint, sort->work.worker->tile,
+                              vlane_index() + (int32_t)first);
+        color =
+            sky_radiance(&pipeline->runtime->sky, &pipeline->runtime->sky_image, vnormalize3(ray));
+    }
+    vstore(sort->target->radiance[0] + first, color.x);
+    vstore(sort->target->radiance[1] + first, color.y);
+    vstore(sort->target->radiance[2] + first, color.z);
+    vstore_int(sort->target->keys + first, vsplat_int(0));
+}
+
+VINLINE void sort_packet(sorter *sort, const sgi_layer_buffer *layer, uint32_t first)
+{
+    const uint32_t all = (1u << LANES) - 1;
+    vint ids = vload_int(layer->ids + first), places = vsplat_int(0);
+    uint32_t covered = vbits(ids != (int32_t)SGI_NONE), part = 0;
+    if (covered != all && !sort->blending)
+        draw_background(sort, first);
+    for (uint32_t left = covered; left;) {
+        uint32_t id = layer->ids[first + __builtin_ctz(left)];
+        cache_entry entry = facet_for(sort, id);
+        vint same = ids == (int32_t)id;
+        part = entry.part;
+        places = vselect_int(same, vsplat_int(entry.part << 16 | entry.facet), places);
+        left &= ~vbits(same);
+    }
+    if ((covered & vbits(places >> 16 == (int32_t)part)) == all) {
+        packet_source *source = &sort->queues[part].packets[sort->queues[part].packet_count];
+        vstore_int(source->pixels, vlane_index() + (int32_t)first);
+        vstore_int(source->facets, places & 0xffff);
+        vstore(source->depths, vload(layer->depth + first));
+        count_packet(sort, part);
+    } else if (covered) {
+        uint32_t lanes[LANES];
+        vstore_int(lanes, places);
+        deal_out(sort, first, covered, lanes, layer->depth + first);
+    }
+}
+
+void SGI_KERNEL(sgi_shade_layer)(const sgi_pipeline *pipeline, sgi_worker *worker,
+                                 const sgi_layer_buffer *layer)
+{
+    sorter *sort = worker->sorter;
+    const sgi_tile *tile = worker->tile;
+    sort->work.pipeline = pipeline;
+    sort->work.worker = worker;
+    sort->work.facets = sort->facets;
+    sort->work.extras = sort->extras;
+    sort->target = &worker->shaded;
+    sort->raster = sgi_stage_raster(pipeline->stage);
+    sort->blending = layer == &tile->blended;
+    start_afresh(sort);
+
+    uint32_t row_pixels = (tile->width + SGI_BLOCK_SIZE - 1) / SGI_BLOCK_SIZE * SGI_BLOCK_PIXELS;
+    for (uint32_t y = 0; y < tile->height; y += SGI_BLOCK_SIZE) {
+        uint32_t start = sgi_tile_index(0, y);
+        for (uint32_t first = start; first < start + row_pixels; first += LANES) {
+            if (sort->facet_count > MAX_FACETS - LANES || sort->part_count > MAX_PARTS - LANES) {
+                shade_all(sort);
+                start_afresh(sort);
+            }
+            sort_packet(sort, layer, first);
+        }
+    }
+    shade_all(sort);
+}

@@ -1,0 +1,63 @@
+/* Colour: the sRGB curves, tone mapping and dither. */
+#ifndef SGI_SHADERS_COLOR_H
+#define SGI_SHADERS_COLOR_H
+
+#include "shaders_c/lanes.h"
+
+VINLINE vfloat luminance(vvec3 color)
+{
+    return 0.2126f * color.x + 0.7152f * color.y + 0.0722f * color.z;
+}
+
+/* A least-squares fit, within a fifth of an 8-bit step. */
+VINLINE vfloat srgb_decode(vfloat x)
+{
+    vfloat curve =
+        0.0011593f + x * (0.0263148f + x * (0.5700949f + x * (0.5106828f - x * 0.1082949f)));
+    return vselect(x < 0.04045f, vmax(x * (1.0f / 12.92f), vsplat(0.0f)), curve);
+}
+
+/* Likewise, in the square and the fourth root. For x from 0 to 1. */
+VINLINE vfloat srgb_encode(vfloat x)
+{
+    vfloat above = vmax(x, vsplat(0.0031308f)), per_root = vrsqrt_rough(above);
+    vfloat curve = above * (0.8342283f * per_root - 0.0565965f) +
+                   (0.2989761f * vrsqrt_rough(per_root) - 0.0773313f);
+    return vmin(x * 12.92f, curve);
+}
+
+/* A film-like curve: middle grey stays at 0.18, a mild toe keeps bounce light readable, and a long
+ * shoulder holds sunlit surfaces five stops above it. */
+VINLINE vfloat tone_curve(vfloat x)
+{
+    return x * (x + 0.04f) * vrcp_rough(x * (x + 0.45f) + 0.107f);
+}
+
+/* Exposed radiance, whatever its value, to 0..1. A little of the luminance leaks into each channel,
+ * so that a very bright colour burns out to white. */
+VINLINE vvec3 tone_map(vvec3 color)
+{
+    const float leak = 0.02f, brightest = 1e4f;
+    color = (vvec3){vclamp(color.x, 0.0f, brightest), vclamp(color.y, 0.0f, brightest),
+                    vclamp(color.z, 0.0f, brightest)};
+    color = vlerp3(color, vgrey3(luminance(color)), vsplat(leak));
+    return (vvec3){tone_curve(color.x), tone_curve(color.y), tone_curve(color.z)};
+}
+
+/* From 0 to 1, evenly spread over any small patch: Roberts's R2 sequence (2018). */
+VINLINE vfloat dither_noise(vfloat x, vfloat y)
+{
+    vfloat turns = x * 0.7548777f + y * 0.5698403f;
+    return turns - vfloor(turns);
+}
+
+/* sRGB from 0 to 1, to three bytes with x lowest. `rounding` is from 0 to 1. */
+VINLINE vint pack_bytes(vvec3 color, vfloat rounding)
+{
+    const vfloat top = vsplat(255.0f);
+    return vto_int(vmin(color.x * top + rounding, top)) |
+           vto_int(vmin(color.y * top + rounding, top)) << 8 |
+           vto_int(vmin(color.z * top + rounding, top)) << 16;
+}
+
+#endif
