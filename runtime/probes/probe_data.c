@@ -1,7 +1,7 @@
 #include "probes/probe_data.h"
 
 #include "core/error.h"
-#include "level/level.h"
+#include "level/descriptors.h"
 
 #define REQUIRE_VALID(condition, what) \
     SGI_REQUIRE(condition, SGI_ERROR_FORMAT, "the probes' %s are damaged", what)
@@ -9,17 +9,9 @@
 /* Far above any light, and far enough below FLT_MAX that sums of such values stay finite. */
 #define MAX_VALUE 1e30f
 
-static bool within(const float *values, size_t count, float low, float high)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!(values[i] >= low && values[i] <= high))
-            return false;
-    return true;
-}
-
 static bool bounded(const float *values, size_t count)
 {
-    return within(values, count, -MAX_VALUE, MAX_VALUE);
+    return sgi_all_between(values, count, -MAX_VALUE, MAX_VALUE);
 }
 
 static bool cell_is_valid(const sgi_probe_data *data, const sgi_probe_cell *cell)
@@ -66,7 +58,7 @@ sgi_result sgi_probe_data_validate(const sgi_level *level, sgi_error *error)
     REQUIRE_VALID(data->baked.count == 0 || data->baked.count == data->positions.count, "values");
     for (uint32_t i = 0; i < data->baked.count; i++) {
         const sgi_probe *probe = &data->baked.at[i];
-        REQUIRE_VALID(bounded(probe->sh.c, 27) && within(probe->occlusion, 4, 0.0f, 1.0f) &&
+        REQUIRE_VALID(bounded(probe->sh.c, 27) && sgi_all_between(probe->occlusion, 4, 0.0f, 1.0f) &&
                           bounded(&probe->reserved, 1),
                       "values");
     }

@@ -1,15 +1,13 @@
 #include "probes/sh.h"
 
 #include "core/error.h"
+#include "level/descriptors.h"
 #include "level/sources.h"
 #include "probes/kernels.h"
 
-static bool all_finite(const float *values, int count)
+static bool all_finite(const float *values, size_t count)
 {
-    for (int i = 0; values && i < count; i++)
-        if (!isfinite(values[i]))
-            return false;
-    return values != NULL;
+    return values && sgi_all_between(values, count, -FLT_MAX, FLT_MAX);
 }
 
 static bool is_valid(const sgi_sh *sh)
@@ -71,8 +69,7 @@ sgi_result sgi_sh_add_light(sgi_sh *sh, const sgi_light *light, const float posi
     if (!is_valid(sh) || !all_finite(position, 3))
         return SGI_ERROR_ARGUMENT;
     sgi_light ours;
-    SGI_TRY(SGI_STRUCT_READ(sgi_light, &ours, light, NULL));
-    sgi_v3_store(ours.direction, glms_vec3_normalize(sgi_v3(ours.direction)));
+    SGI_TRY(sgi_light_accept(&ours, light, NULL));
     sgi_incident incident = sgi_light_incident(&ours, sgi_light_cone(&ours), sgi_v3(position));
     sgi_sh_add(sh, incident.toward, incident.irradiance);
     return SGI_OK;
