@@ -2,6 +2,7 @@
  * down to single cells, wherever there is something to stand on or beside. Each block that is left
  * gets one probe, so open air and bare ground get few, and a house on a plain gets its full share.
  */
+#include "core/random.h"
 #include "probe_bake/steps.h"
 #include "probe_bake/survey.h"
 
@@ -109,8 +110,9 @@ static bool list_landmarks(placing *work)
             const uint32_t *v = level->geometry.triangles.at[mesh->triangles.first + t].v;
             vec3s center = glms_vec3_zero();
             for (int k = 0; k < 3; k++)
-                center = sgi_v3_step(
-                    center, sgi_v3(level->geometry.positions.at[mesh->positions + v[k]].v), 1.0f / 3);
+                center = sgi_v3_step(center,
+                                     sgi_v3(level->geometry.positions.at[mesh->positions + v[k]].v),
+                                     1.0f / 3);
             ok = SGI_PUSH(scratch, work->landmarks, sgi_m4_point(world, center));
         }
     }
@@ -219,7 +221,8 @@ static sgi_result fill_lattice(placing *work, float share, bool uniform)
     for (uint32_t round = 0; round < rounds; round++) {
         bool split_all = uniform || round < FREE_ROUNDS;
         if (!split_all)
-            SGI_TRY(sgi_baking_run(baking, share / (float)rounds, work->open.count, survey_job, work));
+            SGI_TRY(
+                sgi_baking_run(baking, share / (float)rounds, work->open.count, survey_job, work));
         if (!run_round(work, 1u << (rounds - 1 - round), split_all))
             return SGI_OUT_OF_MEMORY(baking->error);
     }
