@@ -31,11 +31,11 @@ static bool show_progress(void *user, const char *stage, float fraction, float s
         char bar[BAR_WIDTH + 1] = "";
         memset(bar, '#', (size_t)(fraction * BAR_WIDTH));
         fprintf(stderr, "\r\033[K[%-*s] %3.0f%%  %s, %.0f s left", BAR_WIDTH, bar, 100.0 * fraction,
-                stage, ceil(seconds_left));
+                stage, ceilf(seconds_left));
     } else if (cli_seconds() > *last_line + LOG_INTERVAL) {
         *last_line = cli_seconds();
         fprintf(stderr, "softgi: %.0f%%, %s, %.0f s left\n", 100.0 * fraction, stage,
-                ceil(seconds_left));
+                ceilf(seconds_left));
     }
     return !interrupted;
 }

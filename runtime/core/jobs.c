@@ -145,7 +145,8 @@ static void run_on_pool(sgi_jobs *jobs)
     jobs->generation++;
     announce_change(jobs);
     drain(jobs, 0);
-    for (unsigned inside = jobs->gate -= GATE_OPEN; inside; inside = jobs->gate)
+    jobs->gate -= GATE_OPEN;
+    for (unsigned inside = jobs->gate; inside; inside = jobs->gate)
         wait_for_change(jobs, &jobs->gate, inside);
 }
 

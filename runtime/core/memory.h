@@ -44,7 +44,7 @@ typedef struct sgi_array {
     union { \
         sgi_array raw; \
         struct { \
-            type *at; /* NOLINT(bugprone-macro-parentheses): a type */ \
+            type *at; \
             uint32_t count, capacity; \
         }; \
     }

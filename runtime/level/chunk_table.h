@@ -21,7 +21,7 @@ typedef struct sgi_chunk_type {
     size_t offset; /* of its array in the level */
 } sgi_chunk_type;
 
-#define SGI_PLUS_ONE(type, member, tag) +1 /* NOLINT(bugprone-macro-parentheses): a term */
+#define SGI_PLUS_ONE(type, member, tag) +1
 enum {
     SGI_CHUNK_TYPES = SGI_SCENE_CHUNKS(SGI_PLUS_ONE) SGI_GEOMETRY_CHUNKS(SGI_PLUS_ONE)
         SGI_APPEARANCE_CHUNKS(SGI_PLUS_ONE) SGI_BAKED_CHUNKS(SGI_PLUS_ONE)

@@ -16,8 +16,7 @@ typedef struct attribute {
 static const attribute ATTRIBUTES[] = {SGI_VERTEX_CHUNKS(ATTRIBUTE)};
 
 #define FOR_EACH_ATTRIBUTE(a) \
-    for (const attribute *a = ATTRIBUTES; (a) < ATTRIBUTES + SGI_COUNT_OF(ATTRIBUTES); \
-         (a)++) /* NOLINT(bugprone-macro-parentheses): a declaration */
+    for (const attribute *a = ATTRIBUTES; (a) < ATTRIBUTES + SGI_COUNT_OF(ATTRIBUTES); (a)++)
 #define MEMBER(type, base, offset) ((type *)((const char *)(base) + (offset)))
 
 static bool holds_floats(const attribute *a)

@@ -24,7 +24,7 @@ typedef struct test_object {
 
 /* `settings` may be NULL. Here and below, struct_size may be left out. */
 sgi_scene *test_scene(const sgi_settings *settings);
-uint32_t test_add_mesh(sgi_scene *scene, test_shape shape);
+uint32_t test_add_mesh(sgi_scene *scene, test_shape kind);
 /* Gives the renderer's index. Its object's index is one more. */
 uint32_t test_add_object(sgi_scene *scene, const test_object *object);
 /* A colour left at zero is white. */
