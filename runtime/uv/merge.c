@@ -13,10 +13,10 @@
 #define TOUCHING 0.125f
 
 /* A mesh may take this many texels for each one of its area, and a few more, before it folds. */
-#define BUDGET_PER_AREA 1.7
+#define BUDGET_PER_AREA 1.68
 #define BUDGET_SPARE 256.0
 static const float ORNAMENT_WIDTHS[] = {1.0f / 16, 1.0f / 8, 1.0f / 4};
-/* One that faces as its host does may be this many times as wide. */
+/* One that faces as its host does, and lies close to it, may be this many times as wide. */
 #define ALIKE_COSINE 0.85f
 #define ALIKE_WIDTH 2.0f
 /* How far it may lie from its host, and stand out from or sink into it. */
@@ -264,8 +264,9 @@ static bool list_hosts(merging *m, uint32_t chart, float width)
 }
 
 /* Tries the best point of each of the best hosts. */
-static void fold_onto_a_host(const merging *m, uint32_t chart)
+static void fold_onto_a_host(const merging *m, uint32_t chart, float width)
 {
+    float reach = m->members[chart].width > width ? width : ORNAMENT_REACH;
     uint32_t tried[HOSTS_TRIED], count = 0;
     for (uint32_t i = 0; i < m->hosts.count && count < HOSTS_TRIED; i++) {
         const sgi_chart_point *point = &m->nearby.points.at[sgi_rank_index(m->hosts.at[i])];
@@ -277,7 +278,7 @@ static void fold_onto_a_host(const merging *m, uint32_t chart)
         tried[count++] = root;
         mapping map = mapping_at(m, point);
         extent e = extent_over(m, chart, &map.plane);
-        if (e.lowest > -ORNAMENT_REACH && e.highest < ORNAMENT_REACH && e.highest > -BEHIND &&
+        if (e.lowest > -reach && e.highest < reach && e.highest > -BEHIND &&
             (m->members[root].flat || e.farthest < TANGENT_REACH)) {
             m->roots[chart] = root;
             m->mappings[chart] = map;
@@ -296,7 +297,7 @@ static sgi_result fold_ornaments(merging *m, float width, sgi_charts *output)
             continue;
         if (!list_hosts(m, chart, width))
             return SGI_ERROR_MEMORY;
-        fold_onto_a_host(m, chart);
+        fold_onto_a_host(m, chart, width);
         if (i % CANCEL_INTERVAL == 0 && sgi_baking_cancelled(m->baking))
             return SGI_ERROR_CANCELLED;
     }

@@ -89,8 +89,10 @@ static float distortion(const sgi_surface *surface, const sgi_relaxation *r, boo
 static void gather_residuals(sgi_relaxation *r)
 {
     sgi_relax_point *points = r->points.at;
-    for (uint32_t p = 0; p < r->points.count; p++)
-        points[p] = (sgi_relax_point){.at = points[p].at, .pinned = points[p].pinned};
+    for (uint32_t p = 0; p < r->points.count; p++) {
+        points[p].stiffness = 0.0f;
+        points[p].residual = points[p].step = glms_vec2_zero();
+    }
     for (const sgi_relax_face *f = r->faces.at; f < r->faces.at + r->faces.count; f++) {
         for (int i = 0; i < 3; i++) {
             sgi_relax_point *from = &points[f->points[i]], *to = &points[f->points[(i + 1) % 3]];

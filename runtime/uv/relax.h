@@ -14,6 +14,7 @@ typedef struct sgi_relax_face {
 typedef struct sgi_relax_point {
     vec2s at;
     bool pinned;
+    uint32_t merged_into; /* plus one, for a pinned point that no face uses any more */
     float stiffness;
     vec2s residual, step, response; /* of the conjugate gradients */
 } sgi_relax_point;

@@ -6,6 +6,10 @@
  * starts. The rest stay cuts: the far side of a cylinder, or a dart in a dome. */
 #define MOST_GAP 0.6f
 
+/* A cut that makes a chart run into itself is closed if it gapes by less than its edges' length. */
+#define MOST_DART_GAP 1.0f
+enum { DART_ATTEMPTS = 2 };
+
 /* Of the host, this many faces relax for each of the guest's, and a few more. */
 enum { HOST_FACES_PER_GUEST = 2, SPARE_HOST_FACES = 16 };
 
@@ -236,6 +240,85 @@ static bool trace_outline(sgi_quilter *quilter, uint32_t host)
     return true;
 }
 
+static uint32_t merged_point(const sgi_relaxation *r, uint32_t point)
+{
+    while (r->points.at[point].merged_into)
+        point = r->points.at[point].merged_into - 1;
+    return point;
+}
+
+/* Merges the ends of edge `i` of face `a` with those of edge `j` of face `b`, if they can meet. */
+static bool close_edge(const sgi_relaxation *r, const sgi_relax_face *a, uint32_t i,
+                       const sgi_relax_face *b, uint32_t j)
+{
+    uint32_t ours[2], theirs[2];
+    for (uint32_t end = 0; end < 2; end++) {
+        ours[end] = merged_point(r, a->points[(i + end) % 3]);
+        theirs[end] = merged_point(r, b->points[(j + 1 - end) % 3]);
+        const sgi_relax_point *p = &r->points.at[ours[end]], *q = &r->points.at[theirs[end]];
+        if (p != q && ((p->pinned && q->pinned) || glms_vec2_distance(p->at, q->at) >
+                                                       MOST_DART_GAP * glms_vec2_norm(a->edges[i])))
+            return false;
+    }
+    for (uint32_t end = 0; end < 2; end++) {
+        bool keep_ours = r->points.at[ours[end]].pinned;
+        if (ours[end] != theirs[end])
+            r->points.at[keep_ours ? theirs[end] : ours[end]] = (sgi_relax_point){
+                .pinned = true, .merged_into = (keep_ours ? ours[end] : theirs[end]) + 1};
+    }
+    return true;
+}
+
+/* Adds to the seam the narrow cuts that lie inside the region. On a saddle their sides overlap. */
+static bool close_darts(sgi_quilter *quilter)
+{
+    const sgi_quilt *quilt = quilter->quilt;
+    sgi_relaxation *r = &quilter->relaxation;
+    if (!SGI_RESERVE(quilter->heap, quilter->seam,
+                     quilter->seam.count + quilter->outline.segments.count))
+        return false;
+    for (uint32_t i = 0; i < r->faces.count; i++)
+        quilt->slots[3 * r->faces.at[i].face] = i;
+    for (uint32_t i = 0; i < quilter->outline.segments.count; i++) {
+        const sgi_segment *s = &quilter->outline.segments.at[i];
+        uint32_t edge = s->edge, other = quilt->surface->across[edge];
+        if (s->moved && quilt->states[edge] != SGI_EDGE_HARD && edge < other &&
+            quilt->marks[other / 3] &&
+            close_edge(r, &r->faces.at[quilt->slots[edge - edge % 3]], edge % 3,
+                       &r->faces.at[quilt->slots[other - other % 3]], other % 3))
+            quilter->seam.at[quilter->seam.count++] = edge;
+    }
+    for (sgi_relax_face *f = r->faces.at; f < r->faces.at + r->faces.count; f++) {
+        quilt->slots[3 * f->face] = 0;
+        for (int k = 0; k < 3; k++)
+            f->points[k] = merged_point(r, f->points[k]);
+    }
+    return true;
+}
+
+/* Sets `flat` if the region comes to lie within the limits, and clear of the rest of the host. */
+static bool settle(sgi_quilter *quilter, uint32_t host, bool *flat)
+{
+    const sgi_surface *surface = quilter->quilt->surface;
+    for (int attempt = 0; sgi_relax(surface, &quilter->relaxation); attempt++) {
+        bool clashes;
+        uint32_t seam = quilter->seam.count;
+        flag_seam(quilter, 1);
+        bool traced = trace_outline(quilter, host);
+        flag_seam(quilter, 0);
+        if (!traced || !sgi_outline_clashes(quilter->heap, surface, &quilter->outline, &clashes))
+            return false;
+        *flat = !clashes;
+        if (*flat || attempt == DART_ATTEMPTS)
+            break;
+        if (!close_darts(quilter))
+            return false;
+        if (quilter->seam.count == seam)
+            break;
+    }
+    return true;
+}
+
 static void commit(const sgi_quilter *quilter, uint32_t host, uint32_t guest)
 {
     const sgi_quilt *quilt = quilter->quilt;
@@ -269,17 +352,10 @@ bool sgi_quilt_sew_charts(sgi_quilter *quilter, uint32_t host, uint32_t guest, b
     if (!mark_region(quilter, guest))
         return false;
     set_up_relaxation(quilter, guest, &m);
-    bool clashes = true, enough_memory = true;
-    if (sgi_relax(quilter->quilt->surface, &quilter->relaxation)) {
-        flag_seam(quilter, 1);
-        enough_memory = trace_outline(quilter, host) &&
-                        sgi_outline_clashes(quilter->heap, quilter->quilt->surface,
-                                            &quilter->outline, &clashes);
-        flag_seam(quilter, 0);
-    }
+    *sewn = false;
+    bool enough_memory = settle(quilter, host, sewn);
     for (uint32_t i = 0; i < quilter->faces.count; i++)
         quilter->quilt->marks[quilter->faces.at[i]] = false;
-    *sewn = !clashes;
     if (*sewn)
         commit(quilter, host, guest);
     return enough_memory;

@@ -44,6 +44,18 @@ void soup_box(soup *s, vec3s low, vec3s size)
     }
 }
 
+soup *soup_panel(float spacing, float size)
+{
+    soup *s = soup_new();
+    for (int i = 0; i < 4; i++) {
+        float u = (float)(i & 1), v = (float)(i >> 1);
+        soup_quad(s, (vec3s){{2.0f * v, 0.0f, 2.0f * u}}, (vec3s){{0.0f, 0.0f, 2.0f}},
+                  (vec3s){{2.0f, 0.0f, 0.0f}}, (vec2s){{spacing * u, spacing * v}}, size);
+    }
+    s->has_uv1 = true;
+    return s;
+}
+
 void soup_sheet(soup *s, soup_shape_fn *shape, uint32_t columns, uint32_t rows)
 {
     require(s->corners + 6 * columns * rows <= SOUP_CORNERS);

@@ -23,6 +23,8 @@ void soup_triangle(soup *s, vec3s a, vec3s b, vec3s c);
 /* Faces toward u x v. Both of its streams cover the square of side `size` from `low`. */
 void soup_quad(soup *s, vec3s corner, vec3s u, vec3s v, vec2s low, float size);
 void soup_box(soup *s, vec3s low, vec3s size);
+/* Four squares of side 2 m that make one floor, each with its own square of the streams. */
+soup *soup_panel(float spacing, float size);
 /* Smooth, over u and v from 0 to 1. */
 typedef vec3s soup_shape_fn(float u, float v);
 void soup_sheet(soup *s, soup_shape_fn *shape, uint32_t columns, uint32_t rows);
