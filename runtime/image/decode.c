@@ -8,10 +8,13 @@
 
 /* stb_image's allocation hooks take no context, so the call in progress leaves its heap here. */
 static _Thread_local sgi_heap *stb_heap;
+/* It reports some failed allocations as damage, so they are noted here. */
+static _Thread_local bool stb_starved;
 
 static void *stb_grow(void *block, size_t old_size, size_t size)
 {
     void *grown = sgi_alloc(stb_heap, size, 1);
+    stb_starved |= !grown;
     if (grown && block) {
         memcpy(grown, block, SGI_MIN(old_size, size));
         sgi_free(stb_heap, block);
@@ -19,7 +22,7 @@ static void *stb_grow(void *block, size_t old_size, size_t size)
     return grown;
 }
 
-#define STBI_MALLOC(size) sgi_alloc(stb_heap, size, 1)
+#define STBI_MALLOC(size) stb_grow(NULL, 0, size)
 #define STBI_REALLOC_SIZED(block, old_size, size) stb_grow(block, old_size, size)
 #define STBI_FREE(block) sgi_free(stb_heap, block)
 #define STBI_ONLY_PNG
@@ -59,15 +62,14 @@ sgi_result sgi_image_decode_file(const uint8_t *data, uint32_t size, sgi_heap *h
 {
     SGI_TRY(sgi_image_measure(data, size, &bitmap->width, &bitmap->height, error));
     stb_heap = heap;
+    stb_starved = false;
     int width = 0, height = 0;
     bitmap->pixels = (uint32_t *)stbi_load_from_memory(data, (int)size, &width, &height, NULL, 4);
     stb_heap = NULL;
-    if (bitmap->pixels)
-        return SGI_OK;
-    const char *reason = stbi_failure_reason();
-    if (!reason || strcmp(reason, "outofmem") == 0)
+    if (stb_starved)
         return SGI_OUT_OF_MEMORY(error);
-    return SGI_FAIL(error, SGI_ERROR_FORMAT, "the image is damaged (%s)", reason);
+    SGI_REQUIRE(bitmap->pixels, SGI_ERROR_FORMAT, "the image is damaged");
+    return SGI_OK;
 }
 
 sgi_result sgi_image_decode(const sgi_level *level, uint32_t image, sgi_heap *heap,
