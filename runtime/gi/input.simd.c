@@ -28,7 +28,7 @@ VINLINE vfloat unshaded(vint shade, uint32_t byte)
 
 /* Four exact shadows, in the directions of the bins around the light, fade into one another. */
 VINLINE vfloat distant_light(const sgi_sample_group *group, const sgi_horizons *horizons,
-                             uint32_t lane, const sgi_lamp *lamp, vint shade)
+                             uint32_t lane, const sgi_unit_light *lamp, vint shade)
 {
     vfloat cosine = vsaturate(vdot3(vload_planes(group->normal, lane), vsplat3(lamp->toward)));
     if (!lamp->casts_shadows)
@@ -95,7 +95,7 @@ VINLINE vfloat wall_visibility(const sgi_wall *wall, vec3s lamp, vvec3 offset, v
 }
 
 /* The ramp widens to the angle that a sample spans, so that a turning spot does not flicker. */
-VINLINE vfloat spot_factor(const sgi_lamp *lamp, vvec3 toward, vfloat span)
+VINLINE vfloat spot_factor(const sgi_unit_light *lamp, vvec3 toward, vfloat span)
 {
     vfloat width = vmax(3.0f * lamp->ramp_sine * span, vsplat(lamp->ramp_width));
     width = vmin(width, vsplat(3.0f * (1.0f - lamp->ramp_pivot)));
@@ -105,7 +105,7 @@ VINLINE vfloat spot_factor(const sgi_lamp *lamp, vvec3 toward, vfloat span)
 }
 
 VINLINE vfloat local_light(const sgi_transport *transport, uint32_t index, uint32_t lane,
-                           const sgi_lamp *lamp, vint shade)
+                           const sgi_unit_light *lamp, vint shade)
 {
     const sgi_sample_group *group = &transport->groups.at[index];
     vvec3 offset = vsub3(vload_planes(group->position, lane), vsplat3(lamp->position));
@@ -130,7 +130,7 @@ VINLINE vfloat local_light(const sgi_transport *transport, uint32_t index, uint3
     return light;
 }
 
-static uint32_t illuminate(const sgi_transport *transport, sgi_range groups, const sgi_lamp *lamp,
+static uint32_t illuminate(const sgi_transport *transport, sgi_range groups, const sgi_unit_light *lamp,
                            const uint32_t *shade, float *plane)
 {
     vint lit = {0}, changed = {0};

@@ -27,7 +27,7 @@ typedef struct sgi_group_light {
 } sgi_group_light;
 
 /* A light of unit intensity. */
-typedef struct sgi_lamp {
+typedef struct sgi_unit_light {
     bool is_distant, is_spot, casts_shadows;
     float position[3], toward[3]; /* `toward` is against the way that the light travels */
     float inverse_range2;
@@ -36,7 +36,7 @@ typedef struct sgi_lamp {
     float ramp_pivot, ramp_width, ramp_sine;
     uint32_t bin;         /* distant: the first of the four bins around `toward` */
     float bin_weights[4]; /* and their bilinear weights */
-} sgi_lamp;
+} sgi_unit_light;
 
 enum { SGI_SHADE_MAP_SIDE = 64 };
 
@@ -51,7 +51,7 @@ typedef struct sgi_shade_map {
  * bodies hide: of a distant light a byte for each of its four bins, of another the low byte. */
 typedef struct sgi_input_kernels {
     /* Irradiance from a lamp. `shade` may be NULL. Returns SGI_PLANE_ bits. */
-    uint32_t (*illuminate)(const sgi_transport *transport, sgi_range groups, const sgi_lamp *lamp,
+    uint32_t (*illuminate)(const sgi_transport *transport, sgi_range groups, const sgi_unit_light *lamp,
                            const uint32_t *shade, float *plane);
     void (*add_light)(sgi_range groups, const float *plane, const float color[3],
                       sgi_group_light *direct);

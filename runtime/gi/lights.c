@@ -12,14 +12,14 @@ static size_t sample_count(const sgi_solver *solver)
     return sgi_first_sky_node(solver->transport);
 }
 
-static bool make_cache(sgi_solver *solver, sgi_lamp_cache *cache)
+static bool make_cache(sgi_solver *solver, sgi_light_plane *cache)
 {
     size_t samples = sample_count(solver);
     float *plane = sgi_alloc(&solver->runtime->heap, 1,
                              samples * (sizeof *cache->plane + sizeof *cache->shade) +
                                  solver->transport->systems.count);
     if (plane)
-        *cache = (sgi_lamp_cache){plane, (void *)(plane + samples), (void *)(plane + 2 * samples)};
+        *cache = (sgi_light_plane){plane, (void *)(plane + samples), (void *)(plane + 2 * samples)};
     return plane != NULL;
 }
 
@@ -32,7 +32,7 @@ bool sgi_solver_reserve(sgi_solver *solver, uint32_t lights, uint32_t occluders)
     for (uint32_t i = solver->lights.count; i < lights; i++) {
         sgi_light_state state = {0};
         bool cached = i < ALWAYS_CACHED || (i + 1) * cache_size <= CACHE_BYTES;
-        sgi_lamp_cache *cache = cached ? &state.cache : &solver->spare;
+        sgi_light_plane *cache = cached ? &state.cache : &solver->spare;
         if (!cache->plane && !make_cache(solver, cache))
             return false;
         solver->lights.at[solver->lights.count++] = state;
@@ -40,7 +40,7 @@ bool sgi_solver_reserve(sgi_solver *solver, uint32_t lights, uint32_t occluders)
     return true;
 }
 
-static void aim_distant(sgi_lamp *lamp)
+static void aim_distant(sgi_unit_light *lamp)
 {
     vec2s at = glms_vec2_scale(sgi_octahedron_point(sgi_v3(lamp->toward)), SGI_HORIZON_SIDE - 1);
     uint32_t column = SGI_MIN((uint32_t)at.x, SGI_HORIZON_SIDE - 2u);
@@ -51,9 +51,9 @@ static void aim_distant(sgi_lamp *lamp)
         lamp->bin_weights[corner] = (corner & 1 ? u : 1.0f - u) * (corner & 2 ? v : 1.0f - v);
 }
 
-static sgi_lamp lamp_of(const sgi_light *light)
+static sgi_unit_light lamp_of(const sgi_light *light)
 {
-    sgi_lamp lamp = {.is_distant = light->type == SGI_LIGHT_DIRECTIONAL,
+    sgi_unit_light lamp = {.is_distant = light->type == SGI_LIGHT_DIRECTIONAL,
                      .is_spot = light->type == SGI_LIGHT_SPOT,
                      .casts_shadows = !light->no_shadows};
     sgi_v3_store(lamp.position, sgi_v3(light->position));
@@ -107,7 +107,7 @@ static void notice_placement(sgi_solver *solver, sgi_light_state *state, const s
     for (uint32_t s = 0; moved && state->cache.plane && s < solver->transport->systems.count; s++) {
         const sgi_system *system = &solver->transport->systems.at[s];
         if (state->cache.parts[s] & SGI_PART_LIT ||
-            sgi_lamp_reaches(&state->lamp, system->center, system->radius))
+            sgi_light_reaches(&state->lamp, system->center, system->radius))
             state->cache.parts[s] |= SGI_PART_STALE;
     }
     uint64_t casters = sgi_shade_casters(solver, &state->lamp);
@@ -146,7 +146,7 @@ void sgi_lights_notice(sgi_solver *solver)
 }
 
 /* Returns whether the light on the system changed. */
-static bool evaluate(const sgi_solver *solver, const sgi_lamp *lamp, const sgi_lamp_cache *cache,
+static bool evaluate(const sgi_solver *solver, const sgi_unit_light *lamp, const sgi_light_plane *cache,
                      uint32_t system)
 {
     uint32_t shaded = cache->parts[system] & SGI_PART_SHADED;
@@ -196,7 +196,7 @@ static void uncached_light_job(void *context, uint32_t index, uint32_t worker)
     const uncached_light *light = context;
     sgi_solver *solver = light->solver;
     const sgi_system *system = &solver->transport->systems.at[solver->queue[index]];
-    if (!sgi_lamp_reaches(&light->state->lamp, system->center, system->radius))
+    if (!sgi_light_reaches(&light->state->lamp, system->center, system->radius))
         return;
     evaluate(solver, &light->state->lamp, &solver->spare, solver->queue[index]);
     solver->input->add_light(system->groups, solver->spare.plane, light->state->color,

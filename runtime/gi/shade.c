@@ -11,8 +11,8 @@ enum { SIDE = SGI_SHADE_MAP_SIDE };
 
 typedef struct shading {
     const sgi_solver *solver;
-    const sgi_lamp *lamp;
-    const sgi_lamp_cache *cache;
+    const sgi_unit_light *lamp;
+    const sgi_light_plane *cache;
     sgi_shade_map *map;
     const sgi_body *body;
 } shading;
@@ -38,7 +38,7 @@ static bool blocks_light(const sgi_runtime *runtime, uint32_t renderer)
 }
 
 /* The body in a slot, if it can come between the lamp and anything. */
-static const sgi_body *caster(const sgi_runtime *runtime, const sgi_lamp *lamp, uint32_t slot)
+static const sgi_body *caster(const sgi_runtime *runtime, const sgi_unit_light *lamp, uint32_t slot)
 {
     const sgi_body *body;
     if (slot >= runtime->dynamic_renderers.count)
@@ -48,11 +48,11 @@ static const sgi_body *caster(const sgi_runtime *runtime, const sgi_lamp *lamp, 
     else
         return NULL;
     bool matters = lamp->casts_shadows && body->triangle_count && radius_of(body) > 0.0f &&
-                   sgi_lamp_reaches(lamp, sgi_box_center(&body->bounds).raw, radius_of(body));
+                   sgi_light_reaches(lamp, sgi_box_center(&body->bounds).raw, radius_of(body));
     return matters ? body : NULL;
 }
 
-uint64_t sgi_shade_casters(const sgi_solver *solver, const sgi_lamp *lamp)
+uint64_t sgi_shade_casters(const sgi_solver *solver, const sgi_unit_light *lamp)
 {
     uint64_t hash = 0;
     for (uint32_t slot = 0; slot < caster_slots(solver->runtime); slot++) {
@@ -191,7 +191,7 @@ static void cast_view(const shading *work, uint32_t byte)
     for (uint32_t s = 0; s < t->systems.count; s++) {
         const sgi_system *system = &t->systems.at[s];
         if (!in_view(&sides, system->center, system->radius) ||
-            !sgi_lamp_reaches(work->lamp, system->center, system->radius))
+            !sgi_light_reaches(work->lamp, system->center, system->radius))
             continue;
         for (uint32_t g = system->groups.first; g < sgi_range_end(system->groups); g++) {
             const sgi_sample_group *group = &t->groups.at[g];
@@ -211,7 +211,7 @@ static void cast_view(const shading *work, uint32_t byte)
  * frame then stops all the light that the frame lets through. */
 static void cast_body(const shading *work)
 {
-    const sgi_lamp *lamp = work->lamp;
+    const sgi_unit_light *lamp = work->lamp;
     vec3s center = sgi_box_center(&work->body->bounds), eye = sgi_v3(lamp->position);
     float radius = radius_of(work->body), distance = glms_vec3_distance(center, eye);
     if (lamp->is_distant) {
@@ -234,8 +234,8 @@ static void cast_body(const shading *work)
     }
 }
 
-void sgi_shade_draw(const sgi_solver *solver, const sgi_lamp *lamp, sgi_shade_map *map,
-                    const sgi_lamp_cache *cache)
+void sgi_shade_draw(const sgi_solver *solver, const sgi_unit_light *lamp, sgi_shade_map *map,
+                    const sgi_light_plane *cache)
 {
     for (uint32_t s = 0; s < solver->transport->systems.count; s++) {
         sgi_range groups = solver->transport->systems.at[s].groups;

@@ -33,18 +33,18 @@ typedef struct sgi_system_graph {
 enum { SGI_PART_STALE = 1, SGI_PART_LIT = 2, SGI_PART_SHADED = 4 };
 
 /* What a light of unit intensity gives each sample. */
-typedef struct sgi_lamp_cache {
+typedef struct sgi_light_plane {
     float *plane;
     uint32_t *shade;
     uint8_t *parts; /* one a system */
-} sgi_lamp_cache;
+} sgi_light_plane;
 
 typedef struct sgi_light_state {
-    sgi_lamp lamp;
+    sgi_unit_light lamp;
     float color[3];
     bool shines, needs_shade;
     uint64_t placement, casters; /* the revision, and a hash of the bodies, that were last seen */
-    sgi_lamp_cache cache;       /* empty past the memory limit */
+    sgi_light_plane cache;       /* empty past the memory limit */
 } sgi_light_state;
 
 typedef enum sgi_solver_stage {
@@ -79,7 +79,7 @@ struct sgi_solver {
     double stage_seconds[SGI_STAGES]; /* of the last step */
 
     SGI_ARRAY(sgi_light_state) lights;
-    sgi_lamp_cache spare;     /* lights without a cache take turns with it */
+    sgi_light_plane spare;     /* lights without a cache take turns with it */
     sgi_shade_map *shade_maps; /* one a worker */
 
     sgi_slot_light *slots;
@@ -112,17 +112,17 @@ uint32_t sgi_lights_apply(sgi_solver *solver);
 /* ---- shade.c ---- */
 
 /* A hash of the moving bodies in a lamp's range and their revisions; 0 if there are none. */
-uint64_t sgi_shade_casters(const sgi_solver *solver, const sgi_lamp *lamp);
+uint64_t sgi_shade_casters(const sgi_solver *solver, const sgi_unit_light *lamp);
 /* Replaces a cache's shade. Parts that had or now have any become stale. */
-void sgi_shade_draw(const sgi_solver *solver, const sgi_lamp *lamp, sgi_shade_map *map,
-                    const sgi_lamp_cache *cache);
+void sgi_shade_draw(const sgi_solver *solver, const sgi_unit_light *lamp, sgi_shade_map *map,
+                    const sgi_light_plane *cache);
 
 /* ---- sky.c ---- */
 
 /* Sets the radiance of the sky's cells. */
 void sgi_sky_cells_update(sgi_solver *solver);
 
-static inline bool sgi_lamp_reaches(const sgi_lamp *lamp, const float center[3], float radius)
+static inline bool sgi_light_reaches(const sgi_unit_light *lamp, const float center[3], float radius)
 {
     float distance2 = 0.0f;
     for (int axis = 0; axis < 3; axis++)
