@@ -28,13 +28,16 @@ VINLINE sgi_blocks sgi_unpack_blocks(uint32_t packed)
     return (sgi_blocks){packed & 255, packed >> 8 & 255, packed >> 16 & 255, packed >> 24};
 }
 
-/* One triangle of a batch, at the lanes of the tile's first vector. Sums wrap, and are right again
- * within the tile. */
+VINLINE uint32_t sgi_block_index(uint32_t column, uint32_t row)
+{
+    return (row * SGI_TILE_BLOCKS + column) * SGI_BLOCK_PIXELS;
+}
+
+/* A triangle's functions at a vector of pixels, or their change over a step. Edges wrap, and are
+ * right again within the tile. */
 typedef struct sgi_scan {
     vuint edges[3];
     vfloat depth;
-    uint32_t edge_x[3], edge_y[3]; /* steps of one pixel */
-    float depth_x, depth_y;
 } sgi_scan;
 
 VINLINE vint sgi_lane_x(void)
@@ -47,57 +50,67 @@ VINLINE vint sgi_lane_y(void)
     return vlane_index() >> SGI_BLOCK_SHIFT;
 }
 
-VINLINE sgi_scan sgi_scan_start(const sgi_batch *batch, int triangle)
+/* Coefficient 0 is the step of a pixel along x, 1 along y, and 2 the value at the first pixel. */
+VINLINE sgi_scan sgi_scan_coefficient(const sgi_batch *batch, int triangle, int which)
 {
-    sgi_scan scan;
-    VUNROLL
-    for (int e = 0; e < 3; e++) {
-        scan.edge_x[e] = (uint32_t)batch->edges[e][0][triangle];
-        scan.edge_y[e] = (uint32_t)batch->edges[e][1][triangle];
-        scan.edges[e] = (vuint)sgi_lane_x() * scan.edge_x[e] +
-                        (vuint)sgi_lane_y() * scan.edge_y[e] +
-                        (uint32_t)batch->edges[e][2][triangle];
-    }
-    scan.depth_x = batch->depth[0][triangle];
-    scan.depth_y = batch->depth[1][triangle];
-    scan.depth = vto_float(sgi_lane_x()) * scan.depth_x + vto_float(sgi_lane_y()) * scan.depth_y +
-                 batch->depth[2][triangle];
-    return scan;
+    return (sgi_scan){{(vuint)vsplat_int(batch->edges[0][which][triangle]),
+                       (vuint)vsplat_int(batch->edges[1][which][triangle]),
+                       (vuint)vsplat_int(batch->edges[2][which][triangle])},
+                      vsplat(batch->depth[which][triangle])};
 }
 
-/* The bits of the depth at the vector whose first pixel is (x, y), made negative outside the
- * triangle. Positive floats compare as their bits do. */
-VINLINE vint sgi_scan_depth(const sgi_scan *scan, uint32_t x, uint32_t y)
+/* from + step times */
+VINLINE sgi_scan sgi_scan_step(sgi_scan from, sgi_scan step, vint times)
 {
-    vuint outside = {0};
-    VUNROLL
-    for (int e = 0; e < 3; e++)
-        outside |= scan->edges[e] + (scan->edge_x[e] * x + scan->edge_y[e] * y);
-    vfloat depth = scan->depth + (scan->depth_x * (float)x + scan->depth_y * (float)y);
-    return (vint)((vuint)depth | (outside & 0x80000000u));
+    return (sgi_scan){{from.edges[0] + step.edges[0] * (vuint)times,
+                       from.edges[1] + step.edges[1] * (vuint)times,
+                       from.edges[2] + step.edges[2] * (vuint)times},
+                      from.depth + step.depth * vto_float(times)};
 }
 
-/* A bit for each block of row `y` in the area that no edge has wholly outside. */
-VINLINE uint32_t sgi_scan_row(const sgi_scan *scan, const sgi_batch *batch, int triangle,
-                              sgi_blocks area, uint32_t y)
+/* At the vector whose first pixel is (x, y) from the triangle's. */
+VINLINE sgi_scan sgi_scan_at(const sgi_batch *batch, int triangle, uint32_t x, uint32_t y)
 {
-    uint32_t touched = 0;
-    for (uint32_t first = area.left; first <= area.right; first += LANES) {
-        vuint x = ((vuint)vlane_index() + first) * SGI_BLOCK_SIZE, outside = {0};
+    sgi_scan scan = sgi_scan_coefficient(batch, triangle, 2);
+    scan = sgi_scan_step(scan, sgi_scan_coefficient(batch, triangle, 0), sgi_lane_x() + (int32_t)x);
+    return sgi_scan_step(scan, sgi_scan_coefficient(batch, triangle, 1), sgi_lane_y() + (int32_t)y);
+}
+
+/* The bits of the depth, made negative outside the triangle. Positive floats compare as their bits
+ * do. */
+VINLINE vint sgi_scan_fragments(sgi_scan scan)
+{
+    vuint outside = scan.edges[0] | scan.edges[1] | scan.edges[2];
+    return (vint)((vuint)scan.depth | (outside & 0x80000000u));
+}
+
+/* For each row of a triangle's blocks, the first and last that no edge has wholly outside. All
+ * count from its first block, and a row with none has its last before its first. */
+typedef struct sgi_spans {
+    int32_t first[SGI_TILE_BLOCKS], last[SGI_TILE_BLOCKS];
+} sgi_spans;
+
+VINLINE void sgi_find_spans(const sgi_batch *batch, int triangle, sgi_blocks area, sgi_spans *spans)
+{
+    const float slack = 1.0f / 64; /* of a block, for rounding */
+    for (uint32_t row = 0; row <= area.bottom - area.top; row += LANES) {
+        vuint y = ((vuint)vlane_index() + row) * SGI_BLOCK_SIZE;
+        vfloat first = vsplat(0.0f), last = vsplat((float)(area.right - area.left));
         VUNROLL
         for (int e = 0; e < 3; e++) {
-            int32_t rise =
-                SGI_MAX(batch->edges[e][0][triangle], 0) + SGI_MAX(batch->edges[e][1][triangle], 0);
-            outside |= x * scan->edge_x[e] + (scan->edge_y[e] * y * SGI_BLOCK_SIZE +
-                                              (uint32_t)batch->edges[e][2][triangle] +
-                                              (uint32_t)rise * (SGI_BLOCK_SIZE - 1));
+            int32_t a = batch->edges[e][0][triangle], b = batch->edges[e][1][triangle];
+            uint32_t rise = (uint32_t)(SGI_MAX(a, 0) + SGI_MAX(b, 0)) * (SGI_BLOCK_SIZE - 1);
+            vint best = (vint)(y * (uint32_t)b + ((uint32_t)batch->edges[e][2][triangle] + rise));
+            vfloat crossing = vto_float(best) * (-1.0f / SGI_BLOCK_SIZE / (float)(a ? a : 1));
+            first = vmax(first, vkeep(vsplat_int(a) > 0, crossing - slack));
+            last = vselect(vsplat_int(a) < 0, vmin(last, crossing + slack), last);
         }
-        touched |= vsign_bits((vint)~outside) << first;
+        vstore_int(spans->first + row, -vto_int(vfloor(-vmin(first, vsplat(SGI_TILE_BLOCKS)))));
+        vstore_int(spans->last + row, vto_int(vfloor(last)));
     }
-    return touched & (uint32_t)((2ull << area.right) - 1);
 }
 
-/* Keeps the nearer fragments, given as sgi_scan_depth gives them, of the vector at `at`. */
+/* Keeps the nearer fragments, given as sgi_scan_fragments gives them, of the vector at `at`. */
 VINLINE void sgi_write_fragments(sgi_tile *tile, sgi_pass_kind kind, uint32_t at, vint depth,
                                  vint id)
 {

@@ -12,11 +12,16 @@
 /* A pixel wider than the band, so that snapping never takes a corner from inside to outside. */
 #define CLIP_BAND (SGI_GUARD_BAND + 1.0)
 
-enum { X, Y, Z, W };
+enum { X, Y, W };
 
 typedef struct clip_vertex {
     double v[3]; /* x, y and w */
 } clip_vertex;
+
+static double apply_row(const double row[4], const double p[3])
+{
+    return row[0] * p[0] + row[1] * p[1] + row[2] * p[2] + row[3];
+}
 
 bool sgi_triangle_project(const sgi_piece *piece, uint32_t triangle, sgi_exact_triangle *exact)
 {
@@ -29,10 +34,10 @@ bool sgi_triangle_project(const sgi_piece *piece, uint32_t triangle, sgi_exact_t
         double p[3];
         for (int axis = 0; axis < 3; axis++)
             p[axis] = (double)position[axis * meshlet->vertex_count] - transform->pivot[axis];
-        for (int i = 0; i < 4; i++) {
-            const double *row = transform->exact[i];
-            exact->corners[c][i] = row[0] * p[0] + row[1] * p[1] + row[2] * p[2] + row[3];
-        }
+        exact->corners[c][X] = apply_row(transform->exact[0], p);
+        exact->corners[c][Y] = apply_row(transform->exact[1], p);
+        exact->z[c] = apply_row(transform->exact[2], p);
+        exact->corners[c][W] = apply_row(transform->exact[3], p);
     }
     double determinant = 0, magnitude = 0;
     for (int c = 0; c < 3; c++) {
@@ -53,7 +58,8 @@ bool sgi_triangle_project(const sgi_piece *piece, uint32_t triangle, sgi_exact_t
     return true;
 }
 
-void sgi_triangle_plane(const sgi_exact_triangle *exact, const double values[3], float plane[3])
+void sgi_triangle_plane(const sgi_exact_triangle *exact, const double values[3], uint32_t x,
+                        uint32_t y, float plane[3])
 {
     double sum[3];
     for (int i = 0; i < 3; i++)
@@ -61,7 +67,8 @@ void sgi_triangle_plane(const sgi_exact_triangle *exact, const double values[3],
                  values[2] * exact->weights[2][i];
     plane[0] = (float)sum[0];
     plane[1] = (float)sum[1];
-    plane[2] = (float)(sum[2] - SGI_TILE_HALF * (sum[0] + sum[1]));
+    plane[2] = (float)(sum[2] + sum[0] * ((double)x - SGI_TILE_HALF) +
+                       sum[1] * ((double)y - SGI_TILE_HALF));
 }
 
 /* Always from the inside out, so that two triangles cut their common edge at one point. */

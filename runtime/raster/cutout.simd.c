@@ -1,64 +1,96 @@
-/* Pixels of triangles with an alpha mask. The mask is read only where the depth test passes. */
+/* Pixels of triangles with an alpha mask. The blocks that pass the depth test are listed first.
+ * Reading their texture coordinates and masks then needs no branch, so its cache misses overlap. */
 #include "level/geometry.h"
 #include "raster/blocks.h"
-
-#include <math.h>
 
 /* Beyond this a texture coordinate has no fraction left. */
 #define LARGEST_COORDINATE 1e7f
 
-/* Functions of the pixel, each over w. */
-typedef struct cutout {
-    float one[3], u[3], v[3], opacity[3];
-} cutout;
+enum { LIST_SIZE = 2 * SGI_TILE_BLOCKS * SGI_TILE_BLOCKS }; /* two of the largest triangles */
 
-static bool set_up_cutout(const sgi_piece *piece, uint32_t id, cutout *planes)
+enum { ONE, U, V, OPACITY };
+typedef float attributes __attribute__((vector_size(16)));
+
+/* A block of a triangle. It counts from the triangle's first block. */
+typedef struct patch {
+    uint8_t triangle, column, row;
+    uint8_t pixel; /* one that passed */
+} patch;
+
+typedef struct patch_list {
+    uint32_t count;
+    uint64_t triangles; /* a bit for each that has a patch */
+    patch patches[LIST_SIZE];
+    attributes planes[SGI_MESHLET_TRIANGLES][3]; /* over w, as the functions of sgi_batch */
+} patch_list;
+
+static void list_patches(const sgi_tile *tile, const sgi_batch *batch, int triangle,
+                         patch_list *list)
 {
-    uint32_t local = (id >> 1) % SGI_MESHLET_TRIANGLES;
-    sgi_exact_triangle exact;
-    if (!sgi_triangle_project(piece, local, &exact))
-        return false;
+    sgi_blocks area = sgi_unpack_blocks(batch->blocks[triangle]);
+    uint32_t columns = area.right - area.left + 1, rows = area.bottom - area.top + 1;
+    uint32_t count = list->count;
+    for (uint32_t column = 0, row = 0; row < rows;) {
+        const float *old = tile->solid.depth + sgi_block_index(area.left + column, area.top + row);
+        uint32_t passing = 0;
+        for (uint32_t part = 0; part < SGI_BLOCK_VECTORS; part++) {
+            sgi_scan scan = sgi_scan_at(batch, triangle, column * SGI_BLOCK_SIZE,
+                                        row * SGI_BLOCK_SIZE + part * SGI_VECTOR_ROWS);
+            passing |= vbits(sgi_scan_fragments(scan) > vload_int(old + part * LANES))
+                       << part * LANES;
+        }
+        list->patches[count] = (patch){(uint8_t)triangle, (uint8_t)column, (uint8_t)row,
+                                       (uint8_t)__builtin_ctz(passing | 1u << SGI_BLOCK_PIXELS)};
+        count += passing != 0;
+        uint32_t wraps = ++column == columns;
+        row += wraps;
+        column &= wraps - 1;
+    }
+    list->triangles |= (uint64_t)(count > list->count) << triangle;
+    list->count = count;
+}
+
+static void set_up_planes(const sgi_piece *piece, const sgi_batch *batch, int triangle,
+                          attributes planes[3])
+{
     const sgi_mesh *mesh = &piece->shape->mesh;
     const sgi_texture *texture = &piece->mask->texture;
-    const sgi_triangle *triangle = (const sgi_triangle *)mesh->indices +
-                                   piece->shape->triangles[piece->meshlet->first_triangle + local];
+    uint32_t place =
+        piece->meshlet->first_triangle + (batch->ids[triangle] >> 1) % SGI_MESHLET_TRIANGLES;
+    const uint32_t *v = ((const sgi_triangle *)mesh->indices)[piece->shape->triangles[place]].v;
     const sgi_float2 *uvs =
         texture->uv_set && mesh->material_uv.data ? mesh->material_uv.data : mesh->uv0.data;
     const sgi_float4 *colors = mesh->colors.data;
     const float *m = texture->transform;
-    double u[3], v[3], opacity[3];
+    attributes corners[3];
     for (int c = 0; c < 3; c++) {
-        sgi_float2 uv = uvs ? uvs[triangle->v[c]] : (sgi_float2){{0}};
-        u[c] = m[0] * uv.v[0] + m[2] * uv.v[1] + m[4];
-        v[c] = m[1] * uv.v[0] + m[3] * uv.v[1] + m[5];
-        opacity[c] = colors ? colors[triangle->v[c]].v[3] : 1.0f;
+        corners[c] = (attributes){1, m[4], m[5], colors ? colors[v[c]].v[3] : 1};
+        if (uvs)
+            corners[c] += (attributes){0, m[0], m[1], 0} * uvs[v[c]].v[0] +
+                          (attributes){0, m[2], m[3], 0} * uvs[v[c]].v[1];
     }
-    sgi_triangle_plane(&exact, (const double[]){1, 1, 1}, planes->one);
-    sgi_triangle_plane(&exact, u, planes->u);
-    sgi_triangle_plane(&exact, v, planes->v);
-    sgi_triangle_plane(&exact, opacity, planes->opacity);
-    return true;
-}
-
-static float plane_at(const float plane[3], float x, float y)
-{
-    return plane[0] * x + plane[1] * y + plane[2];
+    for (int i = 0; i < 3; i++)
+        planes[i] = corners[0] * batch->weights[0][i][triangle] +
+                    corners[1] * batch->weights[1][i][triangle] +
+                    corners[2] * batch->weights[2][i][triangle];
 }
 
 /* The level whose texels are from half as large as a pixel's footprint to as large. */
-static const sgi_mask_level *level_at(const sgi_mask *mask, const cutout *planes, float x, float y)
+static const sgi_mask_level *level_at(const sgi_mask *mask, const attributes planes[3], uint32_t x,
+                                      uint32_t y)
 {
-    float w = 1.0f / plane_at(planes->one, x, y);
-    float u = plane_at(planes->u, x, y) * w, v = plane_at(planes->v, x, y) * w;
-    float footprint = 1.0f; /* squared */
-    for (int axis = 0; axis < 2; axis++) {
-        float du = (planes->u[axis] - u * planes->one[axis]) * w * (float)mask->levels->width;
-        float dv = (planes->v[axis] - v * planes->one[axis]) * w * (float)mask->levels->height;
-        footprint = du * du + dv * dv > footprint ? du * du + dv * dv : footprint;
-    }
-    uint32_t bits;
-    memcpy(&bits, &footprint, sizeof bits);
-    uint32_t level = ((bits >> 23) - 127) / 2;
+    attributes at = planes[0] * (float)x + planes[1] * (float)y + planes[2];
+    float w = 1.0f / at[ONE];
+    attributes texels =
+        (attributes){0, (float)mask->levels->width, (float)mask->levels->height} * w;
+    attributes across = (planes[0] - at * (w * planes[0][ONE])) * texels;
+    attributes down = (planes[1] - at * (w * planes[1][ONE])) * texels;
+    across *= across;
+    down *= down;
+    float squared = SGI_MAX(across[U] + across[V], down[U] + down[V]);
+    int32_t bits;
+    memcpy(&bits, &squared, sizeof bits);
+    uint32_t level = (uint32_t)SGI_MAX((bits >> 23) - 127, 0) / 2;
     return &mask->levels[SGI_MIN(level, mask->level_count - 1)];
 }
 
@@ -73,18 +105,14 @@ VINLINE vfloat entry_coordinate(vfloat u, sgi_wrap wrap, uint32_t size)
     return vsaturate(u) * (float)size + 0.5f;
 }
 
-VINLINE vfloat vplane_at(const float plane[3], vfloat x, vfloat y)
-{
-    return plane[0] * x + plane[1] * y + plane[2];
-}
-
-VINLINE vint is_solid(const sgi_mask *mask, const sgi_mask_level *level, const cutout *planes,
+VINLINE vint is_solid(const sgi_mask *mask, const sgi_mask_level *level, const attributes planes[3],
                       vfloat x, vfloat y)
 {
-    vfloat w = 1.0f / vplane_at(planes->one, x, y);
-    vfloat s = entry_coordinate(vplane_at(planes->u, x, y) * w, mask->texture.wrap_u, level->width);
-    vfloat t =
-        entry_coordinate(vplane_at(planes->v, x, y) * w, mask->texture.wrap_v, level->height);
+#define AT(attribute) (planes[0][attribute] * x + (planes[1][attribute] * y + planes[2][attribute]))
+    vfloat w = 1.0f / AT(ONE), opacity = AT(OPACITY) * w;
+    vfloat s = entry_coordinate(AT(U) * w, mask->texture.wrap_u, level->width);
+    vfloat t = entry_coordinate(AT(V) * w, mask->texture.wrap_v, level->height);
+#undef AT
     vint column = vto_int(s), row = vto_int(t);
     vint texels = vgather_short_pairs(level->pairs, row * (int32_t)(level->width + 2) + column);
     s -= vto_float(column);
@@ -92,57 +120,51 @@ VINLINE vint is_solid(const sgi_mask *mask, const sgi_mask_level *level, const c
     vfloat left = vlerp(vto_float(texels & 255), vto_float(texels >> 8 & 255), t);
     vfloat right = vlerp(vto_float(texels >> 16 & 255), vto_float(texels >> 24 & 255), t);
     /* A quarter of a step keeps rounding from holing a mask that is exactly at its cutoff. */
-    return vlerp(left, right, s) * vplane_at(planes->opacity, x, y) * w + 0.25f >= level->cutoff;
+    return vlerp(left, right, s) * opacity + 0.25f >= level->cutoff;
 }
 
-/* The block's depths, and a bit for each pixel that passes the depth test. */
-VINLINE uint32_t test_block(const sgi_tile *tile, const sgi_scan *scan, uint32_t x, uint32_t y,
-                            vint depths[SGI_BLOCK_VECTORS])
+static void draw_patches(sgi_tile *tile, const sgi_piece *piece, const sgi_batch *batch,
+                         patch_list *list)
 {
-    uint32_t passing = 0;
-    for (uint32_t part = 0; part < SGI_BLOCK_VECTORS; part++) {
-        depths[part] = sgi_scan_depth(scan, x, y + part * SGI_VECTOR_ROWS);
-        vint old = vload_int(tile->solid.depth + sgi_tile_index(x, y) + part * LANES);
-        passing |= vbits(depths[part] > old) << part * LANES;
+    for (; list->triangles; list->triangles &= list->triangles - 1) {
+        int triangle = __builtin_ctzll(list->triangles);
+        set_up_planes(piece, batch, triangle, list->planes[triangle]);
     }
-    return passing;
-}
-
-static void fill_triangle(sgi_tile *tile, const sgi_piece *piece, const sgi_batch *batch,
-                          int triangle)
-{
-    sgi_scan scan = sgi_scan_start(batch, triangle);
-    sgi_blocks area = sgi_unpack_blocks(batch->blocks[triangle]);
-    uint32_t id = batch->ids[triangle];
-    cutout planes;
-    bool set_up = false;
-    for (uint32_t row = area.top; row <= area.bottom; row++) {
-        for (uint32_t column = area.left; column <= area.right; column++) {
-            uint32_t x = column * SGI_BLOCK_SIZE, y = row * SGI_BLOCK_SIZE;
-            vint depths[SGI_BLOCK_VECTORS];
-            uint32_t passing = test_block(tile, &scan, x, y, depths);
-            if (!passing)
-                continue;
-            if (!set_up && !set_up_cutout(piece, id, &planes))
-                return;
-            set_up = true;
-            uint32_t first = (uint32_t)__builtin_ctz(passing), down = first / SGI_BLOCK_SIZE;
-            const sgi_mask_level *level = level_at(
-                piece->mask, &planes, (float)(x + first % SGI_BLOCK_SIZE), (float)(y + down));
-            for (uint32_t part = 0; part < SGI_BLOCK_VECTORS; part++) {
-                vint solid =
-                    is_solid(piece->mask, level, &planes, vto_float(sgi_lane_x() + (int32_t)x),
-                             vto_float(sgi_lane_y() + (int32_t)(y + part * SGI_VECTOR_ROWS)));
-                sgi_write_fragments(tile, tile->work->kind, sgi_tile_index(x, y) + part * LANES,
-                                    depths[part] & solid, vsplat_int((int32_t)id));
-            }
+    const sgi_mask_level *levels[LIST_SIZE];
+    for (uint32_t i = 0; i < list->count; i++) {
+        patch p = list->patches[i];
+        levels[i] = level_at(piece->mask, list->planes[p.triangle],
+                             p.column * SGI_BLOCK_SIZE + p.pixel % SGI_BLOCK_SIZE,
+                             p.row * SGI_BLOCK_SIZE + p.pixel / SGI_BLOCK_SIZE);
+    }
+    for (uint32_t i = 0; i < list->count; i++) {
+        patch p = list->patches[i];
+        sgi_blocks area = sgi_unpack_blocks(batch->blocks[p.triangle]);
+        uint32_t at = sgi_block_index(area.left + p.column, area.top + p.row);
+        for (uint32_t part = 0; part < SGI_BLOCK_VECTORS; part++) {
+            uint32_t x = p.column * SGI_BLOCK_SIZE;
+            uint32_t y = p.row * SGI_BLOCK_SIZE + part * SGI_VECTOR_ROWS;
+            vint solid = is_solid(piece->mask, levels[i], list->planes[p.triangle],
+                                  vto_float(sgi_lane_x() + (int32_t)x),
+                                  vto_float(sgi_lane_y() + (int32_t)y));
+            sgi_write_fragments(tile, tile->work->kind, at + part * LANES,
+                                sgi_scan_fragments(sgi_scan_at(batch, p.triangle, x, y)) & solid,
+                                vsplat_int((int32_t)batch->ids[p.triangle]));
         }
     }
+    list->count = 0;
 }
 
 void SGI_KERNEL(sgi_raster_fill_cutout)(sgi_tile *tile, const sgi_piece *piece,
-                                        const sgi_batch *batch, uint64_t live)
+                                        const sgi_batch *batch)
 {
-    for (; live; live &= live - 1)
-        fill_triangle(tile, piece, batch, __builtin_ctzll(live));
+    patch_list list;
+    list.count = 0;
+    list.triangles = 0;
+    for (uint64_t left = batch->live; left; left &= left - 1) {
+        if (list.count >= LIST_SIZE / 2)
+            draw_patches(tile, piece, batch, &list);
+        list_patches(tile, batch, __builtin_ctzll(left), &list);
+    }
+    draw_patches(tile, piece, batch, &list);
 }

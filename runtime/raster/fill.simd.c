@@ -1,50 +1,85 @@
-/* Pixels of triangles with no alpha mask. */
+/* Pixels of triangles with no alpha mask. Most triangles are a few pixels across, and a loop over
+ * their blocks would cost more in mispredicted branches than in work, so those have none. */
 #include "raster/blocks.h"
 
-/* From this width in blocks, finding a row's ends costs less than trying each block. */
-enum { WIDE = 4 };
+/* What stays the same over a triangle. */
+typedef struct brush {
+    sgi_tile *tile;
+    sgi_pass_kind kind;
+    sgi_scan across, down; /* one pixel */
+    vint id;
+} brush;
 
-VINLINE void fill_triangle(sgi_tile *tile, sgi_pass_kind kind, const sgi_batch *batch, int triangle)
+VINLINE brush brush_of(sgi_tile *tile, sgi_pass_kind kind, const sgi_batch *batch, int triangle)
 {
-    sgi_scan scan = sgi_scan_start(batch, triangle);
-    sgi_blocks area = sgi_unpack_blocks(batch->blocks[triangle]);
-    vint id = vsplat_int((int32_t)batch->ids[triangle]);
-    for (uint32_t y = area.top; y <= area.bottom; y++) {
-        uint32_t left = area.left, right = area.right;
-        if (right - left + 1 >= WIDE) {
-            uint32_t touched = sgi_scan_row(&scan, batch, triangle, area, y);
-            if (!touched)
-                continue;
-            left = (uint32_t)__builtin_ctz(touched);
-            right = 31u - (uint32_t)__builtin_clz(touched);
-        }
-        for (uint32_t x = left; x <= right; x++) {
-            VUNROLL
-            for (uint32_t part = 0; part < SGI_BLOCK_VECTORS; part++)
-                sgi_write_fragments(tile, kind,
-                                    (y * SGI_TILE_BLOCKS + x) * SGI_BLOCK_PIXELS + part * LANES,
-                                    sgi_scan_depth(&scan, x * SGI_BLOCK_SIZE,
-                                                   y * SGI_BLOCK_SIZE + part * SGI_VECTOR_ROWS),
-                                    id);
-        }
+    return (brush){tile, kind, sgi_scan_coefficient(batch, triangle, 0),
+                   sgi_scan_coefficient(batch, triangle, 1),
+                   vsplat_int((int32_t)batch->ids[triangle])};
+}
+
+VINLINE void fill_block(const brush *with, uint32_t at, sgi_scan scan)
+{
+    VUNROLL
+    for (uint32_t part = 0; part < SGI_BLOCK_VECTORS; part++) {
+        sgi_write_fragments(with->tile, with->kind, at + part * LANES, sgi_scan_fragments(scan),
+                            with->id);
+        scan = sgi_scan_step(scan, with->down, vsplat_int(SGI_VECTOR_ROWS));
     }
 }
 
-VINLINE void fill_batch(sgi_tile *tile, sgi_pass_kind kind, const sgi_batch *batch, uint64_t live)
+VINLINE void fill_square(sgi_tile *tile, sgi_pass_kind kind, const sgi_batch *batch, int triangle,
+                         uint32_t side)
 {
-    for (; live; live &= live - 1)
-        fill_triangle(tile, kind, batch, __builtin_ctzll(live));
+    brush with = brush_of(tile, kind, batch, triangle);
+    sgi_blocks area = sgi_unpack_blocks(batch->blocks[triangle]);
+    uint32_t at = sgi_block_index(area.left, area.top);
+    sgi_scan start = sgi_scan_at(batch, triangle, 0, 0);
+    VUNROLL
+    for (uint32_t row = 0; row < side; row++) {
+        fill_block(&with, at + sgi_block_index(0, row), start);
+        if (side > 1)
+            fill_block(&with, at + sgi_block_index(1, row),
+                       sgi_scan_step(start, with.across, vsplat_int(SGI_BLOCK_SIZE)));
+        start = sgi_scan_step(start, with.down, vsplat_int(SGI_BLOCK_SIZE));
+    }
 }
 
-void SGI_KERNEL(sgi_raster_fill)(sgi_tile *tile, const sgi_piece *piece, const sgi_batch *batch,
-                                 uint64_t live)
+VINLINE void fill_spans(sgi_tile *tile, sgi_pass_kind kind, const sgi_batch *batch, int triangle)
+{
+    sgi_blocks area = sgi_unpack_blocks(batch->blocks[triangle]);
+    sgi_spans spans;
+    sgi_find_spans(batch, triangle, area, &spans);
+    brush with = brush_of(tile, kind, batch, triangle);
+    sgi_scan start = sgi_scan_at(batch, triangle, 0, 0);
+    for (uint32_t row = 0; row <= area.bottom - area.top; row++) {
+        int32_t first = spans.first[row], last = spans.last[row];
+        sgi_scan scan = sgi_scan_step(start, with.across, vsplat_int(first * SGI_BLOCK_SIZE));
+        for (int32_t column = first; column <= last; column++) {
+            fill_block(&with, sgi_block_index(area.left + (uint32_t)column, area.top + row), scan);
+            scan = sgi_scan_step(scan, with.across, vsplat_int(SGI_BLOCK_SIZE));
+        }
+        start = sgi_scan_step(start, with.down, vsplat_int(SGI_BLOCK_SIZE));
+    }
+}
+
+VINLINE void fill_batch(sgi_tile *tile, sgi_pass_kind kind, const sgi_batch *batch)
+{
+    for (uint64_t left = batch->live & batch->tiny; left; left &= left - 1)
+        fill_square(tile, kind, batch, __builtin_ctzll(left), 1);
+    for (uint64_t left = batch->live & batch->small & ~batch->tiny; left; left &= left - 1)
+        fill_square(tile, kind, batch, __builtin_ctzll(left), 2);
+    for (uint64_t left = batch->live & ~(batch->small | batch->tiny); left; left &= left - 1)
+        fill_spans(tile, kind, batch, __builtin_ctzll(left));
+}
+
+void SGI_KERNEL(sgi_raster_fill)(sgi_tile *tile, const sgi_piece *piece, const sgi_batch *batch)
 {
     if (piece->mask)
-        SGI_KERNEL(sgi_raster_fill_cutout)(tile, piece, batch, live);
+        SGI_KERNEL(sgi_raster_fill_cutout)(tile, piece, batch);
     else if (tile->work->kind == SGI_PASS_SOLID)
-        fill_batch(tile, SGI_PASS_SOLID, batch, live);
+        fill_batch(tile, SGI_PASS_SOLID, batch);
     else if (tile->work->kind == SGI_PASS_DEPTH)
-        fill_batch(tile, SGI_PASS_DEPTH, batch, live);
+        fill_batch(tile, SGI_PASS_DEPTH, batch);
     else
-        fill_batch(tile, SGI_PASS_PEEL, batch, live);
+        fill_batch(tile, SGI_PASS_PEEL, batch);
 }

@@ -116,11 +116,42 @@ VINLINE void store_depth(sgi_batch *batch, uint32_t first, const vcorner v[3], v
            v[0].depth - (along_x * vto_float(v[0].x) + along_y * vto_float(v[0].y)));
 }
 
-/* Returns a bit for each triangle to draw, and gives one for each that must be clipped first. */
-static uint64_t set_up(const sgi_tile *tile, const sgi_piece *piece, const triangle_list *list,
-                       sgi_batch *batch, uint64_t *to_clip)
+/* A corner's weight is the function of the edge across from it, over its w. */
+VINLINE void store_weights(sgi_batch *batch, uint32_t first, const vcorner v[3], bool perspective)
 {
-    uint64_t live = 0, unguarded = 0;
+    VUNROLL
+    for (int c = 0; c < 3; c++) {
+        vfloat over_w = perspective ? v[c].depth : vsplat(1.0f);
+        VUNROLL
+        for (int i = 0; i < 3; i++) {
+            vfloat edge = vto_float(vload_int(batch->edges[(c + 1) % 3][i] + first));
+            vstore(batch->weights[c][i] + first, (i < 2 ? edge : edge + 0.5f) * over_w);
+        }
+    }
+}
+
+/* Sorts triangles by the blocks that they span, and makes the corners count from the first. */
+VINLINE void store_blocks(sgi_batch *batch, uint32_t first, vuint blocks, vcorner v[3])
+{
+    vint left = (vint)(blocks & 255), top = (vint)(blocks >> 16 & 255);
+    vint spans = (vint)((blocks >> 8 & 0xff00ff) - (blocks & 0xff00ff));
+    vint cornered = vmax_int(left, top) == SGI_TILE_BLOCKS - 1; /* 2x2 would leave the tile */
+    batch->tiny |= (uint64_t)vbits(spans == 0) << first;
+    batch->small |= (uint64_t)vbits(((spans & 0xfe00fe) | cornered) == 0) << first;
+    vstore_int(batch->blocks + first, (vint)blocks);
+    VUNROLL
+    for (int c = 0; c < 3; c++) {
+        v[c].x = (vint)((vuint)v[c].x - (vuint)left * (SGI_BLOCK_SIZE * SGI_SUBPIXELS));
+        v[c].y = (vint)((vuint)v[c].y - (vuint)top * (SGI_BLOCK_SIZE * SGI_SUBPIXELS));
+    }
+}
+
+/* Returns a bit for each triangle that is left out because it must be clipped first. */
+static uint64_t set_up(const sgi_tile *tile, const sgi_piece *piece, const triangle_list *list,
+                       sgi_batch *batch)
+{
+    uint64_t unguarded = 0;
+    batch->live = batch->tiny = batch->small = 0;
     for (uint32_t first = 0; first < list->count; first += LANES) {
         vcorner v[3] = {load_corners(list, 0, first), load_corners(list, 1, first),
                         load_corners(list, 2, first)};
@@ -140,20 +171,45 @@ static uint64_t set_up(const sgi_tile *tile, const sgi_piece *piece, const trian
         uint32_t kept = vbits(inside & guarded & facing & (left <= right) & (top <= bottom));
         if (!kept)
             continue;
-        live |= (uint64_t)kept << first;
+        batch->live |= (uint64_t)kept << first;
+        store_blocks(batch, first, sgi_pack_blocks(left, right, top, bottom), v);
         VUNROLL
         for (int e = 0; e < 3; e++)
             store_edge(batch, e, first, v[e], v[(e + 1) % 3], anticlockwise);
         store_depth(batch, first, v, sides);
-        vstore_int(batch->blocks + first, (vint)sgi_pack_blocks(left, right, top, bottom));
+        if (piece->mask)
+            store_weights(batch, first, v, tile->work->projection.rows[3][3] == 0);
         vint back = (clockwise & 1) ^ (int32_t)piece->mirrored;
         vstore_int(batch->ids + first, (int32_t)piece->first_id | triangle << 1 | back);
     }
-    *to_clip = unguarded;
-    return live;
+    return unguarded;
 }
 
-/* Draws what is left of it as a fan, with the depth and the id of the whole. */
+/* Gives a part of a clipped triangle the functions of the whole, which are more exact. */
+static void restore_planes(const sgi_exact_triangle *exact, const sgi_piece *piece,
+                           sgi_batch *batch, int part)
+{
+    sgi_blocks area = sgi_unpack_blocks(batch->blocks[part]);
+    uint32_t x = area.left * SGI_BLOCK_SIZE, y = area.top * SGI_BLOCK_SIZE;
+    float plane[3];
+    sgi_triangle_plane(exact, exact->z, x, y, plane);
+    for (int i = 0; i < 3; i++)
+        batch->depth[i][part] = plane[i];
+    for (int c = 0; piece->mask && c < 3; c++) {
+        sgi_triangle_plane(exact, (const double[]){c == 0, c == 1, c == 2}, x, y, plane);
+        for (int i = 0; i < 3; i++)
+            batch->weights[c][i][part] = plane[i];
+    }
+}
+
+static bool grazes_eye(const sgi_exact_triangle *exact, float clearance)
+{
+    float depth[3];
+    sgi_triangle_plane(exact, exact->z, 0, 0, depth);
+    return (fabsf(depth[2]) + SGI_TILE_SIZE * (fabsf(depth[0]) + fabsf(depth[1]))) * clearance > 1;
+}
+
+/* Draws what is left of it as a fan. */
 static bool draw_clipped(sgi_tile *tile, const sgi_piece *piece, const triangle_list *list,
                          uint32_t triangle, sgi_batch *batch)
 {
@@ -163,12 +219,7 @@ static bool draw_clipped(sgi_tile *tile, const sgi_piece *piece, const triangle_
     if (!sgi_triangle_project(piece, triangle, &exact) ||
         !(exact.clockwise ? list->keep_clockwise : list->keep_anticlockwise))
         return false;
-    float depth[3];
-    sgi_triangle_plane(
-        &exact, (const double[]){exact.corners[0][2], exact.corners[1][2], exact.corners[2][2]},
-        depth);
-    float greatest = fabsf(depth[2]) + SGI_TILE_SIZE * (fabsf(depth[0]) + fabsf(depth[1]));
-    if (greatest * tile->work->projection.clearance > 1.0f)
+    if (grazes_eye(&exact, tile->work->projection.clearance))
         return false;
     sgi_screen_vertex snapped[3], polygon[SGI_CLIPPED_VERTICES] = {0};
     for (uint32_t c = 0; c < 3; c++)
@@ -177,16 +228,16 @@ static bool draw_clipped(sgi_tile *tile, const sgi_piece *piece, const triangle_
     if (count < 3)
         return false;
 
-    uint64_t none;
-    triangle_list parts = {polygon, fan, FAN, exact.clockwise, !exact.clockwise};
-    uint64_t live = set_up(tile, piece, &parts, batch, &none) & ((1u << (count - 2)) - 1);
-    for (uint32_t part = 0; part < count - 2; part++) {
-        for (int i = 0; i < 3; i++)
-            batch->depth[i][part] = depth[i];
+    set_up(tile, piece, &(triangle_list){polygon, fan, FAN, exact.clockwise, !exact.clockwise},
+           batch);
+    batch->live &= (1u << (count - 2)) - 1;
+    for (uint64_t left = batch->live; left; left &= left - 1) {
+        int part = __builtin_ctzll(left);
+        restore_planes(&exact, piece, batch, part);
         batch->ids[part] = piece->first_id | triangle << 1 | (exact.clockwise != piece->mirrored);
     }
-    SGI_KERNEL(sgi_raster_fill)(tile, piece, batch, live);
-    return live != 0;
+    SGI_KERNEL(sgi_raster_fill)(tile, piece, batch);
+    return batch->live != 0;
 }
 
 void SGI_KERNEL(sgi_raster_draw_piece)(sgi_tile *tile, const sgi_piece *piece)
@@ -199,10 +250,9 @@ void SGI_KERNEL(sgi_raster_draw_piece)(sgi_tile *tile, const sgi_piece *piece)
                           piece->meshlet->triangle_count, piece->two_sided || piece->mirrored,
                           piece->two_sided || !piece->mirrored};
     sgi_batch batch;
-    uint64_t to_clip;
-    uint64_t live = set_up(tile, piece, &list, &batch, &to_clip);
-    SGI_KERNEL(sgi_raster_fill)(tile, piece, &batch, live);
-    tile->triangles += (uint32_t)__builtin_popcountll(live);
+    uint64_t to_clip = set_up(tile, piece, &list, &batch);
+    SGI_KERNEL(sgi_raster_fill)(tile, piece, &batch);
+    tile->triangles += (uint32_t)__builtin_popcountll(batch.live);
     for (; to_clip; to_clip &= to_clip - 1)
         tile->triangles +=
             draw_clipped(tile, piece, &list, (uint32_t)__builtin_ctzll(to_clip), &batch);

@@ -87,17 +87,22 @@ typedef struct sgi_screen_vertex {
     uint32_t outcode;
 } sgi_screen_vertex;
 
-/* Triangles that are set up. A function of pixel (x, y) is [0] x + [1] y + [2]. */
+/* Triangles that are set up. A function of pixel (x, y) is [0] x + [1] y + [2], where x and y count
+ * from the first of the triangle's blocks. */
 typedef struct sgi_batch {
     _Alignas(64) int32_t edges[3][3][SGI_MESHLET_TRIANGLES]; /* inside where none is negative */
     float depth[3][SGI_MESHLET_TRIANGLES];
-    uint32_t blocks[SGI_MESHLET_TRIANGLES]; /* as in sgi_visit */
+    float weights[3][3][SGI_MESHLET_TRIANGLES]; /* with a mask: the corners', up to their sum */
+    uint32_t blocks[SGI_MESHLET_TRIANGLES];     /* as in sgi_visit */
     uint32_t ids[SGI_MESHLET_TRIANGLES];
+    /* A bit for each triangle: those to draw, and those within one block, and within 2x2. */
+    uint64_t live, tiny, small;
 } sgi_batch;
 
 /* A triangle in homogeneous coordinates, which hold wherever its corners are. */
 typedef struct sgi_exact_triangle {
-    double corners[3][4];
+    double corners[3][3]; /* x, y and w of each */
+    double z[3];
     /* Each corner's weight over w, as a function of pixels from the tile's centre. */
     double weights[3][3];
     bool clockwise; /* on the screen */
@@ -106,8 +111,9 @@ typedef struct sgi_exact_triangle {
 /* False if it is seen edge on. */
 bool sgi_triangle_project(const sgi_piece *piece, uint32_t triangle, sgi_exact_triangle *exact);
 
-/* A value at the corners, over w, as a function of the pixel. */
-void sgi_triangle_plane(const sgi_exact_triangle *exact, const double values[3], float plane[3]);
+/* Interpolates values at the corners, over w, as a function of pixels from (x, y) of the tile. */
+void sgi_triangle_plane(const sgi_exact_triangle *exact, const double values[3], uint32_t x,
+                        uint32_t y, float plane[3]);
 
 /* Cuts it to the guard band, and returns the number of vertices. Corners that are inside keep the
  * places that `snapped` gives them, so that it still meets its neighbours. */
@@ -116,9 +122,7 @@ uint32_t sgi_triangle_clip(const sgi_exact_triangle *exact, const sgi_screen_ver
 
 typedef void sgi_walk_fn(sgi_tile *tile);
 typedef void sgi_piece_fn(sgi_tile *tile, const sgi_piece *piece);
-/* `live` has a bit for each triangle of the batch to draw. */
-typedef void sgi_fill_fn(sgi_tile *tile, const sgi_piece *piece, const sgi_batch *batch,
-                         uint64_t live);
+typedef void sgi_fill_fn(sgi_tile *tile, const sgi_piece *piece, const sgi_batch *batch);
 
 SGI_KERNEL_DECLARE(sgi_walk_fn, sgi_raster_walk);
 SGI_KERNEL_DECLARE(sgi_piece_fn, sgi_raster_draw_piece);

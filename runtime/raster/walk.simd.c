@@ -177,6 +177,31 @@ static bool is_hidden(sgi_tile_work *work, const sgi_visit *visit)
 
 /* ---- The walk ---- */
 
+VINLINE void prefetch(const void *data, size_t size)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t i = 0; i < size; i += CACHE_LINE)
+        __builtin_prefetch((const char *)data + i);
+    __builtin_prefetch((const char *)data + size - 1);
+}
+
+/* The walk jumps about in memory, so the next visit's data is fetched during this one. */
+VINLINE void prefetch_visit(const sgi_raster *raster, const sgi_visit *visit)
+{
+    if (visit->draw == SGI_NONE)
+        return;
+    const sgi_shape_tree *shape = raster->draws.at[visit->draw].draw.shape;
+    if (!(visit->child & SGI_TREE_LEAF)) {
+        prefetch(&shape->tree.nodes.at[visit->child], sizeof(sgi_tree_node));
+        return;
+    }
+    const sgi_meshlet *meshlet = &shape->meshlets.at[visit->child - SGI_TREE_LEAF];
+    prefetch(shape->coordinates.at + 3 * (size_t)meshlet->first_vertex,
+             meshlet->vertex_count * sizeof(sgi_float3));
+    prefetch(shape->corners + 3 * (size_t)meshlet->first_triangle,
+             3 * (size_t)meshlet->triangle_count);
+}
+
 /* Whether every face of the meshlet is seen from behind, by its cone of normals. */
 static bool faces_away(const sgi_meshlet *meshlet, const float eye[3])
 {
@@ -214,9 +239,9 @@ static void visit_node(sgi_tile *tile, const sgi_visit *visit)
 {
     sgi_tile_work *work = tile->work;
     uint32_t dynamic = visit->draw == SGI_NONE ? visit->child & DYNAMIC_NODE : 0;
-    const sgi_tree *tree = visit->draw == SGI_NONE
-                               ? &work->raster->trees[dynamic != 0]
-                               : &work->raster->draws.at[visit->draw].draw.shape->tree;
+    const sgi_shape_tree *shape =
+        visit->draw == SGI_NONE ? NULL : work->raster->draws.at[visit->draw].draw.shape;
+    const sgi_tree *tree = shape ? &shape->tree : &work->raster->trees[dynamic != 0];
     const sgi_tree_node *node = &tree->nodes.at[visit->child - dynamic];
     float nearest[SGI_NODE_WIDTH];
     uint32_t blocks[SGI_NODE_WIDTH];
@@ -225,6 +250,8 @@ static void visit_node(sgi_tile *tile, const sgi_visit *visit)
     for (; touching; touching &= touching - 1) {
         int i = __builtin_ctz(touching);
         uint32_t child = node->children[i];
+        if (shape && child & SGI_TREE_LEAF)
+            prefetch(&shape->meshlets.at[child - SGI_TREE_LEAF], sizeof(sgi_meshlet));
         float depth = crowded ? 1.25f * SGI_MAX(visit->nearest, NEAREST) : nearest[i];
         push(work, (sgi_visit){depth, visit->draw, child & SGI_TREE_LEAF ? child : child | dynamic,
                                blocks[i]});
@@ -254,6 +281,8 @@ void SGI_KERNEL(sgi_raster_walk)(sgi_tile *tile)
             visit_node(tile, &(sgi_visit){NEAREST, SGI_NONE, kind ? DYNAMIC_NODE : 0, 0});
     while (work->waiting > 0) {
         sgi_visit visit = pop(work);
+        if (work->waiting > 0)
+            prefetch_visit(work->raster, &work->queue[1]);
         if (is_hidden(work, &visit))
             continue;
         if (!(visit.child & SGI_TREE_LEAF))

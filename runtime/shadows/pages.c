@@ -4,14 +4,16 @@
 
 #include <string.h>
 
-bool sgi_page_cache_open(sgi_page_cache *cache, sgi_heap *heap)
+bool sgi_page_cache_reserve(sgi_page_cache *cache, sgi_heap *heap, uint32_t pages)
 {
-    cache->heap = heap;
-    if (!cache->slots)
-        cache->slots = SGI_NEW(heap, sgi_page_slot, SGI_PAGE_LIMIT);
-    if (!cache->buckets)
-        cache->buckets = SGI_NEW(heap, sgi_page_slot *, SGI_PAGE_BUCKETS);
-    return cache->slots && cache->buckets;
+    if (pages <= cache->pages.capacity)
+        return true;
+    sgi_array_free(heap, &cache->pages.raw);
+    sgi_free(heap, cache->slots);
+    sgi_free(heap, cache->buckets);
+    cache->slots = SGI_NEW(heap, sgi_page_slot, pages);
+    cache->buckets = SGI_NEW(heap, sgi_page_slot *, SGI_PAGE_BUCKETS);
+    return cache->slots && cache->buckets && SGI_RESERVE(heap, cache->pages, pages);
 }
 
 void sgi_page_cache_next_frame(sgi_page_cache *cache)

@@ -34,20 +34,20 @@ typedef struct sgi_page_slot {
 } sgi_page_slot;
 
 typedef struct sgi_page_cache {
-    sgi_heap *heap;
+    SGI_ARRAY(sgi_shadow_page) pages; /* uninitialised until used, so that they cost no memory */
     sgi_page_slot *slots, **buckets;
-    uint32_t count;
     uint32_t idle_cursor, last_cursor; /* no earlier slot is free to take in this frame */
     uint64_t frame;
     atomic_bool locked;
 } sgi_page_cache;
 
-/* False when memory runs out; it may be called again. */
-bool sgi_page_cache_open(sgi_page_cache *cache, sgi_heap *heap);
+/* Makes room for this many pages, and empties the cache if it had less. False when memory runs out;
+ * it may be called again. */
+bool sgi_page_cache_reserve(sgi_page_cache *cache, sgi_heap *heap, uint32_t pages);
 void sgi_page_cache_next_frame(sgi_page_cache *cache);
 
 /* The key's slot, which lasts for the frame. If `claimed` comes back true, the caller must draw the
- * page and then set `drawn`. NULL if this frame already uses all the memory that there is. */
+ * page and then set `drawn`. NULL if this frame already uses every page. */
 sgi_page_slot *sgi_page_cache_find(sgi_page_cache *cache, const sgi_page_key *key, bool *claimed);
 
 #endif
