@@ -32,9 +32,9 @@ static sgi_page_slot **bucket_of(const sgi_page_cache *cache, const sgi_page_key
 /* Takes the next slot that has not been used since `frame` out of its bucket. */
 static sgi_page_slot *evict(sgi_page_cache *cache, uint32_t *cursor, uint64_t frame)
 {
-    while (*cursor < cache->count && cache->slots[*cursor].used >= frame)
+    while (*cursor < cache->pages.count && cache->slots[*cursor].used >= frame)
         ++*cursor;
-    if (*cursor == cache->count)
+    if (*cursor == cache->pages.count)
         return NULL;
     sgi_page_slot *slot = &cache->slots[*cursor], **link = bucket_of(cache, &slot->key);
     while (*link != slot)
@@ -49,12 +49,10 @@ static sgi_page_slot *take_slot(sgi_page_cache *cache)
     sgi_page_slot *slot = evict(cache, &cache->idle_cursor, cache->frame - 1);
     if (slot)
         return slot;
-    sgi_shadow_page *page =
-        cache->count < SGI_PAGE_LIMIT ? SGI_NEW(cache->heap, sgi_shadow_page, 1) : NULL;
-    if (!page)
+    if (cache->pages.count == cache->pages.capacity)
         return evict(cache, &cache->last_cursor, cache->frame);
-    slot = &cache->slots[cache->count++];
-    slot->page = page;
+    slot = &cache->slots[cache->pages.count];
+    slot->page = &cache->pages.at[cache->pages.count++];
     return slot;
 }
 

@@ -21,6 +21,10 @@
 #define FINEST_LEVEL (-40.0f)
 #define LEVELS_BELOW_EYE 36.0f
 
+/* Pages reserved for each tile of the frame. A view down a street needs about four a tile for a
+ * sun, and twice that where things move; lamps need fewer. */
+enum { BASE_PAGES = 6, PAGES_A_LIGHT = 2, LEAST_TILES = 48 };
+
 sgi_shadows *sgi_shadows_new(sgi_heap *heap, const sgi_raster *raster, uint32_t workers)
 {
     sgi_shadows *shadows = SGI_NEW(heap, sgi_shadows, 1);
@@ -101,15 +105,20 @@ static void place_map(sgi_shadows *shadows, const sgi_light *light, sgi_mixed_mo
     }
 }
 
-static bool needs_map(const sgi_light_slot *slot)
+static bool may_have_map(const sgi_light_slot *slot)
 {
-    const sgi_light *light = &slot->light;
-    return slot->in_use && light->mode != SGI_MODE_BAKED && !light->no_shadows &&
-           light->intensity > 0.0f;
+    return slot->in_use && slot->light.mode != SGI_MODE_BAKED && !slot->light.no_shadows;
 }
 
-/* What it takes to draw pages, made when a light first has a map. */
-static bool equip(sgi_shadows *shadows)
+static uint32_t pages_to_reserve(const sgi_viewpoint *viewpoint, uint32_t lights)
+{
+    uint64_t tiles = (uint64_t)viewpoint->width * viewpoint->height / SGI_TILE_PIXELS;
+    uint64_t pages = SGI_MAX(tiles, (uint64_t)LEAST_TILES) * (BASE_PAGES + lights * PAGES_A_LIGHT);
+    return (uint32_t)SGI_MIN(pages, (uint64_t)SGI_PAGE_LIMIT);
+}
+
+/* Everything that drawing pages takes, so that no later frame allocates. */
+static bool equip(sgi_shadows *shadows, uint32_t pages)
 {
     for (uint32_t i = 0; i < shadows->workers; i++) {
         sgi_shadow_reader *reader = &shadows->readers[i];
@@ -120,13 +129,13 @@ static bool equip(sgi_shadows *shadows)
         if (!reader->tile || !reader->spares)
             return false;
     }
-    return sgi_page_cache_open(&shadows->cache, shadows->heap);
+    return sgi_page_cache_reserve(&shadows->cache, shadows->heap, pages);
 }
 
 static void retire_stale_pages(sgi_shadows *shadows)
 {
     sgi_page_cache *cache = &shadows->cache;
-    for (uint32_t i = 0; i < cache->count; i++) {
+    for (uint32_t i = 0; i < cache->pages.count; i++) {
         const sgi_page_key *key = &cache->slots[i].key;
         if (key->light >= shadows->maps.count || shadows->maps.at[key->light].stamp != key->stamp)
             cache->slots[i].used = 0;
@@ -140,16 +149,16 @@ sgi_result sgi_shadows_begin(sgi_shadows *shadows, const sgi_runtime *runtime,
     if (!SGI_RESIZE(shadows->heap, shadows->maps, runtime->lights.count))
         return SGI_OUT_OF_MEMORY(error);
     memcpy(shadows->eye, viewpoint->eye, sizeof shadows->eye);
-    bool any = false;
+    uint32_t lights = 0;
     for (uint32_t i = 0; i < runtime->lights.count; i++) {
-        sgi_shadow_map *map = &shadows->maps.at[i];
-        if (needs_map(&runtime->lights.at[i]))
-            place_map(shadows, &runtime->lights.at[i].light, runtime->settings.mixed_mode, map);
+        const sgi_light_slot *slot = &runtime->lights.at[i];
+        lights += may_have_map(slot);
+        if (may_have_map(slot) && slot->light.intensity > 0.0f)
+            place_map(shadows, &slot->light, runtime->settings.mixed_mode, &shadows->maps.at[i]);
         else
-            map->stamp = 0;
-        any |= map->stamp != 0;
+            shadows->maps.at[i].stamp = 0;
     }
-    if (any && !equip(shadows))
+    if (lights > 0 && !equip(shadows, pages_to_reserve(viewpoint, lights)))
         return SGI_OUT_OF_MEMORY(error);
     retire_stale_pages(shadows);
 
