@@ -7,11 +7,6 @@ WEAK int command_compare(const cli_options *o)
     (void)o;
     return 1;
 }
-WEAK int command_export(const cli_options *o)
-{
-    (void)o;
-    return 1;
-}
 WEAK int command_view(const cli_options *o)
 {
     (void)o;

@@ -1,20 +1,243 @@
+/* A building is shown from the spot on its floors with the widest and longest view, and anything
+ * else from outside. The sun is put where it lights part of what that camera sees. */
 #include "import/staging.h"
 
 #include "core/error.h"
-#include "core/maths.h"
+#include "import/voxels.h"
+
+#define EYE_HEIGHT 1.7f
+/* Metres. Anything lower or narrower is an object, even if it is hollow. */
+#define LOWEST_BUILDING 2.0f
+#define NARROWEST_BUILDING 2.5f
+#define INSIDE_FOV 60.0f
+#define OUTSIDE_FOV 40.0f
+
+enum {
+    COLUMNS = 31,  /* spots tried along each side; odd, so that one row is on the middle line */
+    HEADINGS = 32, /* looked along from each spot */
+    PITCHES = 3,
+    HALF_VIEW = 3, /* headings to either side that a frame takes in */
+    PICTURE = 20   /* rays along each side of a trial picture */
+};
+
+typedef struct view {
+    vec3s position, direction;
+    float depth; /* to what it looks at */
+    float score;
+} view;
+
+/* In degrees: the heading turns from +Z toward +X. */
+static vec3s direction_of(float heading, float pitch)
+{
+    float level = cosf(glm_rad(pitch));
+    return (vec3s){
+        {sinf(glm_rad(heading)) * level, sinf(glm_rad(pitch)), cosf(glm_rad(heading)) * level}};
+}
+
+/* A point of a square that faces `direction` and spans -1 to 1. */
+static vec3s across(vec3s direction, int pixel)
+{
+    vec3s right = glms_vec3_normalize(glms_vec3_cross(direction, (vec3s){{0, 1, 0}}));
+    int column = pixel % PICTURE, row = pixel / PICTURE;
+    return sgi_v3_step(glms_vec3_scale(right, (float)(2 * column + 1) / PICTURE - 1),
+                       glms_vec3_cross(right, direction), (float)(2 * row + 1) / PICTURE - 1);
+}
+
+typedef struct panorama {
+    float depth[HEADINGS]; /* straight ahead; 0 where there is only sky */
+    float space[HEADINGS]; /* the mean logarithm of the distance, in eye heights */
+    int seen[4];           /* how often each sgi_sight */
+} panorama;
+
+static panorama look_around(const sgi_voxels *voxels, vec3s eye, float height)
+{
+    static const float pitches[PITCHES] = {1.0f, -12.0f, 18.0f};
+    panorama all = {0};
+    for (int heading = 0; heading < HEADINGS; heading++) {
+        for (int i = 0; i < PITCHES; i++) {
+            float distance;
+            sgi_sight sight = sgi_voxels_look(
+                voxels, eye, direction_of(360.0f * (float)heading / HEADINGS, pitches[i]),
+                &distance);
+            all.seen[sight]++;
+            if (sight == SGI_SEES_NOTHING || sight == SGI_SEES_BACK)
+                distance = fminf(distance, height); /* nothing to look at */
+            all.space[heading] += logf(distance / height + 0.05f) / PITCHES;
+            all.depth[heading] = i == 0 ? distance : all.depth[heading];
+        }
+    }
+    return all;
+}
+
+/* Walls all round, seen from the side that is drawn. A hollow double-sided solid shows no fronts.
+ */
+static bool is_indoors(const panorama *all)
+{
+    int rays = HEADINGS * PITCHES;
+    return all->seen[SGI_SEES_NOTHING] <= rays / 4 && all->seen[SGI_SEES_BACK] <= rays / 8 &&
+           all->seen[SGI_SEES_FRONT] >= rays / 8;
+}
+
+static void try_spot(const sgi_voxels *voxels, vec3s eye, float height, view *best)
+{
+    panorama all = look_around(voxels, eye, height);
+    if (!is_indoors(&all))
+        return;
+    /* The ground floor is preferred to a gallery or a roof. */
+    float storey = (eye.y - voxels->box.min[1]) / sgi_box_size(&voxels->box).y;
+    for (int heading = 0; heading < HEADINGS; heading++) {
+        float space = 0.0f, tightest = FLT_MAX;
+        for (int i = -HALF_VIEW; i <= HALF_VIEW; i++) {
+            space += all.space[(heading + i + HEADINGS) % HEADINGS] / (2 * HALF_VIEW + 1);
+            tightest = fminf(tightest, all.space[(heading + i + HEADINGS) % HEADINGS]);
+        }
+        float score =
+            expf(space + tightest / 2) * sqrtf(all.depth[heading] / height) * (1.0f - storey / 2);
+        if (score > best->score)
+            *best = (view){eye, direction_of(360.0f * (float)heading / HEADINGS, 0.0f),
+                           all.depth[heading], score};
+    }
+}
+
+/* Drops down a column, and tries each floor that has room above it. */
+static void try_column(const sgi_voxels *voxels, vec3s at, float height, view *best)
+{
+    const vec3s down = {{0, -1, 0}};
+    for (int step = 0; step < voxels->size[1] && at.y > voxels->box.min[1]; step++) {
+        float drop;
+        sgi_sight floor = sgi_voxels_look(voxels, at, down, &drop);
+        at.y -= drop + voxels->cell / 2;
+        if ((floor == SGI_SEES_FRONT || floor == SGI_SEES_SECOND_SIDE) && drop > 1.15f * height)
+            try_spot(voxels, sgi_v3_step(at, down, -height), height, best);
+    }
+}
+
+/* Its score is 0 if the scene has no inside. */
+static view view_from_inside(const sgi_voxels *voxels)
+{
+    vec3s size = sgi_box_size(&voxels->box);
+    float length = fmaxf(size.x, size.z);
+    view best = {.score = 0.0f};
+    if (size.y < LOWEST_BUILDING || length < NARROWEST_BUILDING)
+        return best;
+    /* A model may be in centimetres, or a crawl space. */
+    float height = fminf(fmaxf(EYE_HEIGHT, length / 60), size.y / 2);
+    for (int i = 0; i < COLUMNS * COLUMNS; i++) {
+        int column = i % COLUMNS, row = i / COLUMNS;
+        vec3s share = {{((float)column + 0.5f) / COLUMNS, 1.0f, ((float)row + 0.5f) / COLUMNS}};
+        try_column(voxels, glms_vec3_add(sgi_v3(voxels->box.min), glms_vec3_mul(size, share)),
+                   height, &best);
+    }
+    /* A nook in a large object is no room. */
+    best.score = best.depth > length / 4 ? best.score : 0.0f;
+    return best;
+}
+
+static float count_fronts(const sgi_voxels *voxels, vec3s direction)
+{
+    static const float worth[] = {
+        [SGI_SEES_FRONT] = 1.0f, [SGI_SEES_BACK] = -1.0f, [SGI_SEES_SECOND_SIDE] = 0.2f};
+    float radius = glms_vec3_norm(sgi_box_size(&voxels->box)) / 2, sum = 0.0f, distance;
+    vec3s start = sgi_v3_step(sgi_box_center(&voxels->box), direction, -radius);
+    for (int pixel = 0; pixel < PICTURE * PICTURE; pixel++)
+        sum += worth[sgi_voxels_look(voxels, sgi_v3_step(start, across(direction, pixel), radius),
+                                     direction, &distance)];
+    return sum;
+}
+
+/* From the front and a little to the right, as glTF has it, unless another side shows far more. */
+static view view_from_outside(const sgi_voxels *voxels)
+{
+    static const struct {
+        float heading, pitch, liking;
+    } sides[] = {{210, -20, 1.0f},  {180, 0, 0.6f}, {120, -20, 0.4f}, {300, -20, 0.4f},
+                 {30, -20, 0.4f},   {0, 0, 0.35f},  {90, 0, 0.35f},   {270, 0, 0.35f},
+                 {200, -55, 0.45f}, {200, 45, 0.2f}};
+    view best = {.direction = direction_of(sides[0].heading, sides[0].pitch)};
+    for (size_t i = 0; i < SGI_COUNT_OF(sides); i++) {
+        vec3s direction = direction_of(sides[i].heading, sides[i].pitch);
+        float score = count_fronts(voxels, direction) * sides[i].liking;
+        if (score > best.score)
+            best = (view){.direction = direction, .score = score};
+    }
+    /* Back away until each corner lies in a square frame. */
+    vec3s center = sgi_box_center(&voxels->box);
+    vec3s right = glms_vec3_normalize(glms_vec3_cross(best.direction, (vec3s){{0, 1, 0}}));
+    vec3s up = glms_vec3_cross(right, best.direction);
+    best.depth = fmaxf(voxels->cell, glms_vec3_norm(center) * 1e-4f);
+    for (int i = 0; i < 8; i++) {
+        vec3s corner = glms_vec3_sub(sgi_box_corner(&voxels->box, i), center);
+        float reach = fmaxf(fabsf(glms_vec3_dot(corner, right)), fabsf(glms_vec3_dot(corner, up)));
+        best.depth = fmaxf(best.depth, 1.05f * reach / tanf(glm_rad(OUTSIDE_FOV / 2)) -
+                                           glms_vec3_dot(corner, best.direction));
+    }
+    best.position = sgi_v3_step(center, best.direction, -best.depth);
+    return best;
+}
+
+static float sunlit_share(const sgi_voxels *voxels, const vec3s *points, int count, vec3s toward)
+{
+    int lit = 0;
+    float distance;
+    for (int i = 0; i < count; i++)
+        lit += sgi_voxels_look(voxels, points[i], toward, &distance) == SGI_SEES_NOTHING;
+    return (float)lit / (float)SGI_MAX(count, 1);
+}
+
+/* Patches of sun beside shade show a room best, and the bounce from them lights the rest. */
+static vec3s sun_for_inside(const sgi_voxels *voxels, const view *camera)
+{
+    static const float elevations[] = {55, 68, 42, 78, 30, 18}; /* of equals, the first wins */
+    const float ideal_share = 0.25f;
+    vec3s points[PICTURE * PICTURE];
+    int count = 0;
+    for (int pixel = 0; pixel < PICTURE * PICTURE; pixel++) {
+        vec3s ray = glms_vec3_normalize(
+            sgi_v3_step(camera->direction, across(camera->direction, pixel), 0.7f));
+        float distance;
+        if (sgi_voxels_look(voxels, camera->position, ray, &distance) != SGI_SEES_NOTHING)
+            points[count++] = sgi_v3_step(camera->position, ray, distance - voxels->cell);
+    }
+    view best = {.score = FLT_MAX};
+    for (size_t i = 0; i < SGI_COUNT_OF(elevations); i++) {
+        for (int heading = 15; heading < 360; heading += 30) { /* never along a wall */
+            vec3s toward = direction_of((float)heading, elevations[i]);
+            float miss = fabsf(sunlit_share(voxels, points, count, toward) - ideal_share);
+            if (miss < best.score)
+                best = (view){.direction = glms_vec3_negate(toward), .score = miss};
+        }
+    }
+    return best.direction;
+}
+
+/* From above and behind the camera's left shoulder. */
+static vec3s sun_for_outside(const view *camera)
+{
+    return direction_of(glm_deg(atan2f(camera->direction.x, camera->direction.z)) - 40.0f, -45.0f);
+}
 
 sgi_result sgi_stage_scene(const sgi_level *contents, const sgi_heap *like, sgi_staging *staging,
                            sgi_error *error)
 {
-    (void)like;
-    (void)error;
-    sgi_level_info info = {.struct_size = sizeof info};
-    SGI_TRY(sgi_level_get_info(contents, &info));
-    vec3s low = sgi_v3(info.bounds_min), high = sgi_v3(info.bounds_max);
-    vec3s center = info.triangles ? glms_vec3_center(low, high) : glms_vec3_zero();
-    float size = info.triangles ? fmaxf(glms_vec3_distance(low, high), 1e-3f) : 1.0f;
-    *staging = (sgi_staging){{.struct_size = sizeof(sgi_camera)}, {-0.3f, -1.0f, -0.2f}};
-    sgi_v3_store(staging->camera.target, center);
-    sgi_v3_store(staging->camera.position, sgi_v3_step(center, (vec3s){{0.5f, 0.4f, 0.8f}}, size));
-    return SGI_OK;
+    *staging =
+        (sgi_staging){{sizeof(sgi_camera), {0, EYE_HEIGHT, 5}, {0, EYE_HEIGHT, 0}, 0}, {0, -1, 0}};
+    if (contents->header.at->triangles == 0)
+        return SGI_OK;
+    sgi_heap scratch;
+    sgi_heap_init_like(&scratch, like);
+    sgi_voxels voxels;
+    bool built = sgi_voxels_build(&voxels, contents, &scratch);
+    if (built) {
+        view camera = view_from_inside(&voxels);
+        bool inside = camera.score > 0.0f;
+        camera = inside ? camera : view_from_outside(&voxels);
+        sgi_v3_store(staging->sun_direction,
+                     inside ? sun_for_inside(&voxels, &camera) : sun_for_outside(&camera));
+        sgi_v3_store(staging->camera.position, camera.position);
+        sgi_v3_store(staging->camera.target,
+                     sgi_v3_step(camera.position, camera.direction, camera.depth));
+        staging->camera.fov = inside ? INSIDE_FOV : OUTSIDE_FOV;
+    }
+    sgi_heap_clear(&scratch);
+    return built ? SGI_OK : SGI_OUT_OF_MEMORY(error);
 }

@@ -2,6 +2,7 @@
 
 #include <assimp/cimport.h>
 #include <assimp/scene.h>
+#include <meshoptimizer.h>
 
 /* A mesh of the scene, made from the Assimp meshes (one a material) of a node. */
 typedef struct shared_mesh {
@@ -45,12 +46,11 @@ static void copy_vertices(const struct aiMesh *mesh, vertex *out)
     }
 }
 
-static uint32_t *copy_triangles(const struct aiMesh *mesh, uint32_t first_vertex, uint32_t *out)
+static void copy_triangles(const struct aiMesh *mesh, uint32_t first_vertex, uint32_t *out)
 {
     for (unsigned i = 0; i < mesh->mNumFaces; i++)
         for (int corner = 0; corner < 3 && mesh->mFaces[i].mNumIndices == 3; corner++)
             *out++ = first_vertex + mesh->mFaces[i].mIndices[corner];
-    return out;
 }
 
 /* An attribute that some piece has is kept, but a lightmap layout must cover them all. */
@@ -73,6 +73,21 @@ static void choose_streams(const conversion *self, const struct aiNode *node,
         if (!piece->mTextureCoords[2])
             mesh->uv2.data = NULL;
     }
+}
+
+/* Assimp gives each corner a vertex of its own. Its step that joins them has a tolerance, which
+ * collapses small models and hides NaN, so only exact copies are joined here. */
+static bool weld(sgi_heap *scratch, vertex *vertices, uint32_t *indices, sgi_mesh *mesh)
+{
+    size_t corners = (size_t)mesh->triangle_count * 3, count = mesh->vertex_count;
+    uint32_t *remap = SGI_NEW(scratch, uint32_t, count);
+    if (!remap)
+        return false;
+    mesh->vertex_count = (uint32_t)meshopt_generateVertexRemap(remap, indices, corners, vertices,
+                                                               count, sizeof *vertices);
+    meshopt_remapIndexBuffer(indices, indices, corners, remap);
+    meshopt_remapVertexBuffer(vertices, vertices, count, sizeof *vertices, remap);
+    return true;
 }
 
 static sgi_result make_mesh(conversion *self, const struct aiNode *node, sgi_heap *scratch,
@@ -107,11 +122,13 @@ static sgi_result make_mesh(conversion *self, const struct aiNode *node, sgi_hea
         if (!SGI_PUSH(&self->reader->heap, self->model->slots, piece->mMaterialIndex + 1))
             return SGI_OUT_OF_MEMORY(error);
         copy_vertices(piece, vertices + mesh.vertex_count);
-        indices = copy_triangles(piece, mesh.vertex_count, indices);
+        copy_triangles(piece, mesh.vertex_count, indices + (size_t)mesh.triangle_count * 3);
         submeshes[mesh.submesh_count++] = (sgi_submesh){mesh.triangle_count, triangles};
         mesh.vertex_count += piece->mNumVertices;
         mesh.triangle_count += triangles;
     }
+    if (!weld(scratch, vertices, indices, &mesh))
+        return SGI_OUT_OF_MEMORY(error);
     made->slots.count = mesh.submesh_count;
     choose_streams(self, node, vertices, &mesh);
     return sgi_scene_add_mesh(self->reader->scene, node->mName.data, &mesh, &made->mesh, error);

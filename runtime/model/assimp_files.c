@@ -125,9 +125,7 @@ static sgi_result import(file_system *system, const struct aiScene **source, sgi
                 SGI_ERROR_FORMAT, "%s: not UTF-8 text; if it is UTF-16, save it as UTF-8", path);
     /* Given the bare name, Assimp asks for other files exactly as the model spells them. */
     *source = aiImportFileEx(sgi_path_name(path),
-                             aiProcess_ValidateDataStructure | aiProcess_Triangulate |
-                                 aiProcess_JoinIdenticalVertices,
-                             &system->io);
+                             aiProcess_ValidateDataStructure | aiProcess_Triangulate, &system->io);
     if (system->out_of_memory) {
         aiReleaseImport(*source);
         return SGI_OUT_OF_MEMORY(error);

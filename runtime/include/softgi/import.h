@@ -39,6 +39,11 @@ SGI_API sgi_result sgi_runtime_save_scene(const sgi_runtime *runtime, const char
                                           const sgi_import_desc *desc, const sgi_camera *camera,
                                           const char *path, sgi_error *error);
 
+/* Writes the level as it now stands and is lit, as one self-contained .gltf or .glb file, with both
+ * lightmap UV sets, the lightmaps, the shadowmask and the probes. `host` may be NULL. */
+SGI_API sgi_result sgi_runtime_export(const sgi_runtime *runtime, const char *path,
+                                      const sgi_host *host, sgi_error *error);
+
 #ifdef __cplusplus
 }
 #endif
