@@ -1,0 +1,68 @@
+/* softgi bench. A run is measured into a JSON object, and every output is made from that. */
+#ifndef DEMO_BENCH_BENCH_H
+#define DEMO_BENCH_BENCH_H
+
+#include "cli/cli.h"
+
+#include <jansson.h>
+
+/* The whole frame, its stages, and last the processor time of all threads together. */
+typedef enum bench_column {
+    BENCH_FRAME,
+    BENCH_ANIMATION,
+    BENCH_GI,
+    BENCH_SHADOWS,
+    BENCH_GEOMETRY,
+    BENCH_PIXELS,
+    BENCH_POST,
+    BENCH_CPU,
+    BENCH_COLUMNS
+} bench_column;
+
+enum { BENCH_FIRST_STAGE = BENCH_ANIMATION, BENCH_LAST_STAGE = BENCH_POST };
+
+typedef struct bench_times {
+    double ms[BENCH_COLUMNS];
+} bench_times;
+
+typedef struct bench_run {
+    char label[48];
+    uint32_t frames;
+    bench_times *times; /* one a frame */
+    json_t *report;
+} bench_run;
+
+/* ---- run.c ---- */
+
+const char *bench_column_name(bench_column column);
+/* Plays the script on the stage, which it leaves changed. `options` has its size and frames set. */
+sgi_result bench_measure(const cli_stage *stage, const cli_options *options, bench_run *run,
+                         sgi_error *error);
+void bench_run_free(bench_run *run);
+
+/* ---- report.c ---- */
+
+/* The least value that `fraction` of them do not exceed. Sorts the values. */
+double bench_percentile(double *values, uint32_t count, double fraction);
+/* Median, p95, p99 and maximum of the frame and each stage. NULL when memory runs out. */
+json_t *bench_summarise(const bench_times *times, uint32_t frames);
+/* One figure of a report, or 0 where it has none. */
+double bench_figure(const json_t *report, bench_column column, const char *statistic);
+/* The processor's name, in `buffer`. */
+const char *bench_cpu_name(char *buffer, size_t size);
+json_t *bench_describe_level(const sgi_level *level);
+/* The times of two reports side by side, and whether they drew the same picture. */
+json_t *bench_compare(const json_t *earlier, const json_t *report);
+
+/* ---- table.c ---- */
+
+void bench_print_report(const json_t *report);
+
+/* ---- files.c ---- */
+
+sgi_result bench_write_csv(const char *path, const bench_run *runs, uint32_t count,
+                           sgi_error *error);
+sgi_result bench_write_plot(const char *path, const char *title, const bench_run *run,
+                            sgi_error *error);
+
+#endif
