@@ -12,8 +12,9 @@ WEAK int command_view(const cli_options *o)
     (void)o;
     return 1;
 }
-WEAK int command_bench(const cli_options *o)
+WEAK const char *cli_bundled_scene(char *buffer, size_t size)
 {
-    (void)o;
-    return 1;
+    (void)buffer;
+    (void)size;
+    return NULL;
 }
