@@ -1,0 +1,123 @@
+#include "viewer/viewer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define MESSAGE_SECONDS 4.0
+#define LOWEST_SUN 0.02f  /* radians: lower, it would be lost under the ground */
+#define HIGHEST_SUN 1.55f /* radians: overhead, a sideways drag would do nothing */
+
+void viewer_say(viewer *v, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(v->message.text, sizeof v->message.text, format, arguments);
+    va_end(arguments);
+    v->message.until = cli_seconds() + MESSAGE_SECONDS;
+}
+
+void viewer_complain(viewer *v, const sgi_error *error)
+{
+    cli_report(error);
+    snprintf(v->error.text, sizeof v->error.text, "%s", error->message);
+    v->error.until = INFINITY;
+}
+
+void viewer_open_file(viewer *v, const char *path)
+{
+    v->error.until = 0;
+    loader_request(v->loader, path, NULL);
+}
+
+void viewer_jump(viewer *v, uint32_t camera)
+{
+    if (camera >= v->world->camera_count)
+        return;
+    v->camera = camera;
+    v->cut = true;
+    flight_jump(&v->flight, &v->world->cameras[camera]);
+}
+
+void viewer_bake_again(viewer *v)
+{
+    char reason[256];
+    if (!world_needs_bake(v->world, reason, sizeof reason) || v->world->from_level_file)
+        return;
+    v->on.day_runs = false;
+    world_next_bake(v->world, &v->baking);
+    loader_request(v->loader, v->world->path, &v->baking);
+}
+
+void viewer_reset_lights(viewer *v)
+{
+    v->rig = v->world->baked;
+    v->sun = rig_sun(&v->rig);
+    if (v->sun != SGI_NONE)
+        v->day = daylight_through(&v->rig.lights[v->sun]);
+    v->day_rules = v->on.day_runs = false;
+    v->night_bias = 0;
+    world_set_sky(v->world, NULL);
+}
+
+static bool has_sun(viewer *v)
+{
+    if (v->sun == SGI_NONE)
+        viewer_say(v, "This level has no sun: give it a directional light.");
+    return v->sun != SGI_NONE;
+}
+
+bool viewer_start_day(viewer *v)
+{
+    v->day_rules = has_sun(v);
+    return v->day_rules;
+}
+
+void viewer_swing_sun(viewer *v, float right, float up)
+{
+    if (!has_sun(v))
+        return;
+    sgi_light *sun = &v->rig.lights[v->sun];
+    bearing place = bearing_of(glms_vec3_negate(vec_load(sun->direction)));
+    place.azimuth += right;
+    place.elevation = glm_clamp(place.elevation + up, LOWEST_SUN, HIGHEST_SUN);
+    vec_store(sun->direction, glms_vec3_negate(bearing_vector(place)));
+    daylight_place_sun(&v->day, place);
+    v->on.day_runs = false;
+}
+
+/* "LEVEL-1.EXTENSION" in the working folder, or the first higher number that is free. */
+static void unused_name(const viewer *v, const char *extension, char *name, size_t size)
+{
+    const char *path = v->world ? v->world->path : "softgi", *slash = strrchr(path, '/');
+    const char *stem = slash ? slash + 1 : path, *dot = strrchr(stem, '.');
+    int length = (int)(dot ? (size_t)(dot - stem) : strlen(stem));
+    unsigned number = 0;
+    do
+        snprintf(name, size, "%.*s-%u%s", length, stem, ++number, extension);
+    while (access(name, F_OK) == 0);
+}
+
+static void report_saving(viewer *v, const char *name, sgi_result result, const sgi_error *error)
+{
+    if (result == SGI_OK)
+        viewer_say(v, "Saved %s", name);
+    else
+        viewer_complain(v, error);
+}
+
+void viewer_save_screenshot(viewer *v)
+{
+    char name[PATH_MAX];
+    sgi_error error;
+    unused_name(v, ".png", name, sizeof name);
+    report_saving(v, name, display_save_png(&v->display, name, &error), &error);
+}
+
+void viewer_save_scene(viewer *v)
+{
+    char name[PATH_MAX];
+    sgi_error error;
+    unused_name(v, ".json", name, sizeof name);
+    report_saving(v, name, cli_error(&error, SGI_ERROR_IO, "%s: cannot be saved", name), &error);
+}

@@ -1,0 +1,232 @@
+#include "viewer/viewer.h"
+
+#define LOOK_RADIANS_PER_POINT 0.003f
+#define SUN_RADIANS_PER_POINT 0.005f
+#define TURN_RADIANS_PER_SECOND 1.6f
+#define SPEED_PER_WHEEL_STEP 1.2f
+#define SPRINT 3.5f
+#define STOPS_PER_KEY 0.5f
+#define SCROLL_POINTS 30.0f
+#define CLICK_SLACK 4.0f /* points that the mouse may move before a click is a drag */
+#define WIPE_GRIP 10.0f  /* points on each side of the line */
+
+uint32_t viewer_view_count(void)
+{
+    uint32_t count = 0;
+    while (sgi_view_name((sgi_view)count))
+        count++;
+    return count;
+}
+
+/* Closes the nearest thing. It never quits, since it gets pressed once too often. */
+static void escape(viewer *v)
+{
+    if (v->error.until > 0)
+        v->error.until = 0;
+    else if (v->on.help)
+        v->on.help = false;
+    else if (v->selected.index != SGI_NONE)
+        v->selected.index = SGI_NONE;
+    else if (SDL_GetWindowFlags(v->display.window) & SDL_WINDOW_FULLSCREEN)
+        display_toggle_full_screen(&v->display);
+}
+
+static void step_camera(viewer *v, bool back)
+{
+    uint32_t count = v->world->camera_count;
+    if (count == 0)
+        return;
+    viewer_jump(v, (v->camera + (back ? count - 1 : 1)) % count);
+    viewer_say(v, "Camera %u of %u: %s", v->camera + 1, count,
+               sgi_level_name(v->world->level, SGI_KIND_CAMERA, v->camera));
+}
+
+static void press_switch_key(switches *on, SDL_Keycode key, bool shift)
+{
+    const struct {
+        SDL_Keycode key;
+        bool *flag;
+    } flags[] = {{SDLK_TAB, &on->panel},  {SDLK_h, &on->help},        {SDLK_F1, &on->help},
+                 {SDLK_g, &on->wipe},     {SDLK_f, &on->torch},       {SDLK_n, &on->day_runs},
+                 {SDLK_SPACE, &on->animate}, {SDLK_x, &on->hold_exposure}};
+    for (size_t i = 0; i < SDL_arraysize(flags); i++)
+        *flags[i].flag ^= key == flags[i].key;
+    /* In the order of sgi_feature. */
+    if (key >= SDLK_1 && key <= SDLK_5)
+        on->disabled ^= 1u << (key - SDLK_1);
+    if (key == SDLK_v)
+        on->view = (on->view + (shift ? viewer_view_count() - 1 : 1)) % viewer_view_count();
+    if (key == SDLK_0)
+        on->view = SGI_VIEW_FINAL;
+    on->exposure_bias += STOPS_PER_KEY * (float)((key == SDLK_EQUALS || key == SDLK_PLUS) - (key == SDLK_MINUS));
+    on->exposure_bias = glm_clamp(on->exposure_bias, -MAX_EXPOSURE_BIAS, MAX_EXPOSURE_BIAS);
+}
+
+static void press_key(viewer *v, SDL_Keysym key)
+{
+    bool control = key.mod & (KMOD_CTRL | KMOD_GUI), shift = key.mod & KMOD_SHIFT;
+    if (control) {
+        v->quit |= key.sym == SDLK_q;
+        if (key.sym == SDLK_s && v->world)
+            viewer_save_scene(v);
+    } else if (key.sym == SDLK_F11) {
+        display_toggle_full_screen(&v->display);
+    } else if (key.sym == SDLK_ESCAPE) {
+        escape(v);
+    } else if (!v->world) {
+        return;
+    } else if (key.sym == SDLK_p) {
+        v->wants_screenshot = true;
+    } else if (key.sym == SDLK_c) {
+        step_camera(v, shift);
+    } else if (key.sym == SDLK_b) {
+        viewer_bake_again(v);
+    } else if (key.sym == SDLK_r) {
+        viewer_reset_lights(v);
+    } else {
+        press_switch_key(&v->on, key.sym, shift);
+    }
+}
+
+static void press_left(viewer *v, point at)
+{
+    float wipe_x = v->on.wipe_at * canvas_size(&v->display.canvas).x;
+    v->grabbed = at;
+    if (ui_card_at(&v->ui, at) != CARD_COUNT) {
+        v->drag = DRAG_WIDGET;
+        v->ui.press = at;
+        v->ui.pressed = v->ui.held = true;
+    } else if (v->on.wipe && fabsf(at.x - wipe_x) < WIPE_GRIP) {
+        v->drag = DRAG_WIPE;
+    } else if (v->world) {
+        v->under_press = selection_at(v, at, &v->grab_depth);
+        v->drag = DRAG_UNDECIDED;
+    }
+}
+
+static void release_left(viewer *v)
+{
+    bool again = v->under_press.kind == v->selected.kind && v->under_press.index == v->selected.index;
+    if (v->drag == DRAG_UNDECIDED)
+        v->selected = again ? (selection){.index = SGI_NONE} : v->under_press;
+    v->drag = DRAG_NONE;
+}
+
+/* A drag moves what it began on; where that cannot move, it swings the sun. */
+static void drag_to(viewer *v, point to)
+{
+    point from = v->grabbed;
+    if (v->drag == DRAG_UNDECIDED) {
+        if (hypotf(to.x - from.x, to.y - from.y) < CLICK_SLACK)
+            return;
+        v->drag = selection_can_move(v, v->under_press) ? DRAG_SELECTION : DRAG_SUN;
+        if (v->drag == DRAG_SELECTION)
+            v->selected = v->under_press;
+    }
+    v->grabbed = to;
+    if (v->drag == DRAG_WIPE)
+        v->on.wipe_at = glm_clamp(to.x / canvas_size(&v->display.canvas).x, 0.02f, 0.98f);
+    else if (v->drag == DRAG_SELECTION)
+        selection_drag(v, from, to, SDL_GetModState() & KMOD_SHIFT);
+    else if (v->drag == DRAG_SUN)
+        viewer_swing_sun(v, (to.x - from.x) * SUN_RADIANS_PER_POINT,
+                         (from.y - to.y) * SUN_RADIANS_PER_POINT);
+}
+
+static void move_mouse(viewer *v, const SDL_MouseMotionEvent *motion)
+{
+    if (v->looking) {
+        point by = display_point(&v->display, motion->xrel, motion->yrel);
+        flight_turn(&v->flight, by.x * LOOK_RADIANS_PER_POINT, -by.y * LOOK_RADIANS_PER_POINT);
+        return;
+    }
+    v->ui.mouse = display_point(&v->display, motion->x, motion->y);
+    v->last_mouse_motion = cli_seconds();
+    drag_to(v, v->ui.mouse);
+}
+
+static void use_button(viewer *v, const SDL_MouseButtonEvent *button)
+{
+    bool down = button->state == SDL_PRESSED;
+    if (button->button == SDL_BUTTON_RIGHT) {
+        v->looking = down;
+        SDL_SetRelativeMouseMode(down);
+    } else if (button->button == SDL_BUTTON_LEFT && down) {
+        v->ui.mouse = display_point(&v->display, button->x, button->y);
+        press_left(v, v->ui.mouse);
+    } else if (button->button == SDL_BUTTON_LEFT) {
+        release_left(v);
+    }
+}
+
+static void turn_wheel(viewer *v, float steps)
+{
+    if (ui_card_at(&v->ui, v->ui.mouse) == CARD_PANEL) {
+        v->panel_scroll -= steps * SCROLL_POINTS;
+        return;
+    }
+    v->flight.speed = glm_clamp(v->flight.speed * powf(SPEED_PER_WHEEL_STEP, steps), 1e-6f, 1e6f);
+    viewer_say(v, "Speed: %.3g m/s", v->flight.speed);
+}
+
+/* Returns whether the user did something that will change the picture. */
+static bool take_event(viewer *v, const SDL_Event *event)
+{
+    switch (event->type) {
+    case SDL_QUIT:
+        v->quit = true;
+        return false;
+    case SDL_KEYDOWN:
+        if (!event->key.repeat)
+            press_key(v, event->key.keysym);
+        return true;
+    case SDL_MOUSEMOTION:
+        move_mouse(v, &event->motion);
+        return v->looking || v->drag != DRAG_NONE;
+    case SDL_MOUSEBUTTONDOWN:
+    case SDL_MOUSEBUTTONUP:
+        use_button(v, &event->button);
+        return true;
+    case SDL_MOUSEWHEEL:
+        turn_wheel(v, event->wheel.preciseY);
+        return true;
+    case SDL_DROPFILE:
+        viewer_open_file(v, event->drop.file);
+        SDL_free(event->drop.file);
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* By the keys' places, so that they form a cross on any layout. */
+static void fly(viewer *v, float seconds)
+{
+    const Uint8 *down = SDL_GetKeyboardState(NULL);
+    vec3s thrust = {{(float)(down[SDL_SCANCODE_D] - down[SDL_SCANCODE_A]),
+                     (float)(down[SDL_SCANCODE_E] - down[SDL_SCANCODE_Q]),
+                     (float)(down[SDL_SCANCODE_W] - down[SDL_SCANCODE_S])}};
+    float right = (float)(down[SDL_SCANCODE_RIGHT] - down[SDL_SCANCODE_LEFT]);
+    float up = (float)(down[SDL_SCANCODE_UP] - down[SDL_SCANCODE_DOWN]);
+    SDL_Keymod held = SDL_GetModState();
+    float boost = held & (KMOD_CTRL | KMOD_GUI) ? 0 : held & KMOD_SHIFT ? SPRINT : 1;
+    float turn = seconds * TURN_RADIANS_PER_SECOND;
+    flight_turn(&v->flight, right * turn, up * turn);
+    flight_advance(&v->flight, glms_vec3_scale(glms_vec3_normalize(thrust), boost), seconds);
+    if (right != 0 || up != 0 || !glms_vec3_eq(thrust, 0))
+        v->last_input = cli_seconds();
+}
+
+void controls_update(viewer *v, float seconds)
+{
+    v->ui.pressed = false;
+    v->ui.held = v->drag == DRAG_WIDGET;
+    for (SDL_Event event; SDL_PollEvent(&event);) {
+        if (take_event(v, &event))
+            v->last_input = cli_seconds();
+        /* However slow the frames, widgets are to see each click, and each key its effect. */
+        if (event.type == SDL_MOUSEBUTTONUP || (event.type == SDL_KEYDOWN && !event.key.repeat))
+            break;
+    }
+    fly(v, seconds);
+}

@@ -1,0 +1,92 @@
+#include "viewer/daylight.h"
+
+#define RADIANS_PER_HOUR (GLM_PIf / 12)
+#define USUAL_NOON_ELEVATION 1.15f /* radians: a Mediterranean spring */
+
+/* A day passes in 40 s and a night in 15. Dusk and dawn, where most happens, take their time. */
+#define DAY_HOURS_PER_SECOND 0.3f
+#define NIGHT_HOURS_PER_SECOND 1.1f
+
+/* Chosen by eye, with far less range than nature's so that lamps count by day and the moon by
+ * night. The sky is radiance for a high sun of irradiance 1. */
+typedef struct palette {
+    float height; /* the sine of the sun's elevation */
+    vec3s light;
+    vec3s zenith, horizon;
+    float exposure_bias;
+} palette;
+
+static const palette palettes[] = {
+    {-0.30f, {{.0040f, .0062f, .0120f}}, {{.0003f, .0006f, .0019f}}, {{.0008f, .0013f, .0028f}}, -1.2f},
+    {-0.12f, {{.0010f, .0015f, .0030f}}, {{.0010f, .0018f, .0062f}}, {{.0050f, .0040f, .0075f}}, -1.0f},
+    {0.00f, {{0, 0, 0}}, {{.0045f, .0075f, .0200f}}, {{.0420f, .0200f, .0150f}}, -0.6f},
+    {0.08f, {{.42f, .15f, .04f}}, {{.0090f, .0170f, .0420f}}, {{.0700f, .0440f, .0320f}}, -0.3f},
+    {0.25f, {{.85f, .55f, .28f}}, {{.0140f, .0320f, .0800f}}, {{.0800f, .0760f, .0800f}}, 0},
+    {0.55f, {{1, .87f, .69f}}, {{.0180f, .0440f, .1150f}}, {{.0780f, .0980f, .1250f}}, 0},
+    {1.00f, {{1, .95f, .86f}}, {{.0190f, .0480f, .1250f}}, {{.0800f, .1050f, .1350f}}, 0}};
+
+static palette palette_at(float height)
+{
+    const palette *low = palettes, *last = &palettes[sizeof palettes / sizeof *palettes - 1];
+    while (low + 1 < last && low[1].height < height)
+        low++;
+    const palette *high = low + 1;
+    float t = glm_clamp_zo((height - low->height) / (high->height - low->height));
+    return (palette){height, glms_vec3_lerp(low->light, high->light, t),
+                     glms_vec3_lerp(low->zenith, high->zenith, t),
+                     glms_vec3_lerp(low->horizon, high->horizon, t),
+                     glm_lerp(low->exposure_bias, high->exposure_bias, t)};
+}
+
+/* The sun runs on a great circle, as at an equinox. */
+bearing daylight_sun(const daylight *day)
+{
+    float angle = (day->hour - 12) * RADIANS_PER_HOUR;
+    vec3s west = bearing_vector((bearing){day->noon.azimuth + GLM_PI_2f, 0});
+    return bearing_of(
+        vec_along(glms_vec3_scale(west, sinf(angle)), bearing_vector(day->noon), cosf(angle)));
+}
+
+void daylight_place_sun(daylight *day, bearing sun)
+{
+    day->noon = (bearing){0, fmaxf(fabsf(sun.elevation), USUAL_NOON_ELEVATION)};
+    float from_noon = acosf(glm_clamp(sinf(sun.elevation) / sinf(day->noon.elevation), -1, 1));
+    day->hour = 12 + (day->hour < 12 ? -from_noon : from_noon) / RADIANS_PER_HOUR;
+    day->noon.azimuth = sun.azimuth - daylight_sun(day).azimuth;
+}
+
+daylight daylight_through(const sgi_light *sun)
+{
+    daylight day = {.hour = 12, .irradiance = sun->intensity * glms_vec3_max(vec_load(sun->color))};
+    daylight_place_sun(&day, bearing_of(glms_vec3_negate(vec_load(sun->direction))));
+    return day;
+}
+
+void daylight_advance(daylight *day, float seconds)
+{
+    float night = glm_smoothstep(0.15f, 0.5f, -sinf(daylight_sun(day).elevation));
+    float pace = glm_lerp(DAY_HOURS_PER_SECOND, NIGHT_HOURS_PER_SECOND, night);
+    day->hour = fmodf(day->hour + seconds * pace, 24);
+}
+
+daylight_state daylight_evaluate(const daylight *day)
+{
+    const float ground_albedo = 0.4f;
+    vec3s sun = bearing_vector(daylight_sun(day));
+    palette colors = palette_at(sun.y);
+    float brightest = glms_vec3_max(colors.light);
+    daylight_state state = {.color = {1, 1, 1},
+                            .intensity = brightest * day->irradiance,
+                            .sky = {.struct_size = sizeof state.sky,
+                                    .type = SGI_SKY_GRADIENT,
+                                    .intensity = day->irradiance},
+                            .exposure_bias = colors.exposure_bias};
+    /* The moon is full, and so opposite the sun. The light is out when they change places. */
+    vec_store(state.direction, sun.y > 0 ? glms_vec3_negate(sun) : sun);
+    if (brightest > 0)
+        vec_store(state.color, glms_vec3_divs(colors.light, brightest));
+    vec_store(state.sky.color, colors.zenith);
+    vec_store(state.sky.horizon, colors.horizon);
+    vec_store(state.sky.ground, glms_vec3_scale(colors.horizon, ground_albedo));
+    return state;
+}

@@ -1,0 +1,74 @@
+#include "viewer/flight.h"
+
+#define MAX_PITCH 1.55f      /* radians: short of straight up, where "right" has no meaning */
+#define RESPONSE_SECONDS 0.09f /* in which the velocity gets most of the way to the thrust */
+
+void flight_jump(flight *f, const sgi_camera *camera)
+{
+    f->position = vec_load(camera->position);
+    f->velocity = glms_vec3_zero();
+    f->heading = bearing_of(glms_vec3_sub(vec_load(camera->target), f->position));
+    f->fov = camera->fov > 0 ? camera->fov : DEFAULT_FOV;
+    flight_turn(f, 0, 0);
+}
+
+sgi_camera flight_camera(const flight *f)
+{
+    /* Far from the origin, a near target would round to a few directions. */
+    float reach = fmaxf(glms_vec3_norm(f->position), 1);
+    sgi_camera camera = {.struct_size = sizeof camera, .fov = f->fov};
+    vec_store(camera.position, f->position);
+    vec_store(camera.target, vec_along(f->position, bearing_vector(f->heading), reach));
+    return camera;
+}
+
+void flight_turn(flight *f, float right, float up)
+{
+    f->heading.azimuth = remainderf(f->heading.azimuth + right, 2 * GLM_PIf);
+    f->heading.elevation = glm_clamp(f->heading.elevation + up, -MAX_PITCH, MAX_PITCH);
+}
+
+static mat3s axes(const flight *f)
+{
+    vec3s forward = bearing_vector(f->heading);
+    vec3s right = glms_vec3_normalize(glms_vec3_cross(forward, VEC_UP));
+    return (mat3s){.col = {right, glms_vec3_cross(right, forward), forward}};
+}
+
+void flight_advance(flight *f, vec3s thrust, float seconds)
+{
+    mat3s directions = axes(f);
+    directions.col[1] = VEC_UP;
+    vec3s wanted = glms_vec3_scale(glms_mat3_mulv(directions, thrust), f->speed);
+    f->velocity = glms_vec3_lerp(wanted, f->velocity, expf(-seconds / RESPONSE_SECONDS));
+    if (glms_vec3_norm(f->velocity) < f->speed * 1e-3f)
+        f->velocity = glms_vec3_zero();
+    f->position = vec_along(f->position, f->velocity, seconds);
+}
+
+vec3s flight_to_view(const flight *f, vec3s position)
+{
+    return glms_mat3_mulv(glms_mat3_transpose(axes(f)), glms_vec3_sub(position, f->position));
+}
+
+vec3s flight_to_world(const flight *f, vec3s seen)
+{
+    return glms_vec3_add(f->position, glms_mat3_mulv(axes(f), seen));
+}
+
+static float focal_length(const flight *f, point screen)
+{
+    return screen.y / 2 / tanf(glm_rad(f->fov) / 2);
+}
+
+point flight_project(const flight *f, point screen, vec3s seen)
+{
+    float zoom = focal_length(f, screen) / seen.z;
+    return (point){screen.x / 2 + seen.x * zoom, screen.y / 2 - seen.y * zoom};
+}
+
+vec3s flight_unproject(const flight *f, point screen, point at, float depth)
+{
+    float zoom = focal_length(f, screen) / depth;
+    return (vec3s){{(at.x - screen.x / 2) / zoom, (screen.y / 2 - at.y) / zoom, depth}};
+}

@@ -1,0 +1,129 @@
+#include "viewer/viewer.h"
+
+#include <stdio.h>
+
+#define PANEL_WIDTH 232.0f
+#define SHADOW_DISTANCE_STOPS 7.0f /* below the size of the level */
+
+static void view_rows(viewer *v)
+{
+    static const struct {
+        const char *title, *legend;
+    } views[] = {
+        [SGI_VIEW_FINAL] = {"Final picture", NULL},
+        [SGI_VIEW_DIRECT] = {"Direct light", "From the lights that are evaluated for each pixel."},
+        [SGI_VIEW_INDIRECT] = {"Indirect light", "Both lightmaps, or the probes."},
+        [SGI_VIEW_BAKED] = {"Baked light", "Baked sources, and the bounce of mixed lights."},
+        [SGI_VIEW_REALTIME] = {"Realtime light", "What is solved anew in each frame."},
+        [SGI_VIEW_ALBEDO] = {"Albedo", "The colour that surfaces give to bounced light."},
+        [SGI_VIEW_UV1] = {"Baked charts (UV1)", "A colour for each chart, a square for each texel."},
+        [SGI_VIEW_UV2] = {"Realtime charts (UV2)", "A colour for each chart, a square for each texel."},
+        [SGI_VIEW_CLUSTERS] = {"Clusters", "The patches that send realtime bounce light."},
+        [SGI_VIEW_SHADOWMASK] = {"Shadowmask", "A colour for each channel, where its light arrives."},
+        [SGI_VIEW_OVERLAP] = {"Light overlap", "How many mixed lights meet. Four fit the mask."},
+        [SGI_VIEW_SHADOW_SOURCE] = {"Shadow source", "Whether shadow map, mask or probes cast it."},
+        [SGI_VIEW_CASCADES] = {"Cascades", "A colour for each level of the shadow map."},
+        [SGI_VIEW_VALIDITY] = {"Back faces, buried texels", "Where light leaks, or goes black."},
+        [SGI_VIEW_PROBES] = {"Probes", "Select a dynamic object to see its four."}};
+    uint32_t view = v->on.view;
+    ui_heading(&v->ui, "VIEW");
+    if (ui_choice(&v->ui, views[view].title, &view, SDL_arraysize(views)))
+        v->on.view = (sgi_view)view;
+    if (views[view].legend)
+        ui_note(&v->ui, COLOR_FAINT, views[view].legend);
+}
+
+static void feature_switch(viewer *v, const char *label, const char *key, sgi_feature feature)
+{
+    bool on = !(v->on.disabled & feature);
+    if (ui_switch(&v->ui, label, key, &on))
+        v->on.disabled ^= feature;
+}
+
+static void light_rows(viewer *v)
+{
+    ui_heading(&v->ui, "GLOBAL ILLUMINATION");
+    feature_switch(v, "Baked GI", "1", SGI_FEATURE_BAKED_GI);
+    feature_switch(v, "Realtime GI", "2", SGI_FEATURE_REALTIME_GI);
+    feature_switch(v, "Probes", "3", SGI_FEATURE_PROBES);
+    ui_switch(&v->ui, "Compare off and on", "G", &v->on.wipe);
+}
+
+/* The slider is logarithmic, and its right end is the whole scene. */
+static void shadow_rows(viewer *v)
+{
+    static const char *const modes[] = {"Shadowmask", "Distance Shadowmask", "Baked Indirect",
+                                        "Subtractive"};
+    ui_heading(&v->ui, "SHADOWS");
+    feature_switch(v, "Shadow maps", "4", SGI_FEATURE_SHADOW_MAPS);
+
+    const sgi_level_info *info = &v->world->info;
+    float size = glms_vec3_distance(vec_load(info->bounds_min), vec_load(info->bounds_max));
+    float distance = v->rig.shadow_distance, stops = distance > 0 ? log2f(distance / size) : 0;
+    char reading[32] = "whole scene";
+    if (distance > 0)
+        snprintf(reading, sizeof reading, "%.3g m", distance);
+    if (ui_slider(&v->ui, "Shadow Distance", reading, &stops, -SHADOW_DISTANCE_STOPS, 0))
+        v->rig.shadow_distance = stops < 0 ? size * exp2f(stops) : 0;
+
+    uint32_t mode = v->rig.mixed_mode;
+    if (ui_choice(&v->ui, modes[mode], &mode, SDL_arraysize(modes)))
+        v->rig.mixed_mode = (sgi_mixed_mode)mode;
+}
+
+static void scene_rows(viewer *v)
+{
+    ui *u = &v->ui;
+    ui_heading(u, "SCENE");
+    if (v->sun != SGI_NONE) {
+        char reading[32];
+        int minutes = (int)(v->day.hour * 60);
+        snprintf(reading, sizeof reading, "%02d:%02d", minutes / 60, minutes % 60);
+        if (ui_slider(u, "Time of day", reading, &v->day.hour, 0, 24)) {
+            viewer_start_day(v);
+            v->on.day_runs = false;
+        }
+        ui_switch(u, "Day cycle", "N", &v->on.day_runs);
+    }
+    ui_switch(u, "Torch", "F", &v->on.torch);
+    ui_switch(u, "Animation", "Space", &v->on.animate);
+    ui_switch(u, "Turn emission hues", "", &v->on.emission_turns);
+}
+
+static void picture_rows(viewer *v)
+{
+    ui *u = &v->ui;
+    char reading[32];
+    ui_heading(u, "PICTURE");
+    snprintf(reading, sizeof reading, "%+.1f stops", v->on.exposure_bias);
+    if (ui_slider(u, "Exposure", reading, &v->on.exposure_bias, -MAX_EXPOSURE_BIAS, MAX_EXPOSURE_BIAS))
+        v->on.exposure_bias = roundf(v->on.exposure_bias * 10) / 10;
+    ui_switch(u, "Hold exposure", "X", &v->on.hold_exposure);
+    snprintf(reading, sizeof reading, "%u × %u", v->picture[0], v->picture[1]);
+    /* In steps, since each new size makes the renderer allocate. */
+    if (ui_slider(u, "Render scale", reading, &v->on.render_scale, MIN_RENDER_SCALE, 1))
+        v->on.render_scale = roundf(v->on.render_scale * 20) / 20;
+    feature_switch(v, "Anti-aliasing", "5", SGI_FEATURE_ANTIALIASING);
+}
+
+void panel_draw(viewer *v)
+{
+    ui *u = &v->ui;
+    point size = canvas_size(u->canvas);
+    float overflow = u->cards[CARD_PANEL].height + 2 * UI_MARGIN - size.y;
+    v->panel_scroll = glm_clamp(v->panel_scroll, 0, fmaxf(overflow, 0));
+    point corner = {size.x - PANEL_WIDTH - UI_MARGIN, UI_MARGIN - v->panel_scroll};
+    ui_begin_card(u, CARD_PANEL, corner, PANEL_WIDTH);
+    light_rows(v);
+    shadow_rows(v);
+    scene_rows(v);
+    picture_rows(v);
+    view_rows(v);
+    ui_end_card(u, CARD_PANEL);
+
+    ui_begin_card(u, CARD_TIMING, (point){UI_MARGIN, UI_MARGIN}, PANEL_WIDTH + 8);
+    timing_draw(&v->timing, u);
+    ui_end_card(u, CARD_TIMING);
+    box above = u->cards[CARD_TIMING];
+    inspector_draw(v, (point){above.x, above.y + above.height + UI_MARGIN / 2}, above.width);
+}

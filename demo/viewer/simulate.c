@@ -1,0 +1,70 @@
+#include "viewer/viewer.h"
+
+#define EMISSION_RADIANS_PER_SECOND 0.55f
+
+/* A torch shines on what is typically in sight about this brightly, after exposure. */
+#define TORCH_EXPOSED_IRRADIANCE 5.0f
+
+static void follow_day(viewer *v, float seconds)
+{
+    if (v->on.day_runs && !viewer_start_day(v))
+        v->on.day_runs = false;
+    if (!v->day_rules)
+        return;
+    if (v->on.day_runs)
+        daylight_advance(&v->day, seconds);
+    daylight_state now = daylight_evaluate(&v->day);
+    sgi_light *sun = &v->rig.lights[v->sun];
+    memcpy(sun->direction, now.direction, sizeof now.direction);
+    memcpy(sun->color, now.color, sizeof now.color);
+    sun->intensity = now.intensity;
+    v->night_bias = now.exposure_bias;
+    world_set_sky(v->world, &now.sky);
+}
+
+/* It is held to the right of the eye and below it, or its shadows would hide behind their casters.
+ * Its strength and that offset come from the view in which it is lit. */
+static void carry_torch(viewer *v)
+{
+    if (!v->on.torch) {
+        v->torch_reach = 0;
+        world_set_torch(v->world, NULL);
+        return;
+    }
+    if (v->torch_reach == 0) {
+        v->torch_reach = viewer_typical_depth(v);
+        float irradiance = TORCH_EXPOSED_IRRADIANCE / (v->exposure > 0 ? v->exposure : 1);
+        v->torch_intensity = fminf(irradiance * glm_pow2(v->torch_reach), SGI_MAX_MAGNITUDE);
+    }
+    vec3s hand = glms_vec3_scale((vec3s){{0.04f, -0.03f, 0}}, v->torch_reach);
+    sgi_light torch = {.struct_size = sizeof torch,
+                       .type = SGI_LIGHT_SPOT,
+                       .color = {1, 0.9f, 0.75f},
+                       .intensity = v->torch_intensity,
+                       .inner_angle = 10,
+                       .outer_angle = 24};
+    vec_store(torch.position, flight_to_world(&v->flight, hand));
+    vec_store(torch.direction, bearing_vector(v->flight.heading));
+    world_set_torch(v->world, &torch);
+}
+
+static void turn_emission(viewer *v, float seconds)
+{
+    if (!v->on.emission_turns && v->emission_turn == 0)
+        return;
+    v->emission_turn += seconds * EMISSION_RADIANS_PER_SECOND;
+    v->emission_turn = v->on.emission_turns ? fmodf(v->emission_turn, 2 * GLM_PIf) : 0;
+    world_turn_emission(v->world, v->emission_turn);
+}
+
+void viewer_simulate(viewer *v, float seconds)
+{
+    float animated = v->on.animate ? seconds : 0;
+    follow_day(v, seconds);
+    carry_torch(v);
+    turn_emission(v, animated);
+    v->animation_time += animated;
+    if (v->world->info.animated)
+        sgi_runtime_set_time(v->world->runtime, v->animation_time, NULL);
+    world_show(v->world, &v->rig);
+}

@@ -1,0 +1,253 @@
+#include "viewer/viewer.h"
+
+#include <stdio.h>
+
+enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720 };
+
+#define BACKDROP 0xff0c0d11u
+#define LONGEST_STEP 0.25f  /* seconds: after a stall, nothing should leap */
+#define SPEED_PER_DEPTH 0.6f /* so the camera reaches what it typically sees in under two seconds */
+
+/* While a bake runs, the share of the time that goes to drawing: when the user is doing something,
+ * which lasts this long after their last input, and when not. */
+#define ACTIVE_SHARE 0.6
+#define IDLE_SHARE 0.06
+#define ACTIVE_SECONDS 0.7
+#define IDLE_FRAME_SECONDS 0.15
+
+sgi_result viewer_open(const cli_options *options, viewer **result, sgi_error *error)
+{
+    viewer *v = *result = calloc(1, sizeof *v);
+    if (!v)
+        return cli_error(error, SGI_ERROR_MEMORY, "out of memory");
+    v->options = options;
+    v->on = (switches){.view = options->view,
+                       .disabled = options->disabled,
+                       .animate = true,
+                       .panel = true,
+                       .wipe_at = 0.5f,
+                       .hold_exposure = options->exposure > 0};
+    v->exposure = options->exposure;
+    v->animation_time = options->time;
+    v->selected.index = SGI_NONE;
+
+    const char *bundled = cli_bundled_scene(v->bundled_path, sizeof v->bundled_path);
+    const char *path = options->input ? options->input : bundled;
+    sgi_result status = display_open(&v->display, options->width ? (int)options->width : DEFAULT_WIDTH,
+                                     options->height ? (int)options->height : DEFAULT_HEIGHT, error);
+    if (status != SGI_OK)
+        return status;
+    if (!path)
+        return cli_error(error, SGI_ERROR_IO, "the bundled scene is missing: name a file to view");
+    v->on.render_scale = fmaxf(1 / v->display.density, MIN_RENDER_SCALE);
+    v->last_frame = v->next_frame = cli_seconds();
+    return loader_start(options, path, &v->loader, error);
+}
+
+void viewer_close(viewer *v)
+{
+    if (!v)
+        return;
+    loader_stop(v->loader);
+    world_destroy(v->world);
+    display_close(&v->display);
+    free(v);
+}
+
+/* A light keeps the user's change unless its file has changed it too. */
+static void merge_rig(viewer *v, const world *earlier)
+{
+    const light_rig *before = &earlier->baked, *now = &v->world->baked;
+    bool reread = v->world->first_of_reading;
+    for (uint32_t i = 0; i < now->count; i++)
+        if (now->count != before->count ||
+            (reread && (!same_light(&now->lights[i], &before->lights[i]) ||
+                        same_light(&v->rig.lights[i], &before->lights[i]))))
+            v->rig.lights[i] = now->lights[i];
+    v->rig.count = now->count;
+    if (reread && now->mixed_mode != before->mixed_mode)
+        v->rig.mixed_mode = now->mixed_mode;
+    if (now->shadow_distance != before->shadow_distance)
+        v->rig.shadow_distance = now->shadow_distance;
+}
+
+static sgi_result enter_new_file(viewer *v, bool first, sgi_error *error)
+{
+    const char *name = first ? v->options->camera : NULL;
+    uint32_t camera = name ? sgi_level_find(v->world->level, SGI_KIND_CAMERA, name) : 0;
+    if (camera == SGI_NONE)
+        return cli_error(error, SGI_ERROR_ARGUMENT, "%s: no camera is named '%s'", v->world->path,
+                         name);
+    v->flight = (flight){.fov = DEFAULT_FOV, .speed = 1};
+    viewer_jump(v, camera);
+    v->speed_unknown = true;
+    v->rig = v->world->baked;
+    v->on.emission_turns = strcmp(v->world->path, v->bundled_path) == 0;
+    v->on.hold_exposure &= first;
+    v->on.torch = false;
+    viewer_reset_lights(v);
+    return SGI_OK;
+}
+
+static sgi_result adopt(viewer *v, world *arrived, sgi_error *error)
+{
+    world *earlier = v->world;
+    bool same_file = earlier && strcmp(earlier->path, arrived->path) == 0;
+    v->world = arrived;
+    v->cut = true;
+    if (arrived->first_of_reading || !same_file) {
+        v->error.until = 0;
+        v->selected.index = SGI_NONE;
+        v->drag = DRAG_NONE;
+    }
+    if (v->selected.index >= sgi_level_count(arrived->level, v->selected.kind))
+        v->selected.index = SGI_NONE;
+    sgi_result result = SGI_OK;
+    if (same_file) {
+        merge_rig(v, earlier);
+        world_repeat_moves(arrived, earlier);
+    } else {
+        result = enter_new_file(v, !earlier, error);
+    }
+    if (v->sun != rig_sun(&arrived->baked))
+        viewer_reset_lights(v);
+    world_destroy(earlier);
+    return result;
+}
+
+static sgi_result hear_from_loader(viewer *v, sgi_error *error)
+{
+    loader_news news;
+    loader_collect(v->loader, &news);
+    v->progress = news.progress;
+    if (news.warning[0])
+        viewer_say(v, "%s", news.warning);
+    sgi_result result = news.world ? adopt(v, news.world, error) : SGI_OK;
+    if (result != SGI_OK || news.error.code == SGI_OK)
+        return result;
+    if (!v->world) {
+        *error = news.error;
+        return error->code;
+    }
+    viewer_complain(v, &news.error);
+    /* The level that stays may have a bake to finish, and its files are to be watched again. */
+    if (news.other_file_failed)
+        loader_request(v->loader, v->world->path, &v->world->baked);
+    return SGI_OK;
+}
+
+static void update_title(viewer *v)
+{
+    const char *path = v->world ? v->world->path : "", *slash = strrchr(path, '/');
+    char name[256], title[sizeof name + 32];
+    cli_printable(slash ? slash + 1 : path, name, sizeof name);
+    snprintf(title, sizeof title, "%s%s%ssoftgi", name, v->progress.busy ? " (baking)" : "",
+             v->world ? " - " : "");
+    display_set_title(&v->display, v->world ? title : "softgi");
+}
+
+static sgi_result draw_picture(viewer *v, float elapsed, frame_time *time, sgi_error *error)
+{
+    double start = cli_seconds();
+    sgi_runtime_update(v->world->runtime);
+    time->stages[STAGE_GI] = (float)(cli_seconds() - start) * 1000;
+
+    sgi_camera camera = flight_camera(&v->flight);
+    float gain = exp2f(v->on.exposure_bias);
+    sgi_frame frame = {.struct_size = sizeof frame,
+                       .camera = &camera,
+                       .view = v->on.view,
+                       .disabled = v->on.disabled,
+                       .exposure = v->on.hold_exposure ? v->exposure * gain : 0,
+                       .elapsed = v->cut ? 0 : elapsed,
+                       .exposure_bias = v->on.exposure_bias + v->night_bias,
+                       .wipe = v->on.wipe ? v->on.wipe_at : 0};
+    sgi_result result =
+        display_draw(&v->display, v->world->pipeline, &frame, v->on.render_scale, error);
+    if (result != SGI_OK)
+        return result;
+    sgi_frame_stats stats = {.struct_size = sizeof stats};
+    sgi_pipeline_get_stats(v->world->pipeline, &stats);
+    time->stages[STAGE_SHADOWS] = stats.shadow_ms;
+    time->stages[STAGE_GEOMETRY] = stats.geometry_ms;
+    time->stages[STAGE_PIXELS] = stats.pixel_ms;
+    time->stages[STAGE_POST] = stats.post_ms;
+    if (frame.exposure == 0)
+        v->exposure = stats.exposure / gain;
+    v->picture[0] = frame.width;
+    v->picture[1] = frame.height;
+    if (v->speed_unknown)
+        v->flight.speed = SPEED_PER_DEPTH * viewer_typical_depth(v);
+    v->cut = v->speed_unknown = false;
+    return SGI_OK;
+}
+
+static bool leaves_cpu_to_bake(const viewer *v)
+{
+    return v->progress.busy && !v->on.day_runs && cli_seconds() - v->last_input > ACTIVE_SECONDS;
+}
+
+static void wait_for_next_frame(viewer *v, double work)
+{
+    double now = cli_seconds();
+    if (leaves_cpu_to_bake(v)) {
+        double pause = v->world ? fmax(work / IDLE_SHARE, IDLE_FRAME_SECONDS)
+                                : display_refresh_seconds(&v->display);
+        SDL_WaitEventTimeout(NULL, (int)(fmin(pause, 1) * 1000));
+        return;
+    }
+    /* Deadlines add up, so that the millisecond steps of sleep do not lower the rate. */
+    v->next_frame = fmax(v->next_frame + display_refresh_seconds(&v->display), now);
+    if (v->progress.busy)
+        v->next_frame = fmax(v->next_frame, now + work * (1 - ACTIVE_SHARE) / ACTIVE_SHARE);
+    SDL_Delay((uint32_t)((v->next_frame - now) * 1000));
+}
+
+static sgi_result draw_frame(viewer *v, float elapsed, frame_time *time, sgi_error *error)
+{
+    sgi_result result = display_begin(&v->display, error);
+    if (result != SGI_OK)
+        return result;
+    if (v->world) {
+        viewer_simulate(v, leaves_cpu_to_bake(v) ? 0 : elapsed);
+        result = draw_picture(v, elapsed, time, error);
+    } else {
+        point size = canvas_size(&v->display.canvas);
+        canvas_box(&v->display.canvas, (box){0, 0, size.x, size.y}, 0, BACKDROP);
+    }
+    if (v->wants_screenshot)
+        viewer_save_screenshot(v);
+    v->wants_screenshot = false;
+    hud_draw(v);
+    display_present(&v->display);
+    return result;
+}
+
+sgi_result viewer_step(viewer *v, sgi_error *error)
+{
+    double start = cli_seconds();
+    frame_time time = {.interval = (float)(start - v->last_frame) * 1000};
+    float elapsed = fminf(time.interval / 1000, LONGEST_STEP);
+    v->last_frame = start;
+
+    /* Input comes first, since it points at what the last frame showed. */
+    controls_update(v, elapsed);
+    sgi_result result = hear_from_loader(v, error);
+    if (result != SGI_OK || v->quit)
+        return result;
+    if (SDL_GetWindowFlags(v->display.window) & SDL_WINDOW_MINIMIZED) {
+        SDL_WaitEventTimeout(NULL, (int)(IDLE_FRAME_SECONDS * 1000));
+        return SGI_OK;
+    }
+    result = draw_frame(v, elapsed, &time, error);
+    update_title(v);
+
+    double work = cli_seconds() - start;
+    float rest = (float)work * 1000;
+    for (int s = 0; s < STAGE_WINDOW; s++)
+        rest -= time.stages[s];
+    time.stages[STAGE_WINDOW] = fmaxf(rest, 0);
+    timing_add(&v->timing, &time);
+    wait_for_next_frame(v, work);
+    return result;
+}

@@ -1,0 +1,138 @@
+/* The state of the viewer, and the parts of its frame. */
+#ifndef VIEWER_VIEWER_H
+#define VIEWER_VIEWER_H
+
+#include "viewer/daylight.h"
+#include "viewer/display.h"
+#include "viewer/flight.h"
+#include "viewer/loader.h"
+#include "viewer/timing.h"
+
+#define MIN_RENDER_SCALE 0.25f
+#define MAX_EXPOSURE_BIAS 4.0f /* stops */
+
+/* What the panel and the keys switch. */
+typedef struct switches {
+    sgi_view view;
+    uint32_t disabled; /* sgi_feature bits */
+    bool wipe, day_runs, torch, emission_turns, animate, panel, help;
+    float wipe_at;       /* a fraction of the width */
+    float exposure_bias; /* stops */
+    bool hold_exposure;
+    float render_scale;
+} switches;
+
+typedef struct selection {
+    sgi_kind kind;  /* a light or a renderer */
+    uint32_t index; /* SGI_NONE: nothing */
+} selection;
+
+/* What the left button is doing. */
+typedef enum drag { DRAG_NONE, DRAG_WIDGET, DRAG_WIPE, DRAG_UNDECIDED, DRAG_SELECTION, DRAG_SUN } drag;
+
+typedef struct notice {
+    char text[sizeof(sgi_error)];
+    double until; /* as cli_seconds */
+} notice;
+
+typedef struct viewer {
+    const cli_options *options;
+    char bundled_path[PATH_MAX];
+    display display;
+    loader *loader;
+    loader_progress progress;
+    world *world; /* NULL until the first one arrives */
+    bool quit;
+
+    /* The scene, as the user wants it. */
+    light_rig rig;
+    light_rig baking; /* what the last new bake was given */
+    uint32_t sun; /* a light, or SGI_NONE */
+    daylight day;
+    bool day_rules;  /* the sun and the sky are the day's, no longer the level's */
+    float night_bias; /* stops */
+    double animation_time;
+    float emission_turn; /* radians */
+    float torch_intensity, torch_reach; /* chosen when it is lit; a reach of 0 while it is out */
+    flight flight;
+    uint32_t camera; /* the last one jumped to */
+
+    /* The picture. */
+    switches on;
+    float exposure;      /* of the last frame, without the user's bias */
+    bool cut;            /* the next frame does not follow from the last */
+    bool speed_unknown;  /* until a frame has shown the size of things */
+    uint32_t picture[2]; /* the last frame's size in pixels */
+
+    /* The user. */
+    ui ui;
+    drag drag;
+    point grabbed;    /* where the drag has got to */
+    float grab_depth; /* of what is dragged */
+    bool looking;
+    selection selected, under_press;
+    float panel_scroll;
+    bool wants_screenshot;
+    double last_input, last_mouse_motion;
+    notice message, error;
+
+    timing timing;
+    double last_frame, next_frame;
+} viewer;
+
+/* ---- viewer.c ---- */
+
+sgi_result viewer_open(const cli_options *options, viewer **result, sgi_error *error);
+void viewer_close(viewer *v);
+/* Takes input, draws a frame, and waits until the next is due. It fails only if there is nothing to
+ * show; other errors go to the window. */
+sgi_result viewer_step(viewer *v, sgi_error *error);
+
+/* ---- actions.c: what keys, widgets and dropped files do ---- */
+
+void viewer_say(viewer *v, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void viewer_complain(viewer *v, const sgi_error *error);
+void viewer_open_file(viewer *v, const char *path);
+void viewer_jump(viewer *v, uint32_t camera);
+void viewer_bake_again(viewer *v);
+/* Back to the lights and the sky of the last bake. */
+void viewer_reset_lights(viewer *v);
+/* Hands the sun and the sky to the day cycle. False, with a message, if there is no sun. */
+bool viewer_start_day(viewer *v);
+void viewer_swing_sun(viewer *v, float right, float up);
+void viewer_save_screenshot(viewer *v);
+void viewer_save_scene(viewer *v);
+
+/* ---- simulate.c ---- */
+
+/* Moves the day, the torch and the animations on, and gives the world every change. */
+void viewer_simulate(viewer *v, float seconds);
+
+/* ---- controls.c ---- */
+
+void controls_update(viewer *v, float seconds);
+uint32_t viewer_view_count(void);
+
+/* ---- selection.c ---- */
+
+/* The renderer that the last frame showed at a point, or SGI_NONE. */
+uint32_t viewer_pick(const viewer *v, point at, vec3s *position);
+/* The median distance of what the last frame showed. */
+float viewer_typical_depth(const viewer *v);
+/* The light or the renderer at a point, and its distance along the view. */
+selection selection_at(const viewer *v, point at, float *depth);
+bool selection_can_move(const viewer *v, selection s);
+/* In the plane of the screen; `level` keeps its height instead. */
+void selection_drag(viewer *v, point from, point to, bool level);
+/* Marks the lights, and the selected thing and its probes. */
+void selection_draw_marks(viewer *v);
+
+/* ---- panel.c, inspector.c, hud.c ---- */
+
+void panel_draw(viewer *v);
+/* The card of the selected thing. */
+void inspector_draw(viewer *v, point corner, float width);
+/* All that lies over the picture. */
+void hud_draw(viewer *v);
+
+#endif

@@ -1,0 +1,61 @@
+/* Immediate-mode widgets: each call draws one row of a card, and acts on the mouse. */
+#ifndef VIEWER_WIDGETS_H
+#define VIEWER_WIDGETS_H
+
+#include "viewer/canvas.h"
+
+#define COLOR_CARD 0xd8121419u
+#define COLOR_TEXT 0xffeceae6u
+#define COLOR_FAINT 0xff9c9ea6u
+#define COLOR_TRACK 0x30ffffffu
+#define COLOR_HOVER 0x50ffffffu
+#define COLOR_ACCENT 0xfff5b94fu
+#define COLOR_ERROR 0xffff8577u
+
+#define UI_MARGIN 12.0f /* around a card, and inside it */
+#define UI_ROW 22.0f
+
+typedef enum ui_card {
+    CARD_PANEL,
+    CARD_TIMING,
+    CARD_SELECTION,
+    CARD_HELP,
+    CARD_OFFER,
+    CARD_PROGRESS,
+    CARD_COUNT
+} ui_card;
+
+typedef struct ui {
+    const canvas *canvas;
+    point mouse;
+    point press;  /* where the left button last went down on a card */
+    bool pressed; /* in this frame */
+    bool held;    /* at some time in this frame */
+    box cards[CARD_COUNT]; /* as last drawn; a card is as tall as its rows were then */
+    uint32_t shown;        /* a bit for each card in this frame */
+    box row;               /* where the next widget goes */
+} ui;
+
+void ui_begin_frame(ui *u, const canvas *c);
+/* The card at this place in the last frame, or CARD_COUNT. */
+ui_card ui_card_at(const ui *u, point p);
+
+void ui_begin_card(ui *u, ui_card card, point corner, float width);
+void ui_end_card(ui *u, ui_card card);
+/* Takes the next `height` of the card. */
+box ui_row(ui *u, float height);
+
+void ui_heading(ui *u, const char *text);
+void ui_note(ui *u, uint32_t color, const char *text);
+void ui_fact(ui *u, const char *label, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* These return true when the user has acted. */
+bool ui_button(ui *u, box b, const char *label);
+/* `key` names its shortcut. */
+bool ui_switch(ui *u, const char *label, const char *key, bool *on);
+bool ui_slider(ui *u, const char *label, const char *reading, float *value, float low, float high);
+/* Steps through `count` things, of which `reading` names the present one. */
+bool ui_choice(ui *u, const char *reading, uint32_t *index, uint32_t count);
+
+#endif
