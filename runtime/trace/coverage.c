@@ -14,12 +14,27 @@ static const float INSET = 1.0f / 32.0f;
 /* A point on an edge belongs to both faces, whatever the rounding. */
 static const float EDGE_SLACK = 1e-5f;
 
+/* A merged realtime chart is a projection, which may see a face edge-on. It gets this width. */
+static const float EDGE_ON_WIDTH = 1.0f / 512.0f;
+
 enum { FACES_PER_POLL = 4096 };
 
 static float twice_area(const vec2s corners[3])
 {
     return glms_vec2_cross(glms_vec2_sub(corners[1], corners[0]),
                            glms_vec2_sub(corners[2], corners[0]));
+}
+
+/* A back's placement has room for double-sided faces alone. */
+static bool takes_texels(const sgi_baking *baking, const sgi_atlas_face *face)
+{
+    sgi_hit hit = {.renderer = face->renderer, .triangle = face->triangle};
+    uint32_t slot = sgi_tracer_slot(baking->tracer, &hit);
+    if (face->back && !sgi_level_slot_material(baking->level, slot)->double_sided)
+        return false;
+    vec3s corners[3];
+    sgi_tracer_corners(baking->tracer, face->renderer, face->triangle, corners);
+    return fabsf(twice_area(face->corners)) > 0.0f && sgi_triangle_area(corners) > 0.0f;
 }
 
 static bool add_side(sgi_coverage *coverage, const sgi_baking *baking, sgi_atlas_kind kind,
@@ -46,10 +61,11 @@ static bool add_side(sgi_coverage *coverage, const sgi_baking *baking, sgi_atlas
             for (int a = 0; a < 2; a++)
                 face.corners[i].raw[a] =
                     (uv[v[i]].v[a] * placement->scale[a] + placement->offset[a]) * size[a] - 0.5f;
-        vec3s corners[3];
-        sgi_tracer_corners(baking->tracer, renderer, t, corners);
-        if (fabsf(twice_area(face.corners)) > 0.0f && sgi_triangle_area(corners) > 0.0f &&
-            !SGI_PUSH(heap, coverage->faces, face))
+        if (kind == SGI_ATLAS_REALTIME && twice_area(face.corners) == 0.0f) {
+            face.corners[1].x += EDGE_ON_WIDTH;
+            face.corners[2].y += 0.5f * EDGE_ON_WIDTH;
+        }
+        if (takes_texels(baking, &face) && !SGI_PUSH(heap, coverage->faces, face))
             return false;
     }
     return true;

@@ -23,26 +23,38 @@ static inline vec3s sgi_light_cache_irradiance(const sgi_light_cache *cache, uin
     return sgi_texel_irradiance((sgi_texel){.color = cache->colors[texel]});
 }
 
+/* The baked page that a hit lies in, or NULL, and its place there with texel (x, y) at (x, y). The
+ * hit is not behind a one-sided face. */
+static inline const sgi_page *sgi_baked_position(const sgi_level *level, const sgi_hit *hit,
+                                                 vec2s *position)
+{
+    const sgi_placement *placement = &level->lighting.at[hit->renderer].baked[hit->back];
+    const sgi_mesh_record *mesh = sgi_level_mesh_of(level, hit->renderer);
+    if (placement->lightmap == SGI_NONE || mesh->uv1 == SGI_NONE)
+        return NULL;
+    const sgi_page *page = &level->baked.pages.at[placement->lightmap];
+    const sgi_float2 *uv = level->geometry.uv1.at + mesh->uv1;
+    const uint32_t *v = level->geometry.triangles.at[mesh->triangles.first + hit->triangle].v;
+    const float size[2] = {(float)page->width, (float)page->height};
+    for (int i = 0; i < 2; i++) {
+        float first = uv[v[0]].v[i];
+        float local = first + hit->u * (uv[v[1]].v[i] - first) + hit->v * (uv[v[2]].v[i] - first);
+        position->raw[i] = (local * placement->scale[i] + placement->offset[i]) * size[i] - 0.5f;
+    }
+    return page;
+}
+
 /* The texel nearest a hit, or SGI_NONE if it has no value. */
 static inline uint32_t sgi_light_cache_find(const sgi_light_cache *cache, const sgi_level *level,
                                             const sgi_hit *hit)
 {
-    const sgi_placement *placement = &level->lighting.at[hit->renderer].baked[hit->back];
-    if (placement->lightmap == SGI_NONE)
+    vec2s position;
+    const sgi_page *page = sgi_baked_position(level, hit, &position);
+    if (!page)
         return SGI_NONE;
-    const sgi_page *page = &level->baked.pages.at[placement->lightmap];
-    const sgi_mesh_record *mesh = sgi_level_mesh_of(level, hit->renderer);
-    const sgi_float2 *uv = level->geometry.uv1.at + mesh->uv1;
-    const uint32_t *v = level->geometry.triangles.at[mesh->triangles.first + hit->triangle].v;
-    const uint32_t size[2] = {page->width, page->height};
-    uint32_t at[2];
-    for (int i = 0; i < 2; i++) {
-        float first = uv[v[0]].v[i];
-        float local = first + hit->u * (uv[v[1]].v[i] - first) + hit->v * (uv[v[2]].v[i] - first);
-        float texel = (local * placement->scale[i] + placement->offset[i]) * (float)size[i];
-        at[i] = (uint32_t)glm_clamp(texel, 0.0f, (float)(size[i] - 1));
-    }
-    uint32_t texel = page->first_texel + at[1] * page->width + at[0];
+    uint32_t x = (uint32_t)glm_clamp(position.x + 0.5f, 0.0f, (float)(page->width - 1));
+    uint32_t y = (uint32_t)glm_clamp(position.y + 0.5f, 0.0f, (float)(page->height - 1));
+    uint32_t texel = page->first_texel + y * page->width + x;
     return cache->colors[texel] == SGI_UNCACHED ? SGI_NONE : texel;
 }
 

@@ -1,0 +1,201 @@
+/* The direct light of baked and mixed lamps, and the shadowmask. One ray settles a weak lamp, a few
+ * settle one that is wholly seen or hidden, and only a shadow's edge takes many. */
+#include "lightmap/lightmapper.h"
+#include "lightmap/spots.h"
+
+/* A lamp that could add less than this share of a texel's direct light is not anti-aliased. */
+static const float WEAK_SHARE = 0.03f;
+
+/* Unshadowed light that changes by more than this factor across a texel is filtered as an edge. */
+static const float STEEP_RATIO = 2.0f;
+
+/* A bilinear fetch reads texels up to this far away, so a mask goes on for that many past its
+ * light's volume. */
+static const float MASK_MARGIN = 1.5f;
+
+/* In the unit square: the centre of a light's disc, and its rim. */
+static const vec2s DISC_CENTER = {{0.5f, 0.5f}};
+static const float DISC_RIM = 0.49f;
+
+typedef struct lamp_state {
+    const sgi_lamp *lamp;
+    float unshadowed; /* luminance at the surfel, as if it faced the lamp */
+    bool visible;     /* from the surfel */
+} lamp_state;
+
+typedef struct lamps_work {
+    const sgi_lightmapper *mapper;
+    sgi_lamp *lamps; /* unlike the path tracer's, with the dark ones that have a mask */
+    uint32_t lamp_count;
+    lamp_state *states; /* `lamp_count` for each worker */
+} lamps_work;
+
+/* One lamp's effect on a texel. */
+typedef struct lamp_result {
+    sgi_value light;
+    float visibility;
+} lamp_result;
+
+static bool may_reach(const sgi_light *light, vec3s center, float radius)
+{
+    if (light->type == SGI_LIGHT_DIRECTIONAL)
+        return true;
+    vec3s offset = glms_vec3_sub(center, sgi_v3(light->position));
+    float distance = glms_vec3_norm(offset);
+    if (light->range > 0.0f && distance > light->range + radius)
+        return false;
+    if (light->type != SGI_LIGHT_SPOT || distance <= radius)
+        return true;
+    float cosine = glms_vec3_dot(offset, sgi_v3(light->direction)) / distance;
+    return acosf(glm_clamp(cosine, -1.0f, 1.0f)) <=
+           glm_rad(light->outer_angle) + asinf(radius / distance);
+}
+
+static bool sees_lamp(sgi_spots *spots, uint32_t index, const sgi_lamp *lamp, vec2s square)
+{
+    const sgi_spot *spot = sgi_spots_get(spots, index);
+    const sgi_light *light = &lamp->light;
+    vec3s toward = light->type == SGI_LIGHT_DIRECTIONAL
+                       ? glms_vec3_negate(sgi_v3(light->direction))
+                       : sgi_unit_or(glms_vec3_sub(sgi_v3(light->position), spot->origin), spot->normal);
+    if (glms_vec3_dot(toward, spot->normal) <= 0.0f &&
+        glms_vec3_dot(toward, spot->face_normal) <= 0.0f)
+        return light->no_shadows;
+    return sgi_light_is_visible(spots->surfels->baking->tracer, light,
+                                sgi_spot_origin(spots, spot, toward), square);
+}
+
+static void add_lamp_light(sgi_value *sum, const sgi_lamp *lamp, const sgi_spot *spot)
+{
+    sgi_incident incident = sgi_light_incident(&lamp->light, lamp->cone, spot->origin);
+    float cosine = glms_vec3_dot(incident.toward, spot->normal);
+    if (cosine > 0.0f)
+        sgi_value_add_light(sum, glms_vec3_scale(incident.irradiance, cosine), incident.toward,
+                            cosine);
+}
+
+static float unshadowed_at(const sgi_lamp *lamp, vec3s point)
+{
+    return sgi_luminance(sgi_light_incident(&lamp->light, lamp->cone, point).irradiance);
+}
+
+static bool has_edge(sgi_spots *spots, const lamp_state *state)
+{
+    const sgi_lamp *lamp = state->lamp;
+    for (uint32_t i = 1; i < SGI_PROBE_SPOTS; i++) {
+        if (sees_lamp(spots, i, lamp, DISC_CENTER) != state->visible)
+            return true;
+        float there = state->visible ? unshadowed_at(lamp, spots->at[i].origin) : state->unshadowed;
+        if (there > STEEP_RATIO * state->unshadowed || state->unshadowed > STEEP_RATIO * there)
+            return true;
+    }
+    for (int d = 0; d < SGI_NEIGHBORS && lamp->light.radius > 0.0f; d++) {
+        vec2s rim = {{0.5f + DISC_RIM * SGI_NEIGHBOR_X[d], 0.5f + DISC_RIM * SGI_NEIGHBOR_Y[d]}};
+        if (sees_lamp(spots, 0, lamp, rim) != state->visible)
+            return true;
+    }
+    return false;
+}
+
+static lamp_result filter_lamp(const sgi_lightmapper *mapper, sgi_spots *spots,
+                               const sgi_lamp *lamp)
+{
+    /* A penumbra is wide, so its noise shows more than an edge's. */
+    uint32_t samples = mapper->effort->shadow_samples * (lamp->light.radius > 0.0f ? 4 : 1);
+    uint32_t scramble = sgi_hash(spots->texel);
+    lamp_result result = {0};
+    for (uint32_t i = 0; i < samples; i++) {
+        /* The odd factor pairs spots and points of the disc without a pattern. */
+        uint32_t spot = SGI_PROBE_SPOTS + (i * 13 + (i >> 2)) % SGI_FILTER_SPOTS;
+        if (lamp->light.radius <= 0.0f)
+            spot = SGI_PROBE_SPOTS + i % SGI_FILTER_SPOTS;
+        if (!sees_lamp(spots, spot, lamp, sgi_sobol(i, scramble)))
+            continue;
+        add_lamp_light(&result.light, lamp, &spots->at[spot]);
+        result.visibility += 1.0f;
+    }
+    sgi_value_scale(&result.light, 1.0f / (float)samples);
+    result.visibility /= (float)samples;
+    return result;
+}
+
+static void store_result(const sgi_lightmapper *mapper, uint32_t texel, const sgi_light *light,
+                         const lamp_result *result)
+{
+    bool subtractive = mapper->baking->level->settings.at->mixed_mode == SGI_MIXED_SUBTRACTIVE;
+    if (light->mode == SGI_MODE_BAKED || subtractive)
+        sgi_value_add(&mapper->light[texel], &result->light, 1.0f);
+    mapper->bounce_light[texel] = sgi_v3_step(mapper->bounce_light[texel], sgi_v3(result->light.v),
+                                              1.0f + light->indirect_boost);
+    if (light->mask_slot) {
+        float *channel = &mapper->mask[texel].v[light->mask_slot - 1];
+        *channel = glm_min(*channel, result->visibility);
+    }
+}
+
+static void light_texel(const sgi_lightmapper *mapper, uint32_t texel, lamp_state *states,
+                        uint32_t count)
+{
+    const sgi_surfel *surfel = &mapper->surfels.at[texel];
+    sgi_spots spots;
+    sgi_spots_start(&spots, &mapper->surfels, texel);
+    float total = 0.0f;
+    for (lamp_state *state = states; state < states + count; state++) {
+        state->unshadowed = unshadowed_at(state->lamp, surfel->origin);
+        state->visible = sees_lamp(&spots, 0, state->lamp, DISC_CENTER);
+        total += state->visible ? state->unshadowed : 0.0f;
+    }
+    for (const lamp_state *state = states; state < states + count; state++) {
+        const sgi_light *light = &state->lamp->light;
+        if (!may_reach(light, surfel->origin, MASK_MARGIN * surfel->size))
+            continue;
+        lamp_result result = {.visibility = state->visible};
+        bool matters = light->mask_slot || state->unshadowed == 0.0f ||
+                       state->unshadowed >= WEAK_SHARE * total;
+        if (matters && has_edge(&spots, state))
+            result = filter_lamp(mapper, &spots, state->lamp);
+        else if (state->visible)
+            add_lamp_light(&result.light, state->lamp, &spots.at[0]);
+        store_result(mapper, texel, light, &result);
+    }
+}
+
+static void light_patch(void *context, uint32_t index, uint32_t worker)
+{
+    const lamps_work *work = context;
+    const sgi_lightmapper *mapper = work->mapper;
+    const sgi_patch *patch = &mapper->patches.list.at[index];
+    const sgi_surfel *surfels = mapper->surfels.at;
+    vec3s center = surfels[patch->texels[patch->count / 2]].origin;
+    float radius = 0.0f;
+    for (uint32_t i = 0; i < patch->count; i++) {
+        const sgi_surfel *surfel = &surfels[patch->texels[i]];
+        radius = glm_max(radius, glms_vec3_distance(center, surfel->origin) + MASK_MARGIN * surfel->size);
+    }
+    lamp_state *states = work->states + (size_t)worker * work->lamp_count;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < work->lamp_count; i++)
+        if (may_reach(&work->lamps[i].light, center, radius))
+            states[count++].lamp = &work->lamps[i];
+    for (uint32_t i = 0; i < patch->count && count; i++)
+        light_texel(mapper, patch->texels[i], states, count);
+}
+
+sgi_result sgi_lightmapper_lamps(sgi_lightmapper *mapper, float share)
+{
+    sgi_baking *baking = mapper->baking;
+    uint32_t lights = baking->level->lights.count;
+    lamps_work work = {.mapper = mapper,
+                       .lamps = SGI_NEW(&baking->scratch, sgi_lamp, lights),
+                       .states = SGI_NEW(&baking->scratch, lamp_state,
+                                         (size_t)lights * sgi_jobs_workers(baking->jobs))};
+    if (!work.lamps || !work.states)
+        return SGI_OUT_OF_MEMORY(baking->error);
+    for (uint32_t i = 0; i < lights; i++) {
+        const sgi_light *light = &baking->level->lights.at[i];
+        if (light->mode != SGI_MODE_REALTIME && (light->mask_slot || light->intensity > 0.0f))
+            work.lamps[work.lamp_count++] = (sgi_lamp){*light, sgi_light_cone(light)};
+    }
+    return sgi_baking_run(baking, share, work.lamp_count ? mapper->patches.list.count : 0,
+                          light_patch, &work);
+}

@@ -1,0 +1,33 @@
+/* Patches: small groups of joined texels that face the same way. A patch is a cell of the bounce
+ * solution, and its texels share one sample sequence and what they learn about the light. */
+#ifndef SGI_LIGHTMAP_PATCHES_H
+#define SGI_LIGHTMAP_PATCHES_H
+
+#include "lightmap/surfels.h"
+#include "trace/sampling.h"
+
+/* A patch lies within one square of this side in its page. */
+enum { SGI_PATCH_SIDE = 8, SGI_PATCH_TEXELS = SGI_PATCH_SIDE * SGI_PATCH_SIDE };
+
+typedef struct sgi_patch {
+    const uint32_t *texels; /* in Z order */
+    uint32_t count;
+    vec3s tangent;
+} sgi_patch;
+
+typedef struct sgi_patches {
+    SGI_ARRAY(sgi_patch) list;
+    uint32_t *of_texel; /* SGI_NONE where the coverage has none */
+    uint32_t texel_count; /* in all patches */
+} sgi_patches;
+
+sgi_result sgi_patches_find(sgi_patches *patches, const sgi_surfels *surfels);
+
+/* Axes about a texel's normal that nearly agree across its patch. */
+static inline sgi_axes sgi_patch_axes(const sgi_patch *patch, const sgi_surfel *surfel)
+{
+    vec3s bitangent = glms_vec3_normalize(glms_vec3_cross(surfel->normal, patch->tangent));
+    return (sgi_axes){glms_vec3_cross(bitangent, surfel->normal), bitangent, surfel->normal};
+}
+
+#endif
