@@ -112,10 +112,16 @@ bool sgi_gltf_read_draco(sgi_gltf *gltf, sgi_gltf_item primitive, sgi_heap *heap
     sgi_gltf_item indices = sgi_gltf_follow(gltf, primitive, "indices", "accessors");
     uint32_t index_count = sgi_gltf_integer(gltf, indices, "count", 0);
     SGI_GLTF_REQUIRE(index_count, primitive, DRACO " needs indices");
+    /* Assimp 5.2 loses indices that are asked for in 32 bits, so 16 are used where they suffice. */
+    sgi_gltf_item positions = sgi_gltf_follow(gltf, sgi_gltf_child(gltf, primitive, "attributes"),
+                                              "POSITION", "accessors");
+    uint32_t vertex_count = sgi_gltf_integer(gltf, positions, "count", 0);
+    bool is_large = vertex_count > UINT16_MAX + 1;
     request self = {
         .accessors = sgi_reader_keep(
-            gltf->reader, json_pack("[{si sI ss}]", "componentType", SGI_GLTF_UNSIGNED_INT, "count",
-                                    (json_int_t)index_count, "type", "SCALAR")),
+            gltf->reader, json_pack("[{si sI ss}]", "componentType",
+                                    is_large ? SGI_GLTF_UNSIGNED_INT : SGI_GLTF_UNSIGNED_SHORT,
+                                    "count", (json_int_t)index_count, "type", "SCALAR")),
         .attributes = sgi_reader_keep(gltf->reader, json_object()),
         .streams = sgi_reader_keep(gltf->reader, json_object())};
     sgi_bytes file = {0};
@@ -125,6 +131,11 @@ bool sgi_gltf_read_draco(sgi_gltf *gltf, sgi_gltf_item primitive, sgi_heap *heap
         aiImportFileFromMemory((const char *)file.at, (unsigned)file.size, 0, "glb");
     if (decoded && decoded->mNumMeshes == 1)
         copy_results(gltf, primitive, &self, decoded->mMeshes[0], heap, draco);
+    else if (is_large)
+        sgi_gltf_fail(gltf, primitive, SGI_ERROR_FORMAT,
+                      DRACO ": this Assimp decodes primitives of up to 65536 vertices, and one has "
+                            "%u; split the mesh or export it without Draco",
+                      vertex_count);
     else
         sgi_gltf_fail(gltf, primitive, SGI_ERROR_FORMAT, DRACO ": the data cannot be decoded (%s)",
                       aiGetErrorString());

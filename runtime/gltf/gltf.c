@@ -28,6 +28,8 @@ static bool is_supported(const char *extension)
 static bool check_compatibility(sgi_gltf *gltf)
 {
     sgi_gltf_item root = gltf->root, asset = sgi_gltf_child(gltf, root, "asset");
+    SGI_GLTF_REQUIRE(!json_is_object(json_object_get(root.json, "nodes")), root,
+                     "glTF 1 is not supported, only 2.0");
     const char *version = sgi_gltf_text(gltf, asset, "version", "");
     const char *needed = sgi_gltf_text(gltf, asset, "minVersion", "2.0");
     SGI_GLTF_REQUIRE(*version, root, "not a glTF file: it has no asset.version");

@@ -14,9 +14,9 @@
 
 enum {
     COLUMNS = 31,  /* spots tried along each side; odd, so that one row is on the middle line */
-    HEADINGS = 32, /* looked along from each spot */
-    PITCHES = 3,
-    HALF_VIEW = 3, /* headings to either side that a frame takes in */
+    HEADINGS = 48, /* looked along from each spot */
+    PITCHES = 4,
+    HALF_VIEW = 5, /* headings to either side that a frame takes in */
     PICTURE = 20   /* rays along each side of a trial picture */
 };
 
@@ -44,15 +44,17 @@ static vec3s across(vec3s direction, int pixel)
 }
 
 typedef struct panorama {
-    float depth[HEADINGS]; /* straight ahead; 0 where there is only sky */
+    float depth[HEADINGS]; /* straight ahead */
     float space[HEADINGS]; /* the mean logarithm of the distance, in eye heights */
     int seen[4];           /* how often each sgi_sight */
+    float clearance;       /* to the nearest thing at eye level */
+    int gaps;              /* headings with no wall at eye level */
 } panorama;
 
 static panorama look_around(const sgi_voxels *voxels, vec3s eye, float height)
 {
-    static const float pitches[PITCHES] = {1.0f, -12.0f, 18.0f};
-    panorama all = {0};
+    static const float pitches[PITCHES] = {1.0f, -10.0f, 14.0f, 28.0f};
+    panorama all = {.clearance = FLT_MAX};
     for (int heading = 0; heading < HEADINGS; heading++) {
         for (int i = 0; i < PITCHES; i++) {
             float distance;
@@ -60,6 +62,8 @@ static panorama look_around(const sgi_voxels *voxels, vec3s eye, float height)
                 voxels, eye, direction_of(360.0f * (float)heading / HEADINGS, pitches[i]),
                 &distance);
             all.seen[sight]++;
+            all.clearance = i == 0 ? fminf(all.clearance, distance) : all.clearance;
+            all.gaps += i == 0 && sight == SGI_SEES_NOTHING;
             if (sight == SGI_SEES_NOTHING || sight == SGI_SEES_BACK)
                 distance = fminf(distance, height); /* nothing to look at */
             all.space[heading] += logf(distance / height + 0.05f) / PITCHES;
@@ -74,42 +78,87 @@ static panorama look_around(const sgi_voxels *voxels, vec3s eye, float height)
 static bool is_indoors(const panorama *all)
 {
     int rays = HEADINGS * PITCHES;
-    return all->seen[SGI_SEES_NOTHING] <= rays / 4 && all->seen[SGI_SEES_BACK] <= rays / 8 &&
+    return all->gaps <= HEADINGS / 10 && all->seen[SGI_SEES_BACK] <= rays / 8 &&
            all->seen[SGI_SEES_FRONT] >= rays / 8;
 }
 
-static void try_spot(const sgi_voxels *voxels, vec3s eye, float height, view *best)
+/* 1 where the scene has its detail, and less and less away from there. */
+static float interest_at(const sgi_voxels *voxels, vec3s point)
+{
+    const sgi_box *core = &voxels->core;
+    vec3s nearest = glms_vec3_minv(glms_vec3_maxv(point, sgi_v3(core->min)), sgi_v3(core->max));
+    float away =
+        glms_vec3_distance(point, nearest) / (glms_vec3_max(sgi_box_size(core)) + voxels->cell);
+    return 1.0f / (1.0f + 20 * away);
+}
+
+static bool try_spot(const sgi_voxels *voxels, vec3s eye, float height, view *best)
 {
     panorama all = look_around(voxels, eye, height);
     if (!is_indoors(&all))
-        return;
-    /* The ground floor is preferred to a gallery or a roof. */
+        return false;
+    if (all.clearance < height / 5)
+        return true;
+    /* The ground floor is preferred to a gallery or a roof, and a hall to the street outside. */
+    float sky = (float)all.seen[SGI_SEES_NOTHING] / (HEADINGS * PITCHES);
     float storey = (eye.y - voxels->box.min[1]) / sgi_box_size(&voxels->box).y;
     for (int heading = 0; heading < HEADINGS; heading++) {
-        float space = 0.0f, tightest = FLT_MAX;
+        float space = 0.0f, tightest = FLT_MAX, lopsided = 0.0f;
         for (int i = -HALF_VIEW; i <= HALF_VIEW; i++) {
-            space += all.space[(heading + i + HEADINGS) % HEADINGS] / (2 * HALF_VIEW + 1);
-            tightest = fminf(tightest, all.space[(heading + i + HEADINGS) % HEADINGS]);
+            float here = all.space[(heading + i + HEADINGS) % HEADINGS];
+            float mirrored = all.space[(heading - i + HEADINGS) % HEADINGS];
+            space += here / (2 * HALF_VIEW + 1);
+            lopsided += fabsf(here - mirrored) / (2 * HALF_VIEW + 1);
+            tightest = fminf(tightest, here);
         }
-        float score =
-            expf(space + tightest / 2) * sqrtf(all.depth[heading] / height) * (1.0f - storey / 2);
+        float score = expf(space + tightest / 2 - lopsided - 10 * sky) *
+                      sqrtf(all.depth[heading] / height) * (1.0f - storey / 2);
+        vec3s direction = direction_of(360.0f * (float)heading / HEADINGS, 0.0f);
+        score *= interest_at(voxels, sgi_v3_step(eye, direction, all.depth[heading] / 2));
         if (score > best->score)
-            *best = (view){eye, direction_of(360.0f * (float)heading / HEADINGS, 0.0f),
-                           all.depth[heading], score};
+            *best = (view){eye, direction, all.depth[heading], score};
     }
+    return true;
 }
 
-/* Drops down a column, and tries each floor that has room above it. */
-static void try_column(const sgi_voxels *voxels, vec3s at, float height, view *best)
+/* Drops down a column, and tries each floor that has room above it. True if one is indoors. */
+static bool try_column(const sgi_voxels *voxels, vec3s at, float height, view *best)
 {
     const vec3s down = {{0, -1, 0}};
+    bool indoors = false;
     for (int step = 0; step < voxels->size[1] && at.y > voxels->box.min[1]; step++) {
         float drop;
         sgi_sight floor = sgi_voxels_look(voxels, at, down, &drop);
         at.y -= drop + voxels->cell / 2;
         if ((floor == SGI_SEES_FRONT || floor == SGI_SEES_SECOND_SIDE) && drop > 1.15f * height)
-            try_spot(voxels, sgi_v3_step(at, down, -height), height, best);
+            indoors |= try_spot(voxels, sgi_v3_step(at, down, -height), height, best);
     }
+    return indoors;
+}
+
+/* Whether the scene is a stage set: a room that is seen best through the wall that it lacks. */
+static bool lacks_a_wall(const sgi_voxels *voxels, vec3s *way_in)
+{
+    vec3s half = glms_vec3_scale(sgi_box_size(&voxels->box), 0.5f);
+    for (int heading = 0; heading < 360; heading += 90) {
+        vec3s direction = direction_of((float)heading, 0.0f);
+        int roofed = 0;
+        for (int pixel = 0; pixel < PICTURE * PICTURE; pixel++) {
+            vec3s offset = glms_vec3_mul(glms_vec3_sub(across(direction, pixel), direction), half);
+            vec3s start = glms_vec3_add(sgi_box_center(&voxels->box), offset);
+            float depth, headroom;
+            roofed +=
+                sgi_voxels_look(voxels, start, direction, &depth) == SGI_SEES_FRONT &&
+                depth > 8 * voxels->cell &&
+                sgi_voxels_look(voxels, sgi_v3_step(start, direction, depth - 2 * voxels->cell),
+                                (vec3s){{0, 1, 0}}, &headroom) == SGI_SEES_FRONT;
+        }
+        if (roofed > PICTURE * PICTURE * 3 / 4) {
+            *way_in = direction;
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Its score is 0 if the scene has no inside. */
@@ -122,14 +171,16 @@ static view view_from_inside(const sgi_voxels *voxels)
         return best;
     /* A model may be in centimetres, or a crawl space. */
     float height = fminf(fmaxf(EYE_HEIGHT, length / 60), size.y / 2);
+    int indoors = 0;
     for (int i = 0; i < COLUMNS * COLUMNS; i++) {
         int column = i % COLUMNS, row = i / COLUMNS;
         vec3s share = {{((float)column + 0.5f) / COLUMNS, 1.0f, ((float)row + 0.5f) / COLUMNS}};
-        try_column(voxels, glms_vec3_add(sgi_v3(voxels->box.min), glms_vec3_mul(size, share)),
-                   height, &best);
+        indoors +=
+            try_column(voxels, glms_vec3_add(sgi_v3(voxels->box.min), glms_vec3_mul(size, share)),
+                       height, &best);
     }
     /* A nook in a large object is no room. */
-    best.score = best.depth > length / 4 ? best.score : 0.0f;
+    best.score = best.depth > length / 6 && indoors > COLUMNS * COLUMNS / 16 ? best.score : 0.0f;
     return best;
 }
 
@@ -146,11 +197,11 @@ static float count_fronts(const sgi_voxels *voxels, vec3s direction)
 }
 
 /* From the front and a little to the right, as glTF has it, unless another side shows far more. */
-static view view_from_outside(const sgi_voxels *voxels)
+static vec3s best_side(const sgi_voxels *voxels)
 {
     static const struct {
         float heading, pitch, liking;
-    } sides[] = {{210, -20, 1.0f},  {180, 0, 0.6f}, {120, -20, 0.4f}, {300, -20, 0.4f},
+    } sides[] = {{210, -20, 1.0f},  {180, 0, 0.7f}, {120, -20, 0.4f}, {300, -20, 0.4f},
                  {30, -20, 0.4f},   {0, 0, 0.35f},  {90, 0, 0.35f},   {270, 0, 0.35f},
                  {200, -55, 0.45f}, {200, 45, 0.2f}};
     view best = {.direction = direction_of(sides[0].heading, sides[0].pitch)};
@@ -160,14 +211,23 @@ static view view_from_outside(const sgi_voxels *voxels)
         if (score > best.score)
             best = (view){.direction = direction, .score = score};
     }
-    /* Back away until each corner lies in a square frame. */
-    vec3s center = sgi_box_center(&voxels->box);
+    return best.direction;
+}
+
+/* Backs away until each corner lies in a frame of 4:3, but not for a vast ground or backdrop. */
+static view view_from_outside(const sgi_voxels *voxels, const sgi_box *bounds, vec3s direction)
+{
+    view best = {.direction = direction};
+    if (glms_vec3_norm(sgi_box_size(bounds)) > 3 * glms_vec3_norm(sgi_box_size(&voxels->box)))
+        bounds = &voxels->box;
+    vec3s center = sgi_box_center(bounds);
     vec3s right = glms_vec3_normalize(glms_vec3_cross(best.direction, (vec3s){{0, 1, 0}}));
     vec3s up = glms_vec3_cross(right, best.direction);
     best.depth = fmaxf(voxels->cell, glms_vec3_norm(center) * 1e-4f);
     for (int i = 0; i < 8; i++) {
-        vec3s corner = glms_vec3_sub(sgi_box_corner(&voxels->box, i), center);
-        float reach = fmaxf(fabsf(glms_vec3_dot(corner, right)), fabsf(glms_vec3_dot(corner, up)));
+        vec3s corner = glms_vec3_sub(sgi_box_corner(bounds, i), center);
+        float reach =
+            fmaxf(0.75f * fabsf(glms_vec3_dot(corner, right)), fabsf(glms_vec3_dot(corner, up)));
         best.depth = fmaxf(best.depth, 1.05f * reach / tanf(glm_rad(OUTSIDE_FOV / 2)) -
                                            glms_vec3_dot(corner, best.direction));
     }
@@ -228,9 +288,13 @@ sgi_result sgi_stage_scene(const sgi_level *contents, const sgi_heap *like, sgi_
     sgi_voxels voxels;
     bool built = sgi_voxels_build(&voxels, contents, &scratch);
     if (built) {
-        view camera = view_from_inside(&voxels);
+        vec3s way_in;
+        bool is_set = lacks_a_wall(&voxels, &way_in);
+        view camera = is_set ? (view){.score = 0.0f} : view_from_inside(&voxels);
         bool inside = camera.score > 0.0f;
-        camera = inside ? camera : view_from_outside(&voxels);
+        if (!inside)
+            camera = view_from_outside(&voxels, &contents->header.at->bounds,
+                                       is_set ? way_in : best_side(&voxels));
         sgi_v3_store(staging->sun_direction,
                      inside ? sun_for_inside(&voxels, &camera) : sun_for_outside(&camera));
         sgi_v3_store(staging->camera.position, camera.position);

@@ -56,10 +56,10 @@ static void note_corners(walk *self, const triangle *face, const sgi_material *m
             self->coordinates[axis].at[self->coordinates[axis].count++] = face->corner[c].raw[axis];
 }
 
-/* The box of nearly all corners, grown by half of its size as far as the scene reaches. */
 static bool find_box(walk *self, const sgi_level *level, sgi_heap *heap)
 {
     const uint32_t stray_share = 50;
+    const float least_margin = 15.0f; /* metres: the room around one detailed statue */
     for (int axis = 0; axis < 3; axis++)
         if (!SGI_RESERVE(heap, self->coordinates[axis], 3 * BOUNDS_SAMPLES))
             return false;
@@ -72,7 +72,8 @@ static bool find_box(walk *self, const sgi_level *level, sgi_heap *heap)
         core.max[axis] = self->coordinates[axis].at[count - 1 - count / stray_share];
     }
     const sgi_box *all = &level->header.at->bounds;
-    float margin = glms_vec3_max(sgi_box_size(&core)) / 2;
+    float margin = fmaxf(glms_vec3_max(sgi_box_size(&core)), least_margin);
+    self->voxels->core = core;
     for (int axis = 0; axis < 3; axis++) {
         self->voxels->box.min[axis] = fmaxf(core.min[axis] - margin, all->min[axis]);
         self->voxels->box.max[axis] = fminf(core.max[axis] + margin, all->max[axis]);

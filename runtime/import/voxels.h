@@ -6,8 +6,9 @@
 #include "level/level.h"
 
 typedef struct sgi_voxels {
-    sgi_box box; /* around the detailed part of the scene, without any vast ground or backdrop */
-    float cell;  /* metres */
+    sgi_box core; /* where nearly all triangles are */
+    sgi_box box;  /* that and its surroundings, but not the whole of a vast ground or backdrop */
+    float cell;   /* metres */
     int size[3];
     uint8_t *faces; /* for each cell, which ways its surfaces face */
 } sgi_voxels;

@@ -174,11 +174,11 @@ static bool add_light(conversion *self, const struct aiLight *source, uint32_t n
     return SGI_PUSH(&self->reader->heap, self->model->lights, entry);
 }
 
-/* An FBX camera looks along its node's +X. Assimp gives half of the horizontal field of view. */
+/* An FBX camera looks along its node's +X.  */
 static bool add_camera(conversion *self, const struct aiCamera *source, uint32_t node)
 {
     float aspect = source->mAspect > 0.0f ? source->mAspect : 1.0f;
-    float fov = glm_deg(2.0f * atanf(tanf(source->mHorizontalFOV) / aspect));
+    float fov = glm_deg(2.0f * atanf(tanf(source->mHorizontalFOV / 2) / aspect));
     sgi_model_camera camera = {.name = self->model->nodes.at[node].name,
                                .node = node,
                                .forward = {1, 0, 0},
@@ -220,21 +220,21 @@ static sgi_result add_tree(conversion *self, const struct aiNode *node, uint32_t
     return SGI_OK;
 }
 
-static double metadata(const struct aiScene *source, const char *key, double fallback)
+static const void *find_metadata(const struct aiScene *source, const char *key, aiMetadataType type)
 {
     const struct aiMetadata *all = source->mMetaData;
-    for (unsigned i = 0; all && i < all->mNumProperties; i++) {
-        const struct aiMetadataEntry *entry = &all->mValues[i];
-        if (strcmp(all->mKeys[i].data, key) != 0)
-            continue;
-        if (entry->mType == AI_INT32)
-            return *(const int32_t *)entry->mData;
-        if (entry->mType == AI_FLOAT)
-            return *(const float *)entry->mData;
-        if (entry->mType == AI_DOUBLE)
-            return *(const double *)entry->mData;
-    }
-    return fallback;
+    for (unsigned i = 0; all && i < all->mNumProperties; i++)
+        if (all->mValues[i].mType == type && strcmp(all->mKeys[i].data, key) == 0)
+            return all->mValues[i].mData;
+    return NULL;
+}
+
+static double metadata(const struct aiScene *source, const char *key, double fallback)
+{
+    const int32_t *integer = find_metadata(source, key, AI_INT32);
+    const float *single = find_metadata(source, key, AI_FLOAT);
+    const double *wide = find_metadata(source, key, AI_DOUBLE);
+    return integer ? (double)*integer : single ? *single : wide ? *wide : fallback;
 }
 
 /* From the file's axes and unit to ours. An FBX gives its unit in centimetres; an OBJ has none. */
@@ -268,7 +268,10 @@ static sgi_result convert(conversion *self, sgi_error *error)
         return SGI_OUT_OF_MEMORY(error);
     float space[16];
     SGI_TRY(to_our_space(self->source, space, error));
-    SGI_TRY(sgi_assimp_read_materials(self->reader, self->source, self->model, error));
+    const struct aiString *writer =
+        find_metadata(self->source, "SourceAsset_Generator", AI_AISTRING);
+    SGI_TRY(sgi_assimp_read_materials(
+        self->reader, self->source, writer && strstr(writer->data, "Blender"), self->model, error));
     SGI_TRY(sgi_model_add_node(self->model, self->reader, "", 0, space, NULL, error));
     if (self->source->mNumAnimations)
         sgi_reader_say(self->reader, SGI_SEVERITY_NOTE,

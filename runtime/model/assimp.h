@@ -15,6 +15,6 @@ sgi_result sgi_assimp_open(sgi_reader *reader, const char *path, const struct ai
 
 /* Appends each of the source's materials to the model, in order. */
 sgi_result sgi_assimp_read_materials(sgi_reader *reader, const struct aiScene *source,
-                                     sgi_model *model, sgi_error *error);
+                                     bool from_blender, sgi_model *model, sgi_error *error);
 
 #endif

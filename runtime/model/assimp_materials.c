@@ -15,7 +15,7 @@ typedef struct conversion {
     sgi_reader *reader;
     const struct aiScene *source;
     const char *path;
-    bool is_obj;
+    bool is_obj, from_blender;
     json_t *images; /* from a texture's path to its image */
     sgi_heap scratch;
 } conversion;
@@ -184,7 +184,9 @@ static void read_factors(const conversion *self, const struct aiMaterial *source
     if (self->is_obj && (roughness == 0.0f || roughness == 1.0f)) /* as if Pr were not given */
         roughness = 1.0f - sqrtf(shininess / MIRROR_SHININESS);
     material->roughness = glm_clamp_zo(roughness);
-    material->metallic = glm_clamp_zo(number(source, AI_MATKEY_METALLIC_FACTOR, 0.0f));
+    /* Blender keeps it in FBX's ReflectionFactor, which other programs leave at any value. */
+    float metallic = self->from_blender ? number(source, AI_MATKEY_REFLECTIVITY, 0.0f) : 0.0f;
+    material->metallic = glm_clamp_zo(number(source, AI_MATKEY_METALLIC_FACTOR, metallic));
     float specular = glms_vec3_max(color(source, AI_MATKEY_COLOR_SPECULAR, 0.0f));
     material->specular =
         self->is_obj ? glm_clamp_zo(specular / DIELECTRIC_SPECULAR) : (float)(specular > 0.0f);
@@ -212,11 +214,12 @@ static sgi_result read_material(conversion *self, const struct aiMaterial *sourc
 }
 
 sgi_result sgi_assimp_read_materials(sgi_reader *reader, const struct aiScene *source,
-                                     sgi_model *model, sgi_error *error)
+                                     bool from_blender, sgi_model *model, sgi_error *error)
 {
     conversion self = {.reader = reader,
                        .source = source,
                        .path = model->path,
+                       .from_blender = from_blender,
                        .is_obj = sgi_path_has_extension(model->path, ".obj"),
                        .images = sgi_reader_keep(reader, json_object())};
     if (!self.images || !SGI_RESIZE(&reader->heap, model->materials, source->mNumMaterials + 1))
