@@ -10,11 +10,6 @@ target_include_directories(softgi_commands SYSTEM PUBLIC ${SOFTGI_HEADER_DIRS})
 target_link_libraries(softgi_commands PUBLIC softgi::import softgi::render SDL2::SDL2
   ${SOFTGI_JANSSON_LIBRARY} ${SOFTGI_STB_LIBRARY} m)
 
-add_library(softgi_pending STATIC pending.c)
-target_include_directories(softgi_pending PRIVATE . ../runtime/include)
-target_link_libraries(softgi_commands INTERFACE $<TARGET_FILE:softgi_render> $<TARGET_FILE:softgi_runtime> $<TARGET_FILE:softgi_pending> m)
-add_dependencies(softgi_commands softgi_pending)
-
 add_executable(softgi cli/main.c)
 softgi_configure(softgi)
 target_link_libraries(softgi PRIVATE softgi_commands)

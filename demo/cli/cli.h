@@ -15,6 +15,7 @@ typedef struct cli_options {
     const char *camera;     /* --camera */
     uint32_t width, height; /* --size */
     uint32_t frames;        /* --frames */
+    uint32_t samples; /* --samples */
     sgi_view view;          /* --view */
     sgi_quality quality;    /* --quality */
     float exposure;         /* --exposure */

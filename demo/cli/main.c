@@ -26,7 +26,7 @@ static const command COMMANDS[] = {
     {"probe", "SCENE", "Print the light probe at each line \"x y z\" of standard input",
      COMMON "fT", true, command_probe},
     {"inspect", "SCENE", "Report what was baked", COMMON "ja", true, command_inspect},
-    {"compare", "SCENE -o IMAGE", "Measure the lighting against a path trace", COMMON "oczvfTj",
+    {"compare", "SCENE -o IMAGE", "Measure the lighting against a path trace", COMMON "oczvnfTj",
      true, command_compare},
     {"export", "SCENE -o FILE.glb", "Write a glTF with both UV sets, lightmaps, mask and probes",
      COMMON "o", true, command_export},

@@ -46,9 +46,10 @@ typedef struct option_type {
 static const option_type OPTIONS[] = {
     {'o', "output", "FILE", "where to write; also -o", NULL},
     {'c', "camera", "NAME", "one of the level's cameras", NULL},
-    {'z', "size", "WxH", "of the image; 1280x720 by default", NULL},
+    {'z', "size", "WxH", "of the image; 1280x720 by default, 320x180 to compare", NULL},
     {'v', "view", "VIEW", "what to show:", view_word},
     {'f', "frames", "N", "run exactly this many frames", NULL},
+    {'n', "samples", "N", "paths for each pixel; 128 by default", NULL},
     {'T', "time", "SECONDS", "pose animations at this time", NULL},
     {'e', "exposure", "FACTOR", "multiplies radiance; automatic by default", NULL},
     {'d', "disable", "LIST", "draw without these, separated by commas:", feature_word},
@@ -130,6 +131,7 @@ static bool store(const option_type *type, const char *text, cli_options *o)
     case 'z': return read_count(&text, 'x', INT32_MAX, &o->width) &&
                      read_count(&text, '\0', INT32_MAX, &o->height);
     case 'f': return read_count(&text, '\0', MAX_FRAMES, &o->frames);
+    case 'n': return read_count(&text, '\0', INT32_MAX, &o->samples);
     case 't': return read_count(&text, '\0', INT32_MAX, &o->host.threads);
     case 'T': return read_real(text, -SGI_MAX_MAGNITUDE, &o->time);
     case 'e': return read_real(text, 1e-30f, &o->exposure);

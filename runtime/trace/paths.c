@@ -60,12 +60,6 @@ sgi_incident sgi_paths_lamp(const sgi_paths *paths, uint32_t lamp, vec3s origin,
     return incident;
 }
 
-static vec3s on_surface(sgi_incident incident, vec3s normal)
-{
-    return glms_vec3_scale(incident.irradiance,
-                           glm_max(glms_vec3_dot(incident.toward, normal), 0.0f));
-}
-
 /* The irradiance from all lamps that bounces on, from one shadow ray to a lamp that is chosen in
  * proportion to its light. */
 static vec3s sample_lamps(const sgi_paths *paths, vec3s origin, vec3s normal, sgi_random *random)
@@ -75,7 +69,7 @@ static vec3s sample_lamps(const sgi_paths *paths, vec3s origin, vec3s normal, sg
     float total = 0.0f;
     for (uint32_t i = 0; i < paths->lamp_count; i++) {
         const sgi_lamp *lamp = &paths->lamps[i];
-        vec3s light = on_surface(sgi_light_incident(&lamp->light, lamp->cone, origin), normal);
+        vec3s light = sgi_incident_on(sgi_light_incident(&lamp->light, lamp->cone, origin), normal);
         light = glms_vec3_scale(light, 1.0f + lamp->light.indirect_boost);
         float worth = sgi_luminance(light);
         if (!(worth > 0.0f))
@@ -99,7 +93,7 @@ static vec3s sample_glows(const sgi_paths *paths, vec3s origin, vec3s normal, ve
         if (paths->glows[kind].count)
             sum = glms_vec3_add(
                 sum,
-                on_surface(sgi_paths_glow(paths, kind, origin, normal, square, random), normal));
+                sgi_incident_on(sgi_paths_glow(paths, kind, origin, normal, square, random), normal));
     return sum;
 }
 

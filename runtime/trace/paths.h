@@ -90,6 +90,13 @@ bool sgi_light_is_visible(const sgi_tracer *tracer, const sgi_light *light, vec3
 /* One lamp, with the shadow of one point of its disc. */
 sgi_incident sgi_paths_lamp(const sgi_paths *paths, uint32_t lamp, vec3s origin, vec2s square);
 
+/* Light from one direction, as irradiance on a surface. */
+static inline vec3s sgi_incident_on(sgi_incident incident, vec3s normal)
+{
+    return glms_vec3_scale(incident.irradiance,
+                           glm_max(glms_vec3_dot(incident.toward, normal), 0.0f));
+}
+
 /* Irradiance at a surface from `samples` paths: all of it but the lamps' direct light. This is the
  * ground truth for a lightmap. */
 vec3s sgi_paths_irradiance(const sgi_paths *paths, const sgi_hit_point *point, uint32_t samples,
