@@ -6,9 +6,10 @@
 /* Fed-back light meets at most this albedo, so that a closed white room settles. */
 static const float MAX_FEEDBACK = 0.96f;
 
-/* A wall's shadow fades out over this many sample radii beyond its edge, so that it does not jump
- * from sample to sample. It never fades inside the edge, where it would leak. */
-static const float WALL_PENUMBRA = 0.5f;
+/* A wall's shadow fades out beyond its edge, so that it does not jump from sample to sample: over
+ * this share of the depth behind the wall, up to this many sample radii. It never fades inside the
+ * edge, where it would leak. */
+static const float PENUMBRA_SLOPE = 0.03f, PENUMBRA_RADII = 0.3f;
 
 /* The vote of a bin that a wall blocks, when the exact test of that wall has the say. */
 static const float WALL_VOTE = 0.02f;
@@ -57,9 +58,9 @@ VINLINE vfloat horizon_visibility(const sgi_horizons *horizons, uint32_t lane, v
     u -= vto_float(column);
     v -= vto_float(row);
 
-    vfloat needed = vclamp(vlog2_rough(radii) * (float)SGI_DEPTH_STEPS_PER_OCTAVE +
-                               (float)SGI_DEPTH_AT_RADIUS,
-                           0.5f, SGI_DEPTH_FARTHEST + 0.5f);
+    vfloat needed =
+        vclamp(vlog2_rough(radii) * (float)SGI_DEPTH_STEPS_PER_OCTAVE + (float)SGI_DEPTH_AT_RADIUS,
+               0.5f, SGI_DEPTH_FARTHEST + 0.5f);
     vfloat lit = {0}, votes = {0};
     for (uint32_t corner = 0; corner < 4; corner++) {
         vint bin = row * SGI_HORIZON_SIDE + column + (int)sgi_horizon_corner(0, corner);
@@ -91,7 +92,8 @@ VINLINE vfloat wall_visibility(const sgi_wall *wall, vec3s lamp, vvec3 offset, v
         edge = glms_vec3_scale(edge, copysignf(1.0f / glms_vec3_norm(edge), -height));
         outside = vmax(vdot3(offset, vsplat3(edge.raw)), outside);
     }
-    return vselect(behind, vsaturate(outside / (WALL_PENUMBRA * radius)), vsplat(1.0f));
+    vfloat penumbra = vmin(PENUMBRA_SLOPE * vabs(beyond), PENUMBRA_RADII * radius);
+    return vselect(behind, vsaturate(outside / penumbra), vsplat(1.0f));
 }
 
 /* The ramp widens to the angle that a sample spans, so that a turning spot does not flicker. */
@@ -99,8 +101,8 @@ VINLINE vfloat spot_factor(const sgi_unit_light *lamp, vvec3 toward, vfloat span
 {
     vfloat width = vmax(3.0f * lamp->ramp_sine * span, vsplat(lamp->ramp_width));
     width = vmin(width, vsplat(3.0f * (1.0f - lamp->ramp_pivot)));
-    vfloat ramp = vsaturate((vdot3(toward, vsplat3(lamp->toward)) - lamp->ramp_pivot) / width +
-                            2.0f / 3.0f);
+    vfloat ramp =
+        vsaturate((vdot3(toward, vsplat3(lamp->toward)) - lamp->ramp_pivot) / width + 2.0f / 3.0f);
     return ramp * ramp;
 }
 
@@ -125,13 +127,14 @@ VINLINE vfloat local_light(const sgi_transport *transport, uint32_t index, uint3
                                                      distance2 * inverse / radius);
     for (uint32_t i = 0; i < group->walls.count && vany(light > 0.0f); i++) {
         uint32_t wall = transport->group_walls.at[group->walls.first + i];
-        light *= wall_visibility(&transport->walls.at[wall], sgi_v3(lamp->position), offset, radius);
+        light *=
+            wall_visibility(&transport->walls.at[wall], sgi_v3(lamp->position), offset, radius);
     }
     return light;
 }
 
-static uint32_t illuminate(const sgi_transport *transport, sgi_range groups, const sgi_unit_light *lamp,
-                           const uint32_t *shade, float *plane)
+static uint32_t illuminate(const sgi_transport *transport, sgi_range groups,
+                           const sgi_unit_light *lamp, const uint32_t *shade, float *plane)
 {
     vint lit = {0}, changed = {0};
     for (uint32_t g = groups.first; g < sgi_range_end(groups); g++) {
@@ -143,9 +146,9 @@ static uint32_t illuminate(const sgi_transport *transport, sgi_range groups, con
         for (uint32_t lane = 0; lane < SGI_BATCH; lane += LANES) {
             size_t sample = (size_t)g * SGI_BATCH + lane;
             vint hidden = shade ? vload_int(shade + sample) : (vint){0};
-            vfloat light = lamp->is_distant
-                               ? distant_light(&transport->groups.at[g], horizons, lane, lamp, hidden)
-                               : local_light(transport, g, lane, lamp, hidden);
+            vfloat light = lamp->is_distant ? distant_light(&transport->groups.at[g], horizons,
+                                                            lane, lamp, hidden)
+                                            : local_light(transport, g, lane, lamp, hidden);
             light = vclamp(light, 0.0f, SGI_MAX_RADIANCE);
             lit |= light > 0.0f;
             changed |= light != vload(plane + sample);
