@@ -68,8 +68,10 @@ static int run(const command *c, int count, char **arguments, cli_options *optio
         cli_fail("usage: softgi %s %s", c->name, c->usage);
         return STATUS_USAGE;
     }
-    if (is_same_file(options->input, options->output))
-        return cli_fail("%s: the output would replace the input", options->output);
+    const char *const outputs[] = {options->output, options->csv, options->plot};
+    for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++)
+        if (is_same_file(options->input, outputs[i]))
+            return cli_fail("%s: the output would replace the input", outputs[i]);
     return c->run(options);
 }
 

@@ -1,6 +1,6 @@
 /* Texels that cannot simply keep the light at their own point. */
+#include "core/disjoint_sets.h"
 #include "lightmap/imaging.h"
-#include "trace/disjoint_sets.h"
 
 /* About how much of a texel's bilinear weight lies nearest itself and each kind of neighbour. */
 static const float OWN_WEIGHT = 0.56f, SIDE_WEIGHT = 0.094f, CORNER_WEIGHT = 0.016f;
@@ -113,7 +113,8 @@ static void mend_corner(void *context, uint32_t texel, const sgi_page *page)
         int next = (d + 1) % SGI_NEIGHBORS;
         if (!(self->joined >> d & self->joined >> next & 1))
             continue;
-        uint32_t a = sgi_texel_toward(texel, page, d, 1), b = sgi_texel_toward(texel, page, next, 1);
+        uint32_t a = sgi_texel_toward(texel, page, d, 1),
+                 b = sgi_texel_toward(texel, page, next, 1);
         if (ring_is_joined(&work->surfels[a], d, 1) || !work->surfels[a].foreign ||
             !work->surfels[b].foreign)
             continue;

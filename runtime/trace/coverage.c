@@ -1,6 +1,6 @@
 #include "trace/coverage.h"
 
-#include "trace/disjoint_sets.h"
+#include "core/disjoint_sets.h"
 #include "trace/sampling.h"
 
 /* A face must reach this far into a footprint, in texels. Realtime charts end exactly on the edge

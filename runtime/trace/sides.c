@@ -5,7 +5,7 @@
  * the sky, or sights a place that is in use: a camera, a lamp or a dynamic object.
  * Walks never cross a face, so none leaves a closed box. */
 #include "bake/baking.h"
-#include "trace/disjoint_sets.h"
+#include "core/disjoint_sets.h"
 #include "trace/sampling.h"
 #include "trace/tracer_data.h"
 

@@ -1,6 +1,6 @@
 /* Sorts what is in use into systems by position, and within each into batches that are alike. */
+#include "core/disjoint_sets.h"
 #include "level/texel.h"
-#include "trace/disjoint_sets.h"
 #include "transport/precompute.h"
 
 /* Samples, receivers and probes in a system: about a twentieth of a millisecond of solving. */
@@ -66,7 +66,8 @@ static bool list_points(sgi_precompute *work, sgi_point_tree *tree)
                                 (sgi_point){work->sites.at[i].position, i * KINDS + SITE});
     for (uint32_t i = 0; i < work->level->probes.positions.count; i++)
         ok = ok && SGI_PUSH(work->heap, tree->points,
-                            (sgi_point){sgi_v3(work->level->probes.positions.at[i].v), i * KINDS + PROBE});
+                            (sgi_point){sgi_v3(work->level->probes.positions.at[i].v),
+                                        i * KINDS + PROBE});
     return ok;
 }
 

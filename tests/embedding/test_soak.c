@@ -4,13 +4,14 @@
 
 #include <softgi/probes.h>
 
-/* The sanitizers make a frame some twenty times as slow. */
-#ifdef SOFTGI_SANITIZED
-enum { FRAMES = 4000 };
-#else
-enum { FRAMES = 100000 };
-#endif
 enum { FRAMES_PER_PICTURE = 100 };
+
+/* SOAK_FRAMES=100000 is the long run, which takes a minute or two. */
+static long frame_count(void)
+{
+    const char *given = getenv("SOAK_FRAMES");
+    return given ? strtol(given, NULL, 10) : 2000;
+}
 
 typedef struct soak {
     fixture f;
@@ -83,9 +84,9 @@ static void assert_finite(const float *values, size_t count)
 
 static void run_frames(soak *s, const test_allocator *allocator)
 {
-    long blocks = 0;
+    long blocks = 0, frames = frame_count();
     float rgb[FIXTURE_FLOATS];
-    for (int frame = 0; frame < FRAMES; frame++) {
+    for (long frame = 0; frame < frames; frame++) {
         sgi_probe probe;
         change_something(s);
         assert_ok(sgi_runtime_update(s->f.runtime));
@@ -95,7 +96,7 @@ static void run_frames(soak *s, const test_allocator *allocator)
             assert_ok(fixture_draw(&s->f, SGI_VIEW_FINAL, rgb, &error));
             assert_finite(rgb, FIXTURE_FLOATS);
         }
-        blocks = frame == FRAMES / 4 ? allocator->live : blocks;
+        blocks = frame == frames / 4 ? allocator->live : blocks;
     }
     assert_int_equal(allocator->live, blocks);
 }

@@ -109,8 +109,9 @@ static void nan_anywhere_is_refused_and_nothing_changes(void **state)
         sgi_runtime_set_time(gi, NAN, NULL),
         sgi_runtime_set_budget(gi, NAN, NULL, NULL),
         sgi_runtime_set_budget(gi, 1, nan, NULL),
-        sgi_lightmap_sample(gi, &(sgi_surface_point){.uv2 = {NAN}}, 1, &(sgi_surface_light){0}),
-        sgi_probe_sample(gi, nan, NULL, &(sgi_probe){0}),
+        sgi_lightmap_sample(gi, &(sgi_surface_point){.uv2 = {NAN}}, 1,
+                            &(sgi_surface_light){.irradiance = {0}}),
+        sgi_probe_sample(gi, nan, NULL, &(sgi_probe){.reserved = 0}),
     };
     for (size_t i = 0; i < SGI_COUNT_OF(results); i++)
         assert_int_equal(results[i], SGI_ERROR_ARGUMENT);
@@ -147,11 +148,11 @@ static void assert_all_refuse(sgi_runtime *gi, const sgi_level *level, uint32_t 
         sgi_renderer_set_probe_mode(gi, index, SGI_PROBES_OFF, NULL, NULL, NULL),
         sgi_renderer_get_pose(gi, index, OUT(sgi_renderer_pose)),
         sgi_renderer_get_material(gi, index, 0, OUT(sgi_material)),
-        sgi_renderer_get_probe(gi, index, NULL, &(sgi_probe){0}),
+        sgi_renderer_get_probe(gi, index, NULL, &(sgi_probe){.reserved = 0}),
         sgi_occluder_set_transform(gi, index, zeros, NULL),
         sgi_occluder_remove(gi, index, NULL),
         sgi_lightmap_sample(gi, &(sgi_surface_point){.renderer = index}, 1,
-                            &(sgi_surface_light){0}),
+                            &(sgi_surface_light){.irradiance = {0}}),
     };
     for (size_t i = 0; i < SGI_COUNT_OF(results); i++)
         assert_int_equal(results[i], SGI_ERROR_ARGUMENT);

@@ -1,6 +1,6 @@
 /* Union-find over an array of parents. A set's root is its lowest member. */
-#ifndef SGI_TRACE_DISJOINT_SETS_H
-#define SGI_TRACE_DISJOINT_SETS_H
+#ifndef SGI_CORE_DISJOINT_SETS_H
+#define SGI_CORE_DISJOINT_SETS_H
 
 #include "core/types.h"
 
