@@ -12,3 +12,6 @@ set_source_files_properties(viewer/bundled.c PROPERTIES COMPILE_DEFINITIONS
 set_source_files_properties(viewer/font.c PROPERTIES COMPILE_DEFINITIONS
   "VIEWER_FONT_DIR=\"${SOFTGI_FONT_DIR}\"")
 target_link_libraries(softgi_commands PUBLIC Threads::Threads)
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/assets ${PROJECT_BINARY_DIR}/assets)
+add_dependencies(softgi softgi_courtyard)
