@@ -44,8 +44,9 @@ static void place_benches(glb *g)
     static const struct {
         vec3s at;
         float facing;
-    } benches[] = {{{{BAY, 0, -6.65f}}, SOUTH}, {{{-BAY, 0, 6.65f}}, NORTH}, {{{BAY, 0, 6.65f}}, NORTH},
-                   {{{-9.45f, 0, 0}}, EAST},   {{{-BAY, 0, -11.25f}}, SOUTH}, {{{11.85f, 0, 0}}, WEST}};
+    } benches[] = {{{{BAY, 0, -6.65f}}, SOUTH},   {{{-BAY, 0, 6.65f}}, NORTH},
+                   {{{BAY, 0, 6.65f}}, NORTH},    {{{-9.45f, 0, 0}}, EAST},
+                   {{{-BAY, 0, -11.25f}}, SOUTH}, {{{11.85f, 0, 0}}, WEST}};
     shaper *s = g->shaper;
     s->material = OAK;
     shape_box(s, V3(-.9f, .4f, -.23f), V3(.9f, .47f, .23f), 0.012f);
@@ -57,13 +58,14 @@ static void place_benches(glb *g)
         glb_place(g, "bench", mesh, benches[i].at, benches[i].facing, NULL);
 }
 
-static void place_jars(glb *g, material_id material, float height, const vec3s *places, int count)
+static void place_jars(glb *g, material_id ware, float height, const vec3s *places, int count)
 {
-    vec2s profile[] = {{{.13f, 0}},    {{.22f, .14f}}, {{.3f, .36f}},  {{.32f, .54f}}, {{.28f, .7f}}, {{.18f, .82f}},
-                       {{.125f, .88f}}, {{.13f, .94f}}, {{.17f, 1}},    {{.12f, 1}},    {{0, .8f}}};
+    vec2s profile[] = {{{.13f, 0}},   {{.22f, .14f}}, {{.3f, .36f}},   {{.32f, .54f}},
+                       {{.28f, .7f}}, {{.18f, .82f}}, {{.125f, .88f}}, {{.13f, .94f}},
+                       {{.17f, 1}},   {{.12f, 1}},    {{0, .8f}}};
     for (int i = 0; i < COUNT(profile); i++)
         profile[i] = glms_vec2_scale(profile[i], height);
-    g->shaper->material = material;
+    g->shaper->material = ware;
     shape_lathe(g->shaper, glms_vec3_zero(), profile, COUNT(profile), 18);
     int mesh = glb_mesh(g);
     for (int i = 0; i < count; i++)
@@ -72,7 +74,8 @@ static void place_jars(glb *g, material_id material, float height, const vec3s *
 
 void build_furnishings(glb *g)
 {
-    const drape curtain = {2.2f, SPRING + 0.06f, 0.12f, 7, 0.07f}, banner = {1, 4.15f, 0.9f, 3, 0.04f};
+    const drape curtain = {2.2f, SPRING + 0.06f, 0.12f, 7, 0.07f},
+                banner = {1, 4.15f, 0.9f, 3, 0.04f};
     const float arch = BAY - 2 * PIER + 0.05f;
     hang(g, RED_CLOTH, V3(0, 0, -COURT_Z), SOUTH, curtain, arch);
     hang(g, GREEN_CLOTH, V3(2 * BAY, 0, -COURT_Z), SOUTH, curtain, arch);
@@ -84,8 +87,10 @@ void build_furnishings(glb *g)
     lay_rug(g, BLUE_CLOTH, V3(4.3f, 0, -5.55f), EAST, 1.6f, 2.8f);
     place_benches(g);
 
-    const vec3s tall[] = {V3(6.2f, 0, 6.2f), V3(11.5f, 0, 2.5f), V3(11.5f, 0, -2.5f), V3(-6, 0, -10.9f), V3(-8.9f, 0, -6.2f)};
-    const vec3s small[] = {V3(12.33f, 1.35f, 1.7f), V3(12.33f, 1.35f, -1.7f), V3(-BAY, 1.35f, -11.73f)};
+    const vec3s tall[] = {V3(6.2f, 0, 6.2f), V3(11.5f, 0, 2.5f), V3(11.5f, 0, -2.5f),
+                          V3(-6, 0, -10.9f), V3(-8.9f, 0, -6.2f)};
+    const vec3s small[] = {V3(12.33f, 1.35f, 1.7f), V3(12.33f, 1.35f, -1.7f),
+                           V3(-BAY, 1.35f, -11.73f)};
     place_jars(g, CLAY, 1.1f, tall, COUNT(tall));
     place_jars(g, CLAY, 0.5f, small, COUNT(small));
 }
