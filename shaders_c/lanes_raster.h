@@ -48,23 +48,23 @@ VINLINE vint vselect_greater(vint a, vint b, vint yes, vint no)
 #endif
 }
 
-/* `sum`, plus `term` where a > b. */
-VINLINE vfloat vadd_where_greater(vfloat a, vfloat b, vfloat sum, vfloat term)
+/* `sum`, plus `term` where `test` is above 0. */
+VINLINE vfloat vadd_where_positive(vfloat test, vfloat sum, vfloat term)
 {
 #if LANES == 16
-    return _mm512_mask_add_ps(sum, _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ), sum, term);
+    return _mm512_mask_add_ps(sum, _mm512_cmp_ps_mask(test, vsplat(0.0f), _CMP_GT_OQ), sum, term);
 #else
-    return sum + vkeep(a > b, term);
+    return sum + vkeep(test > 0.0f, term);
 #endif
 }
 
-/* One bit for each lane that is negative. */
-VINLINE uint32_t vsign_bits(vint a)
+/* The inverse of vbits. */
+VINLINE vint vmask_of_bits(uint32_t bits)
 {
-#ifdef X86
-    return vbits(a);
+#if LANES == 16
+    return (vint)_mm512_movm_epi32((__mmask16)bits);
 #else
-    return vbits(a >> 31);
+    return (vload_int((const int32_t[]){1, 2, 4, 8, 16, 32, 64, 128}) & (int32_t)bits) != 0;
 #endif
 }
 

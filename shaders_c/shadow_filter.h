@@ -5,48 +5,84 @@
 #include "shaders_c/lanes_raster.h"
 #include "shadows/maps.h"
 
-/* A point on a surface, in a page's terms. Depth is greater toward the light. */
-typedef struct shadow_receiver {
-    vfloat x, y;             /* from the centre of the nearest texel, within half a texel */
-    vfloat depth;            /* with its bias */
-    vfloat slope_x, slope_y; /* of the surface's depth, a texel */
-} shadow_receiver;
+/* The filter's faintest and strongest share is cut off. A wall's foot then lets no light in, and
+ * the edge of a shadow stays where it is. */
+#define SHADOW_TAIL 0.1f
 
-/* Quadratic B-spline weights of the three nearest texels. */
-VINLINE void spline_weights(vfloat offset, vfloat weights[3])
+/* In texels across a surface: how far it may curve above its plane, and under it. */
+#define SHADOW_ABOVE 0.35f
+#define SHADOW_UNDER 1.25f
+
+/* A point under the floor is in shadow, and one that is not under the ceiling is lit. */
+typedef struct shadow_bounds {
+    vfloat floor, ceiling;
+} shadow_bounds;
+
+/* Here and below, texels count from the first inside the page's border, and are whole at their
+ * centres. Depth is greater toward the light. */
+VINLINE shadow_bounds bounds_in_cell(const sgi_shadow_page *page, vint column, vint row, vfloat x,
+                                     vfloat y)
 {
-    weights[0] = 0.5f * (0.5f - offset) * (0.5f - offset);
-    weights[2] = weights[0] + offset;
-    weights[1] = 1.0f - weights[0] - weights[2];
+    uint32_t offsets[LANES];
+    vint cell[4];
+    vuint index = (vuint)row / SGI_PAGE_CELL * SGI_PAGE_CELLS + (vuint)column / SGI_PAGE_CELL;
+    vstore_indices(offsets, (vint)(index * (uint32_t)sizeof *page->cells));
+    vload_records(page->cells, offsets, 1, cell);
+    return (shadow_bounds){(vfloat)cell[3],
+                           (vfloat)cell[0] * x + ((vfloat)cell[1] * y + (vfloat)cell[2])};
 }
 
-/* `corner` indexes the first of the 3x3 texels. A texel casts a shadow if it is nearer the light
- * than both the point and the surface's plane there, so a plane never shadows itself. */
-VINLINE vfloat filter_shadow(const sgi_shadow_page *page, vint corner, shadow_receiver receiver)
+/* The surface under a point, in depths. */
+typedef struct shadow_plane {
+    vfloat slope_x, slope_y; /* over a texel */
+    vfloat drop;             /* from the point down to it */
+    vfloat across;           /* of one texel across it */
+} shadow_plane;
+
+/* Cubic B-spline weights of four texels, at `t` between the middle two. */
+VINLINE void spline_weights(vfloat t, vfloat weights[4])
+{
+    vfloat s = 1.0f - t;
+    weights[0] = s * s * s * (1.0f / 6);
+    weights[3] = t * t * t * (1.0f / 6);
+    weights[1] = 3.0f * weights[3] + (2.0f / 3 - t * t);
+    weights[2] = 1.0f - weights[0] - weights[1] - weights[3];
+}
+
+/* A texel gives shadow if it is nearer the light than both the point and the plane, so a surface
+ * never shadows itself. It gives light if it shows the surface, behind the point. Any other says
+ * little, and counts only as `stray`: at the corner of a room, its light is outside the wall.
+ * The point's x and y count from the texel at `column` and `row`. */
+VINLINE vfloat filter_shadow(const sgi_shadow_page *page, vint column, vint row, vvec3 point,
+                             const shadow_plane *plane, float stray)
 {
     uint32_t index[LANES];
-    vstore_indices(index, corner);
-    vfloat across[3], down[3];
-    spline_weights(receiver.x, across);
-    spline_weights(receiver.y, down);
-    vfloat first = receiver.depth - (receiver.x + 1.0f) * receiver.slope_x -
-                   (receiver.y + 1.0f) * receiver.slope_y;
-    vfloat shadow = {0};
-    VUNROLL
-    for (int row = 0; row < 3; row++) {
-        vint casters[4];
-        vload_records(page->depth + row * SGI_PAGE_SIZE, index, sizeof(float), casters);
-        vfloat plane = first + (float)row * receiver.slope_y, sum = {0};
+    vstore_indices(index,
+                   (row + SGI_PAGE_BORDER - 1) * SGI_PAGE_SIZE + column + SGI_PAGE_BORDER - 1);
+    vfloat across[4], down[4], shadow = {0}, light = {0};
+    spline_weights(point.x, across);
+    spline_weights(point.y, down);
+    vfloat first = point.z - plane->drop + SHADOW_ABOVE * plane->across -
+                   (point.x + 1.0f) * plane->slope_x - (point.y + 1.0f) * plane->slope_y;
+    vfloat thickness = (SHADOW_ABOVE + SHADOW_UNDER) * plane->across;
+    for (int y = 0; y < 4; y++) {
+        vint texels[4];
+        vload_records(page->depth + y * SGI_PAGE_SIZE, index, sizeof(float), texels);
+        vfloat surface = first + (float)y * plane->slope_y, row_shadow = {0}, row_light = {0};
         VUNROLL
-        for (int column = 0; column < 3; column++) {
-            sum = vadd_where_greater((vfloat)casters[column], vmax(plane, receiver.depth), sum,
-                                     across[column]);
-            plane += receiver.slope_x;
+        for (int x = 0; x < 4; x++) {
+            vfloat in_front = (vfloat)texels[x] - point.z, above = (vfloat)texels[x] - surface;
+            row_shadow = vadd_where_positive(vmin(in_front, above), row_shadow, across[x]);
+            row_light =
+                vadd_where_positive(vmin(-in_front, above + thickness), row_light, across[x]);
+            surface += plane->slope_x;
         }
-        shadow += sum * down[row];
+        shadow += row_shadow * down[y];
+        light += row_light * down[y];
     }
-    /* The weights sum to 1 only roughly, and full shadow must be 0. */
-    return vmax(1.0f - 1.00001f * shadow, vsplat(0.0f));
+    light = vlerp(light, 1.0f - shadow, vsplat(stray));
+    return vsaturate((light / (light + shadow) - SHADOW_TAIL) *
+                     (1.0f / (1.0f - 2.0f * SHADOW_TAIL)));
 }
 
 #endif

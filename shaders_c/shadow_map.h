@@ -1,28 +1,29 @@
-/* Visibility from a light's shadow map. Positions are relative to the camera. */
+/* Visibility from a light's shadow map. Positions are relative to the camera.
+ *
+ * Most pixels are far from the edge of any shadow, and the bounds of their cell say so at once.
+ * The rest are filtered. */
 #ifndef SGI_SHADERS_SHADOW_MAP_H
 #define SGI_SHADERS_SHADOW_MAP_H
 
 #include "shaders_c/shadow_filter.h"
 
-/* In texels, so they shrink with the pixels: how far a point is lifted off its surface, and how
- * much nearer the light a caster must be. */
-#define SHADOW_LIFT 0.5f
-#define SHADOW_BIAS 0.25f
+/* For filtering, a point is moved off its surface, and toward the camera, where no wall can be in
+ * the way. That takes it out of corners on the right side. Both are in the texels that its pixel
+ * would like, so they shrink with the pixel, and neighbouring levels agree on them. */
+#define SHADOW_LIFT 0.4f
+#define SHADOW_APPROACH 1.5f
 
 /* A surface is taken to face the light by at least this cosine. */
 #define SHADOW_LEAST_COSINE (1.0f / 32)
 
 /* Over this last part of a level, it fades into the next. */
-#define SHADOW_LEVEL_FADE 0.2f
+#define SHADOW_LEVEL_FADE 0.25f
 
-/* Keeps a texel's number an integer, whatever an unused lane holds. */
-#define SHADOW_FARTHEST_TEXEL 1e8f
-
-/* Points in a map's terms, each in its own level, before a site's shift. */
-typedef struct shadow_point {
+/* Points in a map, each in its own level, before a site's shift. */
+typedef struct shadow_place {
     vint level, face;
-    shadow_receiver at;
-} shadow_point;
+    vfloat x, y, depth;
+} shadow_place;
 
 VINLINE vfloat major_distance(vvec3 a)
 {
@@ -33,109 +34,181 @@ VINLINE vfloat major_distance(vvec3 a)
 VINLINE vfloat shadow_map_level(const sgi_shadow_reader *reader, uint32_t light, vvec3 position)
 {
     const sgi_shadow_map *map = &reader->maps[light];
-    vfloat texel = vsqrt(vdot3(position, position)) * reader->texel_angle;
+    float angle = reader->texel_angle;
+    vfloat level = 0.5f * vlog2_rough(vdot3(position, position) * (angle * angle));
     if (!map->placement.directional)
-        texel /= major_distance(vsub3(position, vsplat3(map->from_eye)));
-    return vclamp(vlog2_rough(texel), map->finest, map->coarsest);
+        level -= vlog2_rough(major_distance(vsub3(position, vsplat3(map->from_eye))));
+    return vclamp(level, map->finest, map->coarsest);
 }
 
-VINLINE shadow_point project_along_light(const sgi_shadow_map *map, vvec3 position, vvec3 normal,
-                                         vint level)
+/* A vector along the x, y and depth of a directional light's map. */
+VINLINE vvec3 turn_to_light(const sgi_shadow_map *map, vvec3 a)
 {
-    vvec3 x = vsplat3(map->axes[0]), y = vsplat3(map->axes[1]), z = vsplat3(map->axes[2]);
-    vvec3 texels = vstep3(vscale3(position, vpower_of_two(-level)), normal, vsplat(SHADOW_LIFT));
-    vfloat steepness = -1.0f / vmax(vdot3(normal, z), vsplat(SHADOW_LEAST_COSINE));
-    return (shadow_point){level,
-                          vsplat_int(0),
-                          {vdot3(texels, x), vdot3(texels, y), vdot3(texels, z) + SHADOW_BIAS,
-                           vdot3(normal, x) * steepness, vdot3(normal, y) * steepness}};
+    return (vvec3){vdot3(a, vsplat3(map->axes[0])), vdot3(a, vsplat3(map->axes[1])),
+                   vdot3(a, vsplat3(map->axes[2]))};
 }
 
-VINLINE shadow_point project_on_cube(const sgi_shadow_map *map, vvec3 position, vvec3 normal,
-                                     vint level)
+/* A vector along the x and y of a cube's face, and along its axis. */
+VINLINE vvec3 turn_to_face(vint face, vvec3 a)
 {
-    vfloat texel = vpower_of_two(level);
+    return vselect3(face < 2, (vvec3){a.y, a.z, a.x},
+                    vselect3(face < 4, (vvec3){a.z, a.x, a.y}, a));
+}
+
+VINLINE shadow_place place_in_map(const sgi_shadow_map *map, vvec3 position, vint level)
+{
+    vfloat scale = vpower_of_two(-level);
+    if (map->placement.directional) {
+        vvec3 texels = vscale3(turn_to_light(map, position), scale);
+        return (shadow_place){level, vsplat_int(0), texels.x, texels.y, texels.z};
+    }
     vvec3 ray = vsub3(position, vsplat3(map->from_eye));
-    ray = vstep3(ray, normal, major_distance(ray) * texel * SHADOW_LIFT);
     vfloat distance = major_distance(ray), depth = 1.0f / distance;
-    vint on_x = vabs(ray.x) >= distance, on_y = ~on_x & (vabs(ray.y) >= distance);
-#define ON_FACE(a, b, c) vselect(on_x, a, vselect(on_y, b, c))
-    vint face = (~on_x & 4) + (on_y & -2) - (ON_FACE(ray.x, ray.y, ray.z) < 0.0f);
-    vfloat scale = depth * vpower_of_two(-level);
-    vfloat steepness = texel / vmin(vdot3(normal, ray), distance * -SHADOW_LEAST_COSINE);
-    return (shadow_point){
-        level,
-        face,
-        {ON_FACE(ray.y, ray.z, ray.x) * scale, ON_FACE(ray.z, ray.x, ray.y) * scale,
-         depth + depth * texel * SHADOW_BIAS, ON_FACE(normal.y, normal.z, normal.x) * steepness,
-         ON_FACE(normal.z, normal.x, normal.y) * steepness}};
-#undef ON_FACE
+    vint face = (vabs(ray.x) < distance) & (((vabs(ray.y) < distance) & 2) + 2);
+    ray = turn_to_face(face, ray);
+    return (shadow_place){level, face - (ray.z < 0.0f), ray.x * depth * scale,
+                          ray.y * depth * scale, depth};
 }
 
-VINLINE sgi_shadow_site *find_site(sgi_shadow_reader *reader, uint32_t light, int32_t level,
-                                   int32_t face)
+/* The same points in the terms of one site's page. */
+typedef struct page_place {
+    vint here;        /* the others have texel 0 */
+    vint column, row; /* of the texel at or before the point, from the first inside the border */
+    vfloat x, y, depth;
+} page_place;
+
+VINLINE page_place place_in_page(const sgi_shadow_site *site, const shadow_place *place)
 {
-    sgi_shadow_site *site =
-        &reader->sites[(light * 13u + (uint32_t)(level + 4 * face)) % SGI_READER_SITES];
-    if (site->tag != sgi_shadow_tag(light, level, face))
-        sgi_shadow_site_open(reader, site, light, level, face);
-    return site;
+    vfloat x = place->x + site->shift[0], y = place->y + site->shift[1];
+    vuint column = (vuint)vround(x - 0.5f) - (uint32_t)site->x;
+    vuint row = (vuint)vround(y - 0.5f) - (uint32_t)site->y;
+    vint here = (place->level == site->base.level) & (place->face == site->base.face) &
+                (column < SGI_PAGE_STEP) & (row < SGI_PAGE_STEP);
+    return (page_place){here,
+                        (vint)column & here,
+                        (vint)row & here,
+                        x - (float)site->x,
+                        y - (float)site->y,
+                        place->depth + site->shift[2]};
 }
 
-VINLINE vint within_page(vint texel, int32_t first)
+/* The site of the first lane that waits, which is then in `lane`. */
+VINLINE const sgi_shadow_site *next_site(sgi_shadow_reader *reader, uint32_t light,
+                                         const shadow_place *place, uint32_t waiting,
+                                         uint32_t *lane)
 {
-    return (vuint)(texel - first) < SGI_PAGE_STEP;
+    int i = __builtin_ctz(waiting);
+    *lane = 1u << i;
+    return sgi_shadow_find_site(reader, light, place->level[i], place->face[i], place->x[i],
+                                place->y[i]);
 }
 
-/* Nearby pixels nearly always share a page, so this loop nearly always runs once. */
-VINLINE vfloat read_pages(sgi_shadow_reader *reader, uint32_t light, shadow_point point,
-                          vint waiting)
+/* A bit for each lane. */
+typedef struct shadow_verdict {
+    uint32_t dark, unsure;
+} shadow_verdict;
+
+/* Nearby pixels nearly always share the page that was read last, so this nearly never loops. A
+ * lane is not tried twice, because a NaN is in no page. */
+VINLINE shadow_verdict judge_by_cells(sgi_shadow_reader *reader, uint32_t light,
+                                      const vvec3 *position, uint32_t waiting)
+{
+    shadow_verdict verdict = {0};
+    const sgi_shadow_site *site = sgi_shadow_last_site(reader, light);
+    for (uint32_t tried = 0;;) {
+        vint level = vto_int(vfloor(shadow_map_level(reader, light, *position)));
+        shadow_place place = place_in_map(&reader->maps[light], *position, level);
+        page_place at = place_in_page(site, &place);
+        uint32_t here = waiting & vbits(at.here);
+        if (site->page) {
+            shadow_bounds bounds = bounds_in_cell(site->page, at.column, at.row, at.x, at.y);
+            uint32_t dark = here & vbits(at.depth < bounds.floor);
+            verdict.dark |= dark;
+            verdict.unsure |= here & ~dark & vbits(at.depth < bounds.ceiling);
+        }
+        waiting &= ~(here | tried);
+        if (__builtin_expect(!waiting, 1))
+            return verdict;
+        shadow_place stored = place; /* so that `place` itself can stay in registers */
+        site = next_site(reader, light, &stored, waiting, &tried);
+    }
+}
+
+/* The plane that passes `height` metres under the points, in a map's terms. */
+VINLINE shadow_plane plane_in_map(const sgi_shadow_map *map, const shadow_place *place,
+                                  vvec3 position, vvec3 normal, vfloat height)
+{
+    vfloat across, texels = height * vpower_of_two(-place->level);
+    if (map->placement.directional) {
+        normal = turn_to_light(map, normal);
+        across = 1.0f / vmax(normal.z, vsplat(SHADOW_LEAST_COSINE));
+    } else {
+        vfloat facing = vdot3(normal, vsub3(vsplat3(map->from_eye), position)) * place->depth;
+        normal = turn_to_face(place->face, normal);
+        across =
+            vpower_of_two(place->level) * place->depth / vmax(facing, vsplat(SHADOW_LEAST_COSINE));
+        texels *= place->depth;
+    }
+    return (shadow_plane){-normal.x * across, -normal.y * across, texels * across, across};
+}
+
+VINLINE vfloat filter_level(sgi_shadow_reader *reader, uint32_t light, const shadow_place *place,
+                            const shadow_plane *plane, uint32_t waiting)
 {
     vfloat visibility = vsplat(1.0f);
-    for (uint32_t lanes; (lanes = vbits(waiting)) != 0;) {
-        int first = __builtin_ctz(lanes);
-        int32_t level = point.level[first], face = point.face[first];
-        sgi_shadow_site *site = find_site(reader, light, level, face);
-        shadow_receiver at = point.at;
-        at.x = vclamp(at.x + site->shift[0], -SHADOW_FARTHEST_TEXEL, SHADOW_FARTHEST_TEXEL);
-        at.y = vclamp(at.y + site->shift[1], -SHADOW_FARTHEST_TEXEL, SHADOW_FARTHEST_TEXEL);
-        vint x = vround(at.x), y = vround(at.y);
-        if (!(vbits(within_page(x, site->x) & within_page(y, site->y)) >> first & 1))
-            sgi_shadow_site_move(reader, site, x[first], y[first]);
-        vint here = waiting & (point.level == level) & (point.face == face) &
-                    within_page(x, site->x) & within_page(y, site->y);
-        waiting &= ~here;
-        if (!site->page)
-            continue;
-        at.x -= vto_float(x);
-        at.y -= vto_float(y);
-        at.depth += site->shift[2];
-        vint corner = ((y - site->y) & here) * SGI_PAGE_SIZE + ((x - site->x) & here);
-        visibility = vselect(here, filter_shadow(site->page, corner, at), visibility);
+    const sgi_shadow_site *site = sgi_shadow_last_site(reader, light);
+    for (uint32_t tried = 0;; site = next_site(reader, light, place, waiting, &tried)) {
+        page_place at = place_in_page(site, place);
+        uint32_t here = waiting & vbits(at.here);
+        if (site->page && here) {
+            vvec3 point = {at.x - vto_float(at.column), at.y - vto_float(at.row), at.depth};
+            vfloat filtered = filter_shadow(site->page, at.column, at.row, point, plane,
+                                            reader->maps[light].stray);
+            visibility = vselect(vmask_of_bits(here), filtered, visibility);
+        }
+        waiting &= ~(here | tried);
+        if (!waiting)
+            return visibility;
+    }
+}
+
+static __attribute__((noinline)) vfloat filter_levels(sgi_shadow_reader *reader, uint32_t light,
+                                                      const vvec3 *position, const vvec3 *normal,
+                                                      uint32_t lanes)
+{
+    const sgi_shadow_map *map = &reader->maps[light];
+    vfloat wanted = shadow_map_level(reader, light, *position), whole = vfloor(wanted);
+    vint level = vto_int(whole);
+    vfloat lift = SHADOW_LIFT * (1.0f + wanted - whole) * vpower_of_two(level);
+    if (!map->placement.directional)
+        lift *= major_distance(vsub3(*position, vsplat3(map->from_eye)));
+    float approach = SHADOW_APPROACH * reader->texel_angle;
+    vvec3 lifted = vstep3(vscale3(*position, vsplat(1.0f - approach)), *normal, lift);
+    vfloat height = lift - approach * vdot3(*position, *normal);
+
+    vfloat fade = (wanted - whole - 1.0f) * (1.0f / SHADOW_LEVEL_FADE) + 1.0f;
+    vfloat visibility = vsplat(1.0f), weight = vsplat(1.0f);
+    for (; lanes; level += 1) {
+        shadow_place place = place_in_map(map, lifted, level);
+        shadow_plane plane = plane_in_map(map, &place, lifted, *normal, height);
+        visibility = vlerp(visibility, filter_level(reader, light, &place, &plane, lanes),
+                           vkeep(vmask_of_bits(lanes), weight));
+        lanes &= vbits(fade > 0.0f);
+        weight = fade;
+        fade = vsplat(0.0f);
     }
     return visibility;
 }
 
-/* From 0 in shadow to 1, which inactive lanes get. The face's normal has unit length, and either
- * sign. The light must have a map. */
-VINLINE vfloat shadow_map_visibility(sgi_shadow_reader *reader, uint32_t light, vvec3 position,
-                                     vvec3 face_normal, vint active)
+/* From 0 in shadow to 1, which inactive lanes get. The face's normal has unit length, and is on the
+ * side that is seen. The light must have a map. */
+VINLINE vfloat shadow_map_visibility(sgi_shadow_reader *reader, uint32_t light,
+                                     const vvec3 *position, const vvec3 *normal, vint active)
 {
-    const sgi_shadow_map *map = &reader->maps[light];
-    vvec3 normal = vscale3(face_normal, vflip_sign(vsplat(-1.0f), vdot3(face_normal, position)));
-    vfloat wanted = shadow_map_level(reader, light, position), whole = vfloor(wanted);
-    vfloat fade = vsaturate((wanted - whole - 1.0f) * (1.0f / SHADOW_LEVEL_FADE) + 1.0f);
-    vfloat visibility = vsplat(1.0f), weight = vsplat(1.0f);
-    for (vint level = vto_int(whole); vany(active); level += 1) {
-        shadow_point point = map->placement.directional
-                                 ? project_along_light(map, position, normal, level)
-                                 : project_on_cube(map, position, normal, level);
-        visibility =
-            vlerp(visibility, read_pages(reader, light, point, active), vkeep(active, weight));
-        active &= fade > 0.0f;
-        weight = fade;
-        fade = vsplat(0.0f);
-    }
+    shadow_verdict verdict = judge_by_cells(reader, light, position, vbits(active));
+    vfloat visibility = vkeep(~vmask_of_bits(verdict.dark), vsplat(1.0f));
+    if (verdict.unsure)
+        visibility *= filter_levels(reader, light, position, normal, verdict.unsure);
     return visibility;
 }
 

@@ -139,12 +139,18 @@ VINLINE vfloat least_depths(const float *depth, sgi_blocks area)
 {
     vfloat least = vsplat(FLT_MAX);
     for (uint32_t y = area.top; y <= area.bottom; y++) {
-        const float *row = depth + y * SGI_TILE_BLOCKS * SGI_BLOCK_PIXELS;
-        for (uint32_t i = area.left * SGI_BLOCK_PIXELS; i < (area.right + 1) * SGI_BLOCK_PIXELS;
-             i += LANES)
-            least = vmin(least, vload(row + i));
+        const float *row = depth + sgi_block_index(area.left, y);
+        vfloat of_row = vload(row);
+        for (uint32_t i = LANES; i < (area.right - area.left + 1) * SGI_BLOCK_PIXELS; i += LANES)
+            of_row = vmin(of_row, vload(row + i));
+        least = vmin(least, of_row);
     }
     return least;
+}
+
+VINLINE bool block_shows(const float *depth, uint32_t x, uint32_t y, float nearest)
+{
+    return vany(least_depths(depth, (sgi_blocks){x, x, y, y}) < nearest);
 }
 
 /* A cell's floor is brought up to date only when it fails to hide something. */
@@ -153,9 +159,10 @@ static bool cell_hides(sgi_tile_work *work, uint32_t x, uint32_t y, sgi_blocks a
     float *floor = &work->floors[y * SGI_TILE_CELLS + x];
     if (*floor >= nearest)
         return true;
-    sgi_blocks cell = {x * SGI_CELL_BLOCKS, (x + 1) * SGI_CELL_BLOCKS - 1, y * SGI_CELL_BLOCKS,
-                       (y + 1) * SGI_CELL_BLOCKS - 1};
-    *floor = vleast(least_depths(work->occluders, cell));
+    uint32_t left = x * SGI_CELL_BLOCKS, top = y * SGI_CELL_BLOCKS;
+    sgi_blocks cell = {left, left + SGI_CELL_BLOCKS - 1, top, top + SGI_CELL_BLOCKS - 1};
+    *floor = vleast(least_depths(work->occluders + sgi_block_index(left, top),
+                                 (sgi_blocks){0, SGI_CELL_BLOCKS - 1, 0, SGI_CELL_BLOCKS - 1}));
     if (*floor >= nearest)
         return true;
     sgi_blocks part = {SGI_MAX(cell.left, area.left), SGI_MIN(cell.right, area.right),
@@ -168,6 +175,10 @@ static bool is_hidden(sgi_tile_work *work, const sgi_visit *visit)
     if (work->kind == SGI_PASS_SURVEY)
         return false;
     sgi_blocks area = sgi_unpack_blocks(visit->blocks);
+    /* Most boxes that show at all show in their middle. */
+    if (block_shows(work->occluders, (area.left + area.right) / 2, (area.top + area.bottom) / 2,
+                    visit->nearest))
+        return false;
     for (uint32_t y = area.top / SGI_CELL_BLOCKS; y <= area.bottom / SGI_CELL_BLOCKS; y++)
         for (uint32_t x = area.left / SGI_CELL_BLOCKS; x <= area.right / SGI_CELL_BLOCKS; x++)
             if (!cell_hides(work, x, y, area, visit->nearest))

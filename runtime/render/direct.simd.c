@@ -61,7 +61,7 @@ static vfloat composed_visibility(const batch *work, const sgi_lamp *lamp, const
     if (!vany(active))
         return baked;
     vfloat mapped =
-        shadow_map_visibility(work->worker->shadows, lamp->light, p->position, p->face, active);
+        shadow_map_visibility(work->worker->shadows, lamp->light, &p->position, &p->face, active);
     return lamp->hands_over ? distance_shadowmask_visibility(mapped, baked, fade)
                             : shadowmask_visibility(mapped, baked, fade);
 }

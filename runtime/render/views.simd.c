@@ -109,7 +109,7 @@ static vvec3 lamp_shadow_color(const batch *work, const sgi_lamp *lamp, const pa
     vfloat fade = vsplat(1.0f), mapped = vsplat(1.0f);
     if (lamp->has_map) {
         fade = shadow_fade(vdot3(p->position, p->position), lamps->fade_scale, lamps->fade_offset);
-        mapped = shadow_map_visibility(work->worker->shadows, lamp->light, p->position, p->face,
+        mapped = shadow_map_visibility(work->worker->shadows, lamp->light, &p->position, &p->face,
                                        lit & (fade < 1.0f));
     }
     vfloat baked = lamp->channel == SGI_NONE ? vsplat(0.0f) : 1.0f - p->baked_shadow[lamp->channel];

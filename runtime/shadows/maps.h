@@ -12,10 +12,9 @@
 #include "shadows/shadows.h"
 
 enum {
-    SGI_PAGE_BORDER = 1, /* texels repeated from the neighbours, for the filter */
-    SGI_PAGE_STEP = SGI_PAGE_SIZE - 2 * SGI_PAGE_BORDER,
-    SGI_READER_SITES = 64,
-    SGI_READER_PAGES = 256,
+    SGI_READER_SITES = 512,
+    SGI_READER_LEVELS = 64,
+    SGI_READER_LIGHTS = 16,
     SGI_SPARE_PAGES = 8
 };
 
@@ -30,33 +29,28 @@ typedef struct sgi_shadow_map {
     } placement;
     uint64_t stamp; /* differs for each light and placement; 0: the light has no map */
     bool has_dynamic;
-    float axes[3][3];       /* directional: the map's x and y, and the way to the light */
-    float from_eye[3];      /* not directional: its position less the camera's */
+    float axes[3][3];  /* directional: the map's x and y, and the way to the light */
+    float from_eye[3]; /* not directional: its position less the camera's */
+    float stray;       /* the weight of a texel that has neither a caster nor the surface in it */
     float finest, coarsest; /* levels */
 } sgi_shadow_map;
 
-/* Where a reader last read one level of one face of a map. The shader's coordinates are relative to
- * the camera; `shift` takes them to texels that are whole at the centres, and to the page's depth.
- */
+/* A page as a reader finds it in one frame. The shader's coordinates are relative to the camera;
+ * `shift` takes them to texels from `base`, and to the page's depth. */
 typedef struct sgi_shadow_site {
-    uint32_t tag; /* from sgi_shadow_tag; 0: none */
     float shift[3];
-    int32_t x, y;                /* the first texel inside the page's border */
+    int32_t x, y;                /* the first texel inside the page's border, from `base` */
     const sgi_shadow_page *page; /* NULL: nothing casts there */
-    sgi_page_key base;           /* of the page at texel (0, 0) */
+    sgi_page_key base;           /* of the page under the camera, or in the middle of a face */
 } sgi_shadow_site;
-
-typedef struct sgi_known_page {
-    uint32_t tag;
-    int32_t x, y;
-    const sgi_shadow_page *page;
-} sgi_known_page;
 
 struct sgi_shadow_reader {
     _Alignas(64) const sgi_shadow_map *maps;
-    float texel_angle; /* the widest that a texel may be, over its distance from the camera */
-    sgi_shadow_site sites[SGI_READER_SITES];
-    sgi_known_page known[SGI_READER_PAGES];
+    float texel_angle; /* the widest that a texel should be, over its distance from the camera */
+    /* Caches by hash: each light's last site, sites with no page, and sites with one. */
+    const sgi_shadow_site *last[SGI_READER_LIGHTS];
+    sgi_shadow_site levels[SGI_READER_LEVELS];
+    sgi_shadow_site known[SGI_READER_SITES];
     struct sgi_shadows *shadows;
     sgi_tile *tile;
     sgi_shadow_page *spares; /* for when the shared pages cannot serve */
@@ -76,21 +70,23 @@ struct sgi_shadows {
     sgi_shadow_reader *readers;
 };
 
-/* Faces are +X, -X, +Y, -Y, +Z, -Z. On one, x and y run along the next two axes in turn. */
-static inline uint32_t sgi_shadow_tag(uint32_t light, int32_t level, int32_t face)
+/* A site that no point is in. */
+extern const sgi_shadow_site sgi_shadow_nowhere;
+
+static inline const sgi_shadow_site *sgi_shadow_last_site(const sgi_shadow_reader *reader,
+                                                          uint32_t light)
 {
-    return (light + 1) << 11 | (uint32_t)face << 8 | (uint32_t)(level + 128);
+    const sgi_shadow_site *site = reader->last[light % SGI_READER_LIGHTS];
+    return site->base.light == light ? site : &sgi_shadow_nowhere;
 }
 
-/* Sets a site up for this level and face, at no page yet. */
-void sgi_shadow_site_open(const sgi_shadow_reader *reader, sgi_shadow_site *site, uint32_t light,
-                          int32_t level, int32_t face);
+/* The site that holds a point, with its page drawn if need be; it lasts until the next call.
+ * Faces are +X, -X, +Y, -Y, +Z, -Z, and on one, x
+ * and y run along the next two axes in turn. */
+const sgi_shadow_site *sgi_shadow_find_site(sgi_shadow_reader *reader, uint32_t light,
+                                            int32_t level, int32_t face, float x, float y);
 
-/* Moves a site to the page that holds this texel, which is drawn if need be. The page lasts until
- * the next call. */
-void sgi_shadow_site_move(sgi_shadow_reader *reader, sgi_shadow_site *site, int32_t x, int32_t y);
-
-/* Makes the reader look each page up again. */
-void sgi_shadow_reader_forget(sgi_shadow_reader *reader);
+/* Drops the sites that have this page, or all if it is NULL. */
+void sgi_shadow_reader_forget(sgi_shadow_reader *reader, const sgi_shadow_page *page);
 
 #endif

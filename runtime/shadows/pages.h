@@ -7,8 +7,12 @@
 
 enum {
     SGI_PAGE_SIZE = SGI_TILE_SIZE,
-    SGI_PAGE_LIMIT = (128 << 20) / (SGI_TILE_PIXELS * 4), /* 128 MiB for all lights */
-    SGI_PAGE_BUCKETS = 2 * SGI_PAGE_LIMIT
+    SGI_PAGE_BORDER = 4, /* texels repeated from the neighbours: twice the filter's reach */
+    SGI_PAGE_STEP = SGI_PAGE_SIZE - 2 * SGI_PAGE_BORDER,
+    SGI_PAGE_CELL = 8, /* texels along a side of a cell */
+    SGI_PAGE_CELLS = SGI_PAGE_SIZE / SGI_PAGE_CELL,
+    SGI_PAGE_LIMIT = 2000, /* about 140 MB for all lights */
+    SGI_PAGE_BUCKETS = 4096
 };
 
 typedef struct sgi_page_key {
@@ -20,10 +24,21 @@ typedef struct sgi_page_key {
     int16_t level, face;
 } sgi_page_key;
 
+/* Bounds on the depths of a cell and a border about it. Most pixels need no more than these. */
+typedef struct sgi_shadow_cell {
+    float ceiling[3]; /* a plane, in texels from the page's first inside its border */
+    float floor;
+} sgi_shadow_cell;
+
 typedef struct sgi_shadow_page {
-    float depth[SGI_TILE_PIXELS + 1]; /* row by row; the filter loads one past its last texel */
+    _Alignas(64) float depth[SGI_TILE_PIXELS]; /* row by row */
+    sgi_shadow_cell cells[SGI_PAGE_CELLS * SGI_PAGE_CELLS];
     sgi_page_key key;
 } sgi_shadow_page;
+
+/* From and to the blocks of a tile. `angle` is a texel's on a cube, or 0 along a light. */
+void sgi_page_store(sgi_shadow_page *page, const float *blocks, float angle);
+void sgi_page_load(const sgi_shadow_page *page, float *blocks);
 
 typedef struct sgi_page_slot {
     sgi_page_key key;

@@ -6,35 +6,34 @@
  */
 #define LAMP_CLEARANCE (2 * FLT_EPSILON)
 
-/* No texel is within a page of this. */
-#define NOWHERE (INT32_MIN / 2)
+/* Texels from a site's base, beyond which floats no longer count them. */
+#define FARTHEST_TEXEL 0x1p22f
+
+const sgi_shadow_site sgi_shadow_nowhere = {.base = {.light = SGI_NONE, .face = -1}};
 
 static double dot(const float a[3], const double b[3])
 {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-void sgi_shadow_site_open(const sgi_shadow_reader *reader, sgi_shadow_site *site, uint32_t light,
-                          int32_t level, int32_t face)
+/* A site with no page yet. */
+static sgi_shadow_site open_site(const sgi_shadow_reader *reader, uint32_t light, int32_t level,
+                                 int32_t face)
 {
+    const sgi_shadows *shadows = reader->shadows;
     const sgi_shadow_map *map = &reader->maps[light];
-    *site = (sgi_shadow_site){
-        .tag = sgi_shadow_tag(light, level, face),
-        .x = NOWHERE,
-        .y = NOWHERE,
+    sgi_shadow_site site = {
         .base = {
             .stamp = map->stamp, .light = light, .level = (int16_t)level, .face = (int16_t)face}};
-    if (!map->placement.directional)
-        return;
-    const sgi_shadows *shadows = reader->shadows;
-    double eye[3] = {shadows->eye[0], shadows->eye[1], shadows->eye[2]};
-    int64_t *bases[3] = {&site->base.x, &site->base.y, &site->base.zero};
-    for (int i = 0; i < 3; i++) {
-        double texels = ldexp(dot(map->axes[i], eye), -level);
+    double eye[3] = {shadows->eye[0], shadows->eye[1], shadows->eye[2]}, scale = ldexp(1, -level);
+    int64_t *bases[3] = {&site.base.x, &site.base.y, &site.base.zero};
+    for (int i = 0; map->placement.directional && i < 3; i++) {
+        double texels = dot(map->axes[i], eye) * scale;
         double step = i < 2 ? SGI_PAGE_STEP : shadows->depth_range;
         *bases[i] = ((int64_t)floor(texels / step) - (i == 2)) * (int64_t)step;
-        site->shift[i] = (float)(texels - (double)*bases[i]);
+        site.shift[i] = (float)(texels - (double)*bases[i]);
     }
+    return site;
 }
 
 /* In texels. */
@@ -79,22 +78,6 @@ static sgi_projection project_face(const sgi_shadows *shadows, const sgi_shadow_
     return projection;
 }
 
-static void page_to_tile(const sgi_shadow_page *page, float *blocks)
-{
-    for (uint32_t y = 0; y < SGI_PAGE_SIZE; y++)
-        for (uint32_t x = 0; x < SGI_PAGE_SIZE; x += SGI_BLOCK_SIZE)
-            memcpy(blocks + sgi_tile_index(x, y), page->depth + y * SGI_PAGE_SIZE + x,
-                   SGI_BLOCK_SIZE * sizeof *blocks);
-}
-
-static void tile_to_page(const float *blocks, sgi_shadow_page *page)
-{
-    for (uint32_t y = 0; y < SGI_PAGE_SIZE; y++)
-        for (uint32_t x = 0; x < SGI_PAGE_SIZE; x += SGI_BLOCK_SIZE)
-            memcpy(page->depth + y * SGI_PAGE_SIZE + x, blocks + sgi_tile_index(x, y),
-                   SGI_BLOCK_SIZE * sizeof *blocks);
-}
-
 /* Draws one kind of caster over `under`, which may be NULL or the page itself. */
 static void draw_page(sgi_shadow_reader *reader, const sgi_page_key *key,
                       const sgi_projection *projection, const sgi_shadow_page *under,
@@ -102,16 +85,17 @@ static void draw_page(sgi_shadow_reader *reader, const sgi_page_key *key,
 {
     double start = sgi_seconds();
     float *depth = reader->tile->solid.depth;
-    float range = reader->maps[key->light].placement.range;
-    float farthest = range > 0.0f ? 1.0f / range : 0.0f; /* hides casters that are out of range */
+    const struct sgi_map_placement *placement = &reader->maps[key->light].placement;
+    /* Casters that are out of range are hidden from the start. */
+    float farthest = placement->range > 0.0f ? 1.0f / placement->range : 0.0f;
     if (under)
-        page_to_tile(under, depth);
+        sgi_page_load(under, depth);
     else
         for (uint32_t i = 0; i < SGI_TILE_PIXELS; i++)
             depth[i] = farthest;
     sgi_raster_draw_depth(reader->shadows->raster, projection,
                           key->dynamic ? SGI_CASTERS_DYNAMIC : SGI_CASTERS_STATIC, reader->tile);
-    tile_to_page(depth, page);
+    sgi_page_store(page, depth, placement->directional ? 0.0f : ldexpf(1.0f, key->level));
     page->key = *key;
     reader->stats.milliseconds += (float)(1e3 * (sgi_seconds() - start));
 }
@@ -126,7 +110,7 @@ static const sgi_shadow_page *spare_page(sgi_shadow_reader *reader, const sgi_pa
         if (memcmp(&reader->spares[i].key, key, sizeof *key) == 0)
             return &reader->spares[i];
     sgi_shadow_page *page = &reader->spares[reader->next_spare++ % SGI_SPARE_PAGES];
-    sgi_shadow_reader_forget(reader);
+    sgi_shadow_reader_forget(reader, page);
     draw_page(reader, key, projection, under, page);
     return page;
 }
@@ -164,37 +148,51 @@ static const sgi_shadow_page *find_page(sgi_shadow_reader *reader, sgi_page_key 
     return key.dynamic ? get_page(reader, &key, &projection, page) : page;
 }
 
-/* Rounds down. */
-static int32_t page_number(int32_t texel)
+/* The first texel of the page that holds a coordinate. It rounds as the shader does. */
+static int32_t page_start(float coordinate)
 {
-    return (texel - (texel < 0 ? SGI_PAGE_STEP - 1 : 0)) / SGI_PAGE_STEP;
+    int32_t texel = (int32_t)lrintf(coordinate - 0.5f);
+    return (texel - (texel < 0 ? SGI_PAGE_STEP - 1 : 0)) / SGI_PAGE_STEP * SGI_PAGE_STEP;
 }
 
-void sgi_shadow_site_move(sgi_shadow_reader *reader, sgi_shadow_site *site, int32_t x, int32_t y)
+static bool is_in_level(const sgi_shadow_site *site, uint32_t light, int32_t level, int32_t face)
 {
-    int32_t column = page_number(x), row = page_number(y);
-    uint32_t tag = site->tag;
-    uint32_t hash = (tag * 0x9e3779b1u >> 16) + (uint32_t)column + 17u * (uint32_t)row;
-    sgi_known_page *known = &reader->known[hash % SGI_READER_PAGES];
-    x = column * SGI_PAGE_STEP;
-    y = row * SGI_PAGE_STEP;
-    if (known->tag != tag || known->x != x || known->y != y) {
-        sgi_page_key key = site->base;
-        key.x += x;
-        key.y += y;
+    return site->base.light == light && site->base.level == level && site->base.face == face;
+}
+
+const sgi_shadow_site *sgi_shadow_find_site(sgi_shadow_reader *reader, uint32_t light,
+                                            int32_t level, int32_t face, float x, float y)
+{
+    if (!(fabsf(x) + fabsf(y) < FARTHEST_TEXEL))
+        return &sgi_shadow_nowhere;
+    uint32_t hash = ((light * 8 + (uint32_t)face) * 128 + (uint32_t)level) * 0x9e3779b1u >> 16;
+    sgi_shadow_site *any = &reader->levels[hash % SGI_READER_LEVELS];
+    if (!is_in_level(any, light, level, face))
+        *any = open_site(reader, light, level, face);
+    int32_t left = page_start(x + any->shift[0]), top = page_start(y + any->shift[1]);
+    hash += ((uint32_t)left + 23u * (uint32_t)top) / SGI_PAGE_CELL;
+    sgi_shadow_site *site = &reader->known[hash % SGI_READER_SITES];
+    if (!is_in_level(site, light, level, face) || site->x != left || site->y != top) {
+        sgi_page_key key = any->base;
+        key.x += left;
+        key.y += top;
         const sgi_shadow_page *page = find_page(reader, key);
-        *known = (sgi_known_page){tag, x, y, page};
+        *site = *any;
+        site->x = left;
+        site->y = top;
+        site->page = page;
     }
-    site->tag = tag;
-    site->x = x;
-    site->y = y;
-    site->page = known->page;
+    reader->last[light % SGI_READER_LIGHTS] = site;
+    return site;
 }
 
-void sgi_shadow_reader_forget(sgi_shadow_reader *reader)
+void sgi_shadow_reader_forget(sgi_shadow_reader *reader, const sgi_shadow_page *page)
 {
     for (uint32_t i = 0; i < SGI_READER_SITES; i++)
-        reader->sites[i].tag = 0;
-    for (uint32_t i = 0; i < SGI_READER_PAGES; i++)
-        reader->known[i].tag = 0;
+        if (!page || reader->known[i].page == page)
+            reader->known[i] = sgi_shadow_nowhere;
+    for (uint32_t i = 0; !page && i < SGI_READER_LEVELS; i++)
+        reader->levels[i] = sgi_shadow_nowhere;
+    for (uint32_t i = 0; i < SGI_READER_LIGHTS; i++)
+        reader->last[i] = &sgi_shadow_nowhere;
 }

@@ -4,13 +4,16 @@
 #include "shadows/maps.h"
 
 /* A level is used while its texels are from half of this many pixels wide to this many. */
-#define TEXEL_PIXELS 2.5f
+#define TEXEL_PIXELS 2.0f
 
 /* A small frame gets the shadows of one with this focal length in pixels, or of one so many times
  * its size. Beyond the longest, a float no longer tells depths a texel apart. */
 #define SHORT_FOCAL 600.0f
 #define GREATEST_ENLARGEMENT 32.0f
 #define LONGEST_FOCAL 16384.0f
+
+/* Low enough to keep light out of a room with thin walls, and high enough to filter on a leaf. */
+#define STRAY_WEIGHT 0.05f
 
 /* A face of a cube is from 128 to 131,072 texels wide. */
 #define COARSEST_FACE (-6.0f)
@@ -92,6 +95,7 @@ static void place_map(sgi_shadows *shadows, const sgi_light *light, sgi_mixed_mo
     else if (!map->stamp || !same_placement(&map->placement, &placement))
         map->stamp = ++shadows->stamps;
     map->placement = placement;
+    map->stray = placement.has_static ? STRAY_WEIGHT : 1.0f; /* or most surfaces are not in it */
 
     vec3s eye = sgi_v3(shadows->eye);
     if (directional) {
@@ -171,7 +175,7 @@ sgi_result sgi_shadows_begin(sgi_shadows *shadows, const sgi_runtime *runtime,
         reader->maps = shadows->maps.at;
         reader->texel_angle = TEXEL_PIXELS / focal;
         reader->stats = (sgi_shadow_stats){0};
-        sgi_shadow_reader_forget(reader);
+        sgi_shadow_reader_forget(reader, NULL);
     }
     return SGI_OK;
 }

@@ -1,6 +1,6 @@
 /* The shadow map's shader, for one point at a time. */
-#ifndef TESTS_SHADOWS_SAMPLE_H
-#define TESTS_SHADOWS_SAMPLE_H
+#ifndef TESTS_RASTER_SAMPLE_H
+#define TESTS_RASTER_SAMPLE_H
 
 #include "core/cpu.h"
 #include "shadows/shadows.h"
