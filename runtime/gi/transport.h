@@ -11,7 +11,7 @@
 
 enum {
     SGI_BATCH = 16, /* samples, receivers and texels are stored side by side, this many at a time */
-    SGI_HORIZON_SIDE = 17, /* odd, so that the octahedron's edges lie on the grid */
+    SGI_HORIZON_SIDE = 15, /* odd, so that the octahedron's edges lie on the grid */
     SGI_HORIZON_BINS = SGI_HORIZON_SIDE * SGI_HORIZON_SIDE,
     SGI_HORIZON_WORDS = (SGI_HORIZON_BINS + 3) / 4,
     SGI_SKY_SIDE = 44, /* cells about 4.6 degrees wide */

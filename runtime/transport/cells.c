@@ -1,5 +1,6 @@
 /* Cells: each side of a triangle is cut into rows toward one corner, and each row into the same
  * number of columns. A ray's hit then finds its cell with no search. */
+#include "level/texel.h"
 #include "transport/precompute.h"
 
 /* Samples lie this many texels apart in a large level. */
@@ -163,6 +164,9 @@ static void measure_cell(sgi_precompute *work, uint32_t index)
     cell->slot = sgi_tracer_slot(work->tracer, &hit);
     cell->solid = sgi_tracer_is_solid(work->tracer, &hit);
     cell->crossed = is_crossed(work, index);
+    sgi_hit_tint tint = sgi_tracer_tint(work->tracer, &hit);
+    cell->albedo = sgi_rgb9e5_pack(tint.albedo);
+    cell->emission = sgi_rgb9e5_pack(tint.emission);
 }
 
 sgi_result sgi_make_cells(sgi_precompute *work, float share)

@@ -2,10 +2,12 @@
  * A link always moves down to the smallest cluster that holds all its rays. */
 #include "transport/cut.h"
 
+#include <stdlib.h>
+
 /* The error of a cluster that is seen evenly, next to one of which a single end is seen. */
 static const float EVEN_ERROR = 0.15f;
 /* A split is not worth a link below this share of the rays, over the budget. */
-static const float LEAST_GAIN = 0.15f;
+static const float LEAST_GAIN = 1.0f;
 
 enum { UNEVENNESS_PROBES = 6 };
 
@@ -115,7 +117,7 @@ static sgi_link make_link(const sgi_cut *cut, uint32_t node, sgi_range seen)
     return (sgi_link){node, seen, cluster->mixed ? INFINITY : gain};
 }
 
-/* The links are a heap, with the greatest gain first. */
+/* While they are chosen the links are a heap, with the greatest gain first. */
 static void push_link(sgi_cut *cut, sgi_link link)
 {
     uint32_t at = cut->link_count++;
@@ -156,6 +158,11 @@ static void link_roots(sgi_cut *cut)
     }
 }
 
+static int compare_links(const void *a, const void *b)
+{
+    return ((const sgi_link *)a)->seen.first < ((const sgi_link *)b)->seen.first ? -1 : 1;
+}
+
 void sgi_cut_choose(sgi_cut *cut, uint32_t budget)
 {
     list_ranks(cut);
@@ -169,6 +176,7 @@ void sgi_cut_choose(sgi_cut *cut, uint32_t budget)
         replace_first(cut, make_link(cut, children[0], (sgi_range){seen.first, first}));
         push_link(cut, make_link(cut, children[1], (sgi_range){seen.first + first, seen.count - first}));
     }
+    qsort(cut->links, cut->link_count, sizeof *cut->links, compare_links);
     for (uint32_t i = 0; i < cut->rank_count; i++)
         cut->link_of[cut->ranks[i]] = (uint16_t)cut->link_count;
     for (uint32_t l = 0; l < cut->link_count; l++)

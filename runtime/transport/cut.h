@@ -21,7 +21,7 @@ typedef struct sgi_cut {
     double *sums;             /* of the masses before each of them */
     uint32_t rank_count;
     uint16_t *link_of; /* each of those ranks; `link_count` if it was left out */
-    sgi_link links[SGI_MAX_LINKS];
+    sgi_link links[SGI_MAX_LINKS]; /* in the order of the trees */
     uint32_t link_count;
 } sgi_cut;
 

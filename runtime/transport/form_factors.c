@@ -12,8 +12,21 @@
 enum { POOL = 21, MAX_MEMBERS = SGI_BATCH * (POOL + 1) };
 
 /* In texels. Near clusters and small emitters take the narrow kernel, the rest the wide one. */
-static const float POOL_RADIUS = 2.5f, POOL_TURN = 2.6f, WIDE_SIGMA = 1.1f, NARROW_SIGMA = 0.55f;
+static const float POOL_RADIUS = 2.5f, POOL_TURN = 2.6f, WIDE_SIGMA = 1.1f, NARROW_SIGMA = 0.4f;
 static const float NEAR_TEXELS = 1.0f, FAR_TEXELS = 3.0f;
+
+static const float NEGLIGIBLE = 1e-3f;
+/* Aimed rays have little noise, and their shadows are worth keeping. */
+static const float AIMED_WIDTH = 0.15f;
+
+/* Pooling blurs shadows. It is undone for each bundle of this many neighbouring links, as far as
+ * the receiver's own rays differ from the pool's by more than chance. The variance of a count of
+ * stratified rays is well below the count; this much of it is taken for chance. */
+enum { BUNDLE_LINKS = 16 };
+static const float CHANCE = 0.6f;
+
+/* Columns past the links. */
+enum { LOST, BLACK, VOID, EXTRA_COLUMNS };
 
 /* Keeps a cosine above zero, so that a ratio of two stays bounded. */
 static const float COSINE_SOFTNESS = 0.01f;
@@ -116,8 +129,7 @@ static void count_rays(const sgi_cut *cut, sgi_pooling *pooling, uint32_t set, f
     const sgi_rays *rays = &cut->work->rays;
     for (size_t i = (size_t)set * rays->per_set; i < (size_t)(set + 1) * rays->per_set; i++) {
         uint32_t rank = sgi_end_rank(cut->work, rays->ends[i], rays->headings[i]);
-        ends[rank != SGI_NONE ? cut->link_of[rank]
-                              : cut->link_count + (rays->ends[i] == SGI_RAY_BLACK)] += 1.0f;
+        ends[rank != SGI_NONE ? cut->link_of[rank] : cut->link_count + rays->ends[i] - SGI_RAY_LOST] += 1.0f;
         headings[pooling->sky_links[rays->headings[i]]] += 1.0f;
     }
     for (size_t i = 0; rays->aimed && i < SGI_AIMED_RAYS; i++) {
@@ -134,11 +146,11 @@ static void count_members(const sgi_cut *cut, sgi_pooling *pooling)
 {
     for (uint32_t m = 0; m < pooling->member_count; m++) {
         const sgi_site *site = &cut->work->sites.at[pooling->sites[m]];
-        memset(pooling->rays[m], 0, (cut->link_count + 2) * sizeof(float));
+        memset(pooling->rays[m], 0, (cut->link_count + EXTRA_COLUMNS) * sizeof(float));
         unblocked(pooling, cut->link_count, site->centroid, site, pooling->expected[m]);
         pooling->expected[m][cut->link_count] = 0.0f;
         count_rays(cut, pooling, pooling->sites[m], pooling->rays[m], pooling->expected[m]);
-        pooling->expected[m][cut->link_count + 1] = 1.0f;
+        
     }
 }
 
@@ -168,35 +180,90 @@ static void choose_widths(const sgi_pooling *restrict links, uint32_t count, con
         float far = (sqrtf(x * x + y * y + z * z) * per_metre - NEAR_TEXELS) / (FAR_TEXELS - NEAR_TEXELS);
         far = far < 0.0f ? 0.0f : far;
         far = far > 1.0f ? 1.0f : far;
-        widths[l] = 1.0f - links->is_surface[l] * (1.0f - far * (1.0f - links->aimed[l]));
+        far += (AIMED_WIDTH - far) * links->aimed[l];
+        widths[l] = 1.0f - links->is_surface[l] * (1.0f - far);
     }
-    widths[count] = widths[count + 1] = 0.0f;
+}
+
+/* The sums of a pool's rows under one kernel. */
+typedef struct pooled {
+    link_row rays, expected;
+    float weight, weight2; /* the sum of the kernel, and of its square */
+} pooled;
+
+static void sum_pool(const sgi_pooling *pooling, uint32_t lane, uint32_t count, bool wide,
+                     pooled *restrict sums)
+{
+    memset(sums->rays, 0, (count + EXTRA_COLUMNS) * sizeof(float));
+    memset(sums->expected, 0, (count + EXTRA_COLUMNS) * sizeof(float));
+    sums->weight = sums->weight2 = 0.0f;
+    for (uint32_t i = 0; i < pooling->pool_sizes[lane]; i++) {
+        pool_entry entry = pooling->pools[lane][i];
+        float kernel = wide ? entry.wide : entry.narrow;
+        for (uint32_t l = 0; kernel > NEGLIGIBLE && l < count + EXTRA_COLUMNS; l++) {
+            sums->rays[l] += kernel * pooling->rays[entry.member][l];
+            sums->expected[l] += kernel * pooling->expected[entry.member][l];
+        }
+        sums->weight += kernel;
+        sums->weight2 += kernel * kernel;
+    }
+}
+
+/* Shrinks the difference toward none, after James and Stein. */
+static void sharpen(const pooled *narrow, sgi_range links, float *visibility)
+{
+    float observed = 0.0f, predicted = 0.0f;
+    for (uint32_t l = links.first; l < sgi_range_end(links); l++) {
+        observed += narrow->rays[l];
+        predicted += narrow->expected[l] * visibility[l];
+    }
+    float excess = observed - predicted;
+    float chance2 = CHANCE * (fmaxf(observed, predicted) * narrow->weight2 / narrow->weight + 1.0f);
+    if (excess * excess <= chance2 || predicted <= 0.0f)
+        return;
+    for (uint32_t l = links.first; l < sgi_range_end(links); l++)
+        visibility[l] *= 1.0f + (excess - chance2 / excess) / predicted;
+}
+
+/* Lost rays are shared among the links to surfaces. Returns the share that is not black. */
+static float account_for_rest(const sgi_pooling *pooling, uint32_t count, float lost, float black,
+                              float *row, uint32_t lanes)
+{
+    float surfaces = 0.0f, total = 0.0f;
+    for (uint32_t l = 0; l < count; l++) {
+        surfaces += row[l] * pooling->is_surface[l];
+        total += row[l];
+    }
+    if (surfaces <= 0.0f)
+        return total > 0.0f ? total / (total + lost + black) : 0.0f;
+    for (size_t lane = 0; lane < lanes; lane++)
+        for (uint32_t l = 0; l < count; l++)
+            row[lane * SGI_LINK_COLUMNS + l] *= 1.0f + pooling->is_surface[l] * lost / surfaces;
+    return (total + lost) / (total + lost + black);
 }
 
 static void estimate_lane(sgi_form_factors *factors, uint32_t lane, const sgi_site *site)
 {
     const sgi_pooling *pooling = factors->pooling;
     uint32_t count = factors->cut.link_count;
-    link_row widths, rays, expected;
+    link_row widths, visibility;
+    pooled narrow, wide;
     choose_widths(pooling, count, site, widths);
-    memset(rays, 0, (count + 2) * sizeof(float));
-    memset(expected, 0, (count + 2) * sizeof(float));
-    for (uint32_t i = 0; i < pooling->pool_sizes[lane]; i++) {
-        pool_entry entry = pooling->pools[lane][i];
-        for (uint32_t l = 0; l < count + 2; l++) {
-            float kernel = entry.narrow + (entry.wide - entry.narrow) * widths[l];
-            rays[l] += kernel * pooling->rays[entry.member][l];
-            expected[l] += kernel * pooling->expected[entry.member][l];
-        }
-    }
-    float *weights = factors->weights[lane], total = 0.0f;
+    sum_pool(pooling, lane, count, false, &narrow);
+    sum_pool(pooling, lane, count, true, &wide);
+    for (uint32_t l = 0; l < count; l++)
+        visibility[l] = glm_lerp(narrow.rays[l], wide.rays[l], widths[l]) /
+                        (glm_lerp(narrow.expected[l], wide.expected[l], widths[l]) + FLT_MIN);
+    for (uint32_t l = 0; l < count; l += BUNDLE_LINKS)
+        sharpen(&narrow, (sgi_range){l, SGI_MIN(count - l, (uint32_t)BUNDLE_LINKS)}, visibility);
+
+    float *weights = factors->weights[lane];
     unblocked(pooling, count, site->position, site, weights);
     add_open_sky(&factors->cut, pooling, site->anchor.normal, weights);
-    for (uint32_t l = 0; l < count; l++) {
-        weights[l] = expected[l] > 0.0f ? rays[l] * (weights[l] / expected[l]) : 0.0f;
-        total += weights[l];
-    }
-    factors->lit[lane] = total > 0.0f ? total / (total + rays[count + 1] / expected[count + 1]) : 0.0f;
+    for (uint32_t l = 0; l < count; l++)
+        weights[l] *= visibility[l];
+    factors->lit[lane] = account_for_rest(pooling, count, narrow.rays[count + LOST] / narrow.weight,
+                                          narrow.rays[count + BLACK] / narrow.weight, weights, 1);
 }
 
 void sgi_form_factors_of_block(sgi_form_factors *factors, const uint32_t sites[SGI_BATCH],
@@ -272,11 +339,10 @@ void sgi_form_factors_of_probe(sgi_form_factors *factors, uint32_t probe, uint32
         add_probe_set(factors, set, sgi_v3(work->level->probes.positions.at[probe].v));
     }
     add_open_sky(cut, pooling, glms_vec3_zero(), open);
-    float total = 0.0f;
-    for (uint32_t l = 0; l < cut->link_count; l++) {
+    uint32_t count = cut->link_count;
+    for (uint32_t l = 0; l < count; l++)
         for (uint32_t lane = 0; lane < 9 && headings[l] > 0.0f; lane++)
             factors->weights[lane][l] *= (float)sets * open[l] / headings[l];
-        total += factors->weights[0][l];
-    }
-    factors->lit[0] = total > 0.0f ? total / (total + ends[cut->link_count + 1]) : 0.0f;
+    factors->lit[0] = account_for_rest(pooling, count, ends[count + LOST], ends[count + BLACK],
+                                       (float *)factors->weights, 9);
 }

@@ -4,7 +4,7 @@
 
 #include "transport/cut.h"
 
-/* Past the cut's links come two more columns: what was left out of it, and what is black. */
+/* Past the cut's links come columns for the rays that are lost, black and void. */
 enum { SGI_LINK_COLUMNS = SGI_MAX_LINKS + 8 };
 
 typedef struct sgi_form_factors {

@@ -4,7 +4,7 @@
 
 /* Links of a block in a large level, by quality. A small level may have twice as many. */
 static const uint32_t LINK_BUDGETS[] = {
-    [SGI_QUALITY_DEFAULT] = 384, [SGI_QUALITY_PREVIEW] = 192, [SGI_QUALITY_HIGH] = 512};
+    [SGI_QUALITY_DEFAULT] = 416, [SGI_QUALITY_PREVIEW] = 192, [SGI_QUALITY_HIGH] = 512};
 
 enum {
     FEW_BLOCKS = 1000,
@@ -87,25 +87,14 @@ static float scale_for(double sum, float total)
     return sum > 0.0 ? (float)(total / (sum * WEIGHT_UNIT * SGI_WEIGHT_GAIN)) : 0.0f;
 }
 
-/* Appends the links of one run, in the order of the tree. `runs` is NULL if there is only one. */
-static void order_run(const sgi_cut *cut, const uint8_t *runs, uint32_t run, const uint16_t *by_rank,
-                      link_order *order)
+/* Appends the links of one run. `runs` is NULL if there is only one. */
+static void order_run(const sgi_cut *cut, const uint8_t *runs, uint32_t run, link_order *order)
 {
-    for (uint32_t i = 0; i < cut->link_count; i++)
-        if (!runs || runs[by_rank[i]] == run)
-            order->links[order->count++] = by_rank[i];
+    for (uint32_t l = 0; l < cut->link_count; l++)
+        if (!runs || runs[l] == run)
+            order->links[order->count++] = l;
     while (order->count % 4)
         order->links[order->count++] = SGI_NONE;
-}
-
-static void sort_by_rank(const sgi_cut *cut, uint16_t by_rank[SGI_MAX_LINKS])
-{
-    for (uint32_t i = 0, sorted = 0; i < cut->rank_count;) {
-        uint16_t link = cut->link_of[cut->ranks[i]];
-        if (link < cut->link_count)
-            by_rank[sorted++] = link;
-        i += link < cut->link_count ? cut->links[link].seen.count : 1;
-    }
 }
 
 static void pack_nodes(const sgi_cut *cut, const link_order *order, packed *out)
@@ -161,14 +150,12 @@ static void pack_runs(const sgi_form_factors *factors, const uint32_t *sites, li
         center = glms_vec3_lerp(center, cut->work->sites.at[sites[lanes]].position,
                                 1.0f / (float)(lanes + 1));
     uint8_t runs[SGI_MAX_LINKS];
-    uint16_t by_rank[SGI_MAX_LINKS] = {0};
     for (uint32_t l = 0; l < cut->link_count; l++)
         runs[l] = run_of(link_direction(cut, l, center));
-    sort_by_rank(cut, by_rank);
     out->run_count = 0;
     for (uint32_t r = 0; r < RUNS; r++) {
         uint32_t first = order->count;
-        order_run(cut, runs, r, by_rank, order);
+        order_run(cut, runs, r, order);
         if (order->count == first)
             continue;
         sgi_link_run *run = &out->runs[out->run_count++];
@@ -202,11 +189,9 @@ static void probe_job(void *context, uint32_t index, uint32_t worker)
     sgi_form_factors *factors = &self->factors[worker];
     packed *out = &self->results[index];
     link_order order = {.count = 0};
-    uint16_t by_rank[SGI_MAX_LINKS] = {0};
     sgi_form_factors_of_probe(factors, self->work->out->probes.at[self->first + index].probe,
                               self->budget);
-    sort_by_rank(&factors->cut, by_rank);
-    order_run(&factors->cut, NULL, 0, by_rank, &order);
+    order_run(&factors->cut, NULL, 0, &order);
     pack_nodes(&factors->cut, &order, out);
     float largest = largest_of(factors->weights[0], factors->cut.link_count);
     out->run_count = 0;

@@ -7,6 +7,7 @@
 #include "trace/coverage.h"
 #include "trace/sampling.h"
 #include "transport/points.h"
+#include "uv/keys.h"
 
 /* A place on a surface, lifted off it. */
 typedef struct sgi_spot {
@@ -25,6 +26,7 @@ typedef struct sgi_cell {
     vec3s position, face_normal; /* lifted */
     float area;
     uint32_t renderer, triangle, slot;
+    uint32_t albedo, emission; /* tints, as RGB9E5 */
     bool back, solid;
     bool crossed; /* by other faces, so that parts of it may lie in different rooms */
 } sgi_cell;
@@ -65,9 +67,10 @@ typedef struct sgi_site {
 /* ---- Rays. Each site has one set, and each probe several. ---- */
 
 /* Besides a sample, a ray may end in one of these. */
-#define SGI_RAY_SKY 0xfffffffdu
-#define SGI_RAY_BLACK 0xfffffffeu
-#define SGI_RAY_VOID 0xffffffffu /* it counts for nothing but a blocked view of the sky */
+#define SGI_RAY_SKY 0xfffffffcu
+#define SGI_RAY_LOST 0xfffffffdu  /* on a surface with no sample: it counts as the average one */
+#define SGI_RAY_BLACK 0xfffffffeu /* on a side that nobody can see */
+#define SGI_RAY_VOID 0xffffffffu  /* on an emitter that aimed rays account for */
 
 enum { SGI_AIMED_RAYS = 64 };
 
@@ -108,6 +111,8 @@ typedef struct sgi_precompute {
     sgi_face_grid *grids;   /* front and back of each triangle */
     SGI_ARRAY(sgi_cell) cells;
     uint32_t *cell_samples;
+    atomic_uint *cell_rays; /* how many ended in each */
+    sgi_buckets sample_cells;
     SGI_ARRAY(sgi_sample) samples;
     sgi_point_tree sample_tree;
     SGI_ARRAY(uint32_t) aimed_cells;
@@ -138,6 +143,7 @@ sgi_result sgi_make_samples(sgi_precompute *work, float share);
 sgi_result sgi_make_texel_sites(sgi_precompute *work, float share);
 sgi_result sgi_make_sites(sgi_precompute *work, float share);
 sgi_result sgi_trace_rays(sgi_precompute *work, float share);
+sgi_result sgi_weigh_samples(sgi_precompute *work, float share);
 sgi_result sgi_make_systems(sgi_precompute *work, float share);
 sgi_result sgi_trace_horizons(sgi_precompute *work, float share);
 sgi_result sgi_make_clusters(sgi_precompute *work, float share);
@@ -181,6 +187,9 @@ typedef struct sgi_site_query {
 enum { SGI_MAX_NEAR_SITES = 32 };
 uint32_t sgi_sites_near(const sgi_precompute *work, const sgi_site_query *query, uint32_t most,
                         sgi_neighbor *found);
+
+/* The site that measures the light on a sample, or SGI_NONE. */
+uint32_t sgi_feedback_site(const sgi_precompute *work, uint32_t sample);
 
 static inline const sgi_cell *sgi_sample_cell(const sgi_precompute *work, uint32_t sample)
 {

@@ -13,12 +13,12 @@ enum {
     MOST_RAYS = 2048,
     MOST_STORED_RAYS = 1 << 29, /* 3 GB */
     FEW_PROBES = 128,
-    NEAR_SAMPLES = 6,
+    NEAR_SAMPLES = 4,
     ORDER_COLUMNS = 16
 };
 
 /* The search for a sample on a hit's side of a wall goes this many spacings. */
-static const float SEARCH_SPACINGS = 3.0f;
+static const float SEARCH_SPACINGS = 2.2f;
 
 typedef struct sample_search {
     const sgi_precompute *work;
@@ -31,7 +31,7 @@ static float unlike_penalty(const void *context, uint32_t id)
     const sample_search *search = context;
     const sgi_cell *cell = sgi_sample_cell(search->work, id);
     float turn = 1.0f - glms_vec3_dot(cell->face_normal, search->point.face_normal);
-    return (4.0f * fabsf(turn) + (cell->slot == search->point.slot ? 0.0f : 4.0f)) *
+    return (2.0f * fabsf(turn) + (cell->slot == search->point.slot ? 0.0f : 2.0f)) *
            search->spacing * search->spacing;
 }
 
@@ -58,7 +58,7 @@ static uint32_t sample_on_side(const sgi_precompute *work, const sgi_hit *hit, v
     for (uint32_t i = 0; i < count; i++)
         if (near[i].id != usual && reaches(work, origin, normal, near[i].id))
             return near[i].id;
-    return SGI_RAY_VOID;
+    return SGI_RAY_LOST;
 }
 
 static double aimed_area(const sgi_precompute *work)
@@ -87,7 +87,9 @@ static float trace_ray(sgi_precompute *work, size_t index, vec3s home, vec3s ori
         end = work->cell_samples[cell];
         if (end & SGI_CELL_CROSSED)
             end = sample_on_side(work, &hit, direction, end & ~SGI_CELL_CROSSED);
-        if (end != SGI_RAY_VOID && is_left_to_aim(work, end, home))
+        if (end == (work->cell_samples[cell] & ~SGI_CELL_CROSSED))
+            atomic_fetch_add_explicit(&work->cell_rays[cell], 1, memory_order_relaxed);
+        if (end != SGI_RAY_LOST && is_left_to_aim(work, end, home))
             end = SGI_RAY_VOID;
     }
     work->rays.ends[index] = end;

@@ -1,12 +1,12 @@
 /* Samples: evenly spaced patches of cells that have one material, face one way, and lie on one side
  * of any wall. */
+#include "level/texel.h"
 #include "transport/precompute.h"
-#include "uv/keys.h"
 
 /* Poisson-disc thinning leaves about one point for each square of this many radii. */
 static const float SPACING_PER_RADIUS = 1.1f;
-/* Cells of one sample turn at most about 65 degrees from its first. */
-static const float LEAST_ALIGNMENT = 0.42f;
+/* Cells of one sample turn at most about 50 degrees from its first. */
+static const float LEAST_ALIGNMENT = 0.64f;
 /* Emissive materials that cover less of the level than this get rays aimed at them. */
 static const double SMALL_EMITTER = 0.05;
 
@@ -49,21 +49,26 @@ static sgi_result thin_cells(sgi_precompute *work, float share)
     return SGI_OK;
 }
 
-/* A cell that a mask has cut away still takes the hits on what is left of it. */
-static float weight_of(const sgi_cell *cell)
+/* By area at first, and then by how much of it is seen: what lies in a crack or behind a curtain
+ * must not darken the rest. A cell that a mask has cut away has the wrong colour. */
+static float weight_of(const sgi_precompute *work, uint32_t id)
 {
-    return cell->solid ? cell->area : 1e-3f * cell->area;
+    const sgi_cell *cell = &work->cells.at[id];
+    float spacing = work->spacings[cell->renderer];
+    float weight = cell->area / (spacing * spacing) + (float)work->cell_rays[id];
+    return cell->solid ? weight : 1e-3f * weight;
 }
 
 static uint32_t middle_cell(const sgi_precompute *work, const uint32_t *cells, uint32_t count,
-                            vec3s center, vec3s normal)
+                            vec3s center, vec3s normal, float density)
 {
     uint32_t best = cells[0];
     float least = INFINITY, spacing = work->spacings[work->cells.at[best].renderer];
     for (uint32_t i = 0; i < count; i++) {
         const sgi_cell *cell = &work->cells.at[cells[i]];
+        float hidden = fmaxf(1.0f - weight_of(work, cells[i]) / (density * cell->area), 0.0f);
         float cost = glms_vec3_distance2(cell->position, center) / (spacing * spacing) -
-                     glms_vec3_dot(cell->face_normal, normal) + (cell->solid ? 0.0f : 1.0f);
+                     glms_vec3_dot(cell->face_normal, normal) + hidden * hidden;
         if (cost < least) {
             least = cost;
             best = cells[i];
@@ -80,70 +85,47 @@ static float glow_of(const sgi_precompute *work, const sgi_cell *cell, vec3s tin
         glms_vec3_mul(tint, sgi_v3(sgi_level_slot_material(work->level, cell->slot)->emission)));
 }
 
-static sgi_sample average_cells(const sgi_precompute *work, const uint32_t *cells, uint32_t count)
+static void average_cells(sgi_precompute *work, uint32_t index)
 {
-    sgi_sample sample = {.site = SGI_NONE};
+    const uint32_t *cells = sgi_bucket_items(&work->sample_cells, index);
+    uint32_t count = sgi_bucket_size(&work->sample_cells, index);
+    sgi_sample *sample = &work->samples.at[index];
     vec3s center = glms_vec3_zero();
     float total = FLT_MIN;
+    sample->area = 0.0f;
     for (uint32_t i = 0; i < count; i++) {
         const sgi_cell *cell = &work->cells.at[cells[i]];
-        sgi_hit hit = sgi_cell_point(work, cells[i], (vec2s){{0.5f, 0.5f}});
-        sgi_hit_tint tint = sgi_tracer_tint(work->tracer, &hit);
-        total += weight_of(cell);
-        float share = i ? weight_of(cell) / total : 1.0f;
+        float weight = weight_of(work, cells[i]);
+        total += weight;
+        float share = i ? weight / total : 1.0f;
         center = glms_vec3_lerp(center, cell->position, share);
-        sample.normal = glms_vec3_lerp(sample.normal, cell->face_normal, share);
-        sample.albedo = glms_vec3_lerp(sample.albedo, tint.albedo, share);
-        sample.emission = glms_vec3_lerp(sample.emission, tint.emission, share);
-        sample.area += cell->area;
+        sample->normal = glms_vec3_lerp(sample->normal, cell->face_normal, share);
+        sample->albedo = glms_vec3_lerp(sample->albedo, sgi_rgb9e5_unpack(cell->albedo), share);
+        sample->emission = glms_vec3_lerp(sample->emission, sgi_rgb9e5_unpack(cell->emission), share);
+        sample->area += cell->area;
     }
-    sample.cell = middle_cell(work, cells, count, center, sample.normal);
-    sample.glow = glow_of(work, &work->cells.at[sample.cell], sample.emission);
-    return sample;
+    sample->cell = middle_cell(work, cells, count, center, sample->normal, total / sample->area);
+    sample->glow = glow_of(work, &work->cells.at[sample->cell], sample->emission);
 }
 
-typedef struct averaging {
-    sgi_precompute *work;
-    sgi_buckets members; /* of each leading cell */
-} averaging;
-
-enum { SAMPLES_PER_JOB = 512 };
-
-static void average_job(void *context, uint32_t job, uint32_t worker)
+/* Turns the leading cells in `cell_samples` into samples. */
+static bool number_samples(sgi_precompute *work)
 {
-    (void)worker;
-    const averaging *self = context;
-    sgi_precompute *work = self->work;
-    uint32_t end = SGI_MIN((job + 1) * SAMPLES_PER_JOB, work->samples.count);
-    for (uint32_t s = job * SAMPLES_PER_JOB; s < end; s++) {
-        const uint32_t *cells = sgi_bucket_items(&self->members, work->samples.at[s].cell);
-        uint32_t count = sgi_bucket_size(&self->members, work->samples.at[s].cell);
-        work->samples.at[s] = average_cells(work, cells, count);
-        for (uint32_t i = 0; i < count; i++)
-            work->cell_samples[cells[i]] =
-                s | (work->cells.at[cells[i]].crossed ? SGI_CELL_CROSSED : 0);
-    }
-}
-
-static sgi_result average_samples(sgi_precompute *work, float share)
-{
-    sgi_error *error = work->baking->error;
-    averaging self = {.work = work};
-    if (!sgi_buckets_fill(work->heap, &self.members, work->cells.count, work->cell_samples,
-                          work->cells.count))
-        return SGI_OUT_OF_MEMORY(error);
-    for (uint32_t i = 0; i < work->cells.count; i++)
-        if (work->cell_samples[i] == i &&
-            !SGI_PUSH(work->heap, work->samples, (sgi_sample){.cell = i}))
-            return SGI_OUT_OF_MEMORY(error);
-    SGI_REQUIRE(work->samples.count <= MAX_SAMPLES, SGI_ERROR_LIMIT,
-                "the surfaces are too intricate for realtime GI: lower realtime_resolution");
-    SGI_TRY(sgi_baking_run(work->baking, share,
-                           (work->samples.count + SAMPLES_PER_JOB - 1) / SAMPLES_PER_JOB,
-                           average_job, &self));
-    sgi_free(work->heap, self.members.starts);
-    sgi_free(work->heap, self.members.items);
-    return SGI_OK;
+    uint32_t cells = work->cells.count, count = 0, *owners = work->cell_samples;
+    uint32_t *numbers = SGI_NEW(work->heap, uint32_t, cells);
+    if (!numbers)
+        return false;
+    for (uint32_t i = 0; i < cells; i++)
+        numbers[i] = owners[i] == i ? count++ : SGI_NONE;
+    for (uint32_t i = 0; i < cells; i++)
+        owners[i] = numbers[owners[i]];
+    sgi_free(work->heap, numbers);
+    if (!SGI_RESIZE(work->heap, work->samples, count) ||
+        !sgi_buckets_fill(work->heap, &work->sample_cells, count, owners, cells))
+        return false;
+    for (uint32_t i = 0; i < cells; i++)
+        owners[i] |= work->cells.at[i].crossed ? SGI_CELL_CROSSED : 0;
+    return true;
 }
 
 static bool list_aimed_cells(sgi_precompute *work)
@@ -174,11 +156,33 @@ static bool list_aimed_cells(sgi_precompute *work)
 sgi_result sgi_make_samples(sgi_precompute *work, float share)
 {
     SGI_TRY(thin_cells(work, 0.8f * share));
-    SGI_TRY(average_samples(work, 0.2f * share));
+    sgi_error *error = work->baking->error;
+    work->cell_rays = SGI_NEW(work->heap, atomic_uint, work->cells.count);
+    if (!work->cell_rays || !number_samples(work))
+        return SGI_OUT_OF_MEMORY(error);
+    SGI_REQUIRE(work->samples.count <= MAX_SAMPLES, SGI_ERROR_LIMIT,
+                "the surfaces are too intricate for realtime GI: lower realtime_resolution");
+    SGI_TRY(sgi_for_each(work, 0.2f * share, work->samples.count, 512, average_cells));
     if (!list_aimed_cells(work) ||
         !SGI_RESIZE(work->heap, work->sample_tree.points, work->samples.count))
         return SGI_OUT_OF_MEMORY(work->baking->error);
     for (uint32_t s = 0; s < work->samples.count; s++)
         work->sample_tree.points.at[s] = (sgi_point){sgi_sample_cell(work, s)->position, s};
     return sgi_point_tree_build(&work->sample_tree, work->baking);
+}
+
+static void weigh_sample(sgi_precompute *work, uint32_t index)
+{
+    sgi_sample *sample = &work->samples.at[index];
+    uint32_t before = sample->cell;
+    /* Aimed rays choose by area, so the mean by area stays right for them. */
+    if (!sample->is_aimed)
+        average_cells(work, index);
+    uint32_t site = sample->cell == before ? SGI_NONE : sgi_feedback_site(work, index);
+    sample->site = site == SGI_NONE ? sample->site : site;
+}
+
+sgi_result sgi_weigh_samples(sgi_precompute *work, float share)
+{
+    return sgi_for_each(work, share, work->samples.count, 512, weigh_sample);
 }

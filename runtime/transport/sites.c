@@ -123,19 +123,25 @@ static sgi_site site_at_sample(const sgi_precompute *work, uint32_t sample)
                       .texel = SGI_NONE};
 }
 
-/* In place of a sample's site: it needs one of its own. */
-#define WANTS_SITE (SGI_NONE - 1)
-
-static void find_feedback(sgi_precompute *work, uint32_t sample)
+uint32_t sgi_feedback_site(const sgi_precompute *work, uint32_t sample)
 {
     sgi_site own = site_at_sample(work, sample);
     sgi_site_query query = {own.position, own.anchor.normal, &own.anchor,
                             own.size,     FEEDBACK_RADIUS,   FEEDBACK_TURN};
     sgi_neighbor found;
-    if (sgi_sites_near(work, &query, 1, &found))
-        work->samples.at[sample].site = found.id;
-    else if (sgi_burial(work->tracer, &own.anchor, sample) < SGI_WHOLLY_BURIED)
-        work->samples.at[sample].site = WANTS_SITE;
+    return sgi_sites_near(work, &query, 1, &found) ? found.id : SGI_NONE;
+}
+
+/* In place of a sample's site: it needs one of its own. */
+#define WANTS_SITE (SGI_NONE - 1)
+
+static void find_feedback(sgi_precompute *work, uint32_t sample)
+{
+    uint32_t site = sgi_feedback_site(work, sample);
+    sgi_spot spot = site_at_sample(work, sample).anchor;
+    if (site == SGI_NONE && sgi_burial(work->tracer, &spot, sample) < SGI_WHOLLY_BURIED)
+        site = WANTS_SITE;
+    work->samples.at[sample].site = site;
 }
 
 static sgi_result add_sample_sites(sgi_precompute *work)

@@ -27,8 +27,8 @@ float sgi_burial(const sgi_tracer *tracer, const sgi_spot *spot, uint32_t seed)
     sgi_axes axes = sgi_axes_about(spot->face_normal);
     uint32_t inside = 0;
     for (uint32_t i = 0; i < BURIAL_RAYS; i++) {
-        /* The first quarter is spread over the whole view too, and clears most spots. */
-        if (i == BURIAL_RAYS / 4 && !inside)
+        /* The first half is spread over the whole view too, and clears most spots. */
+        if (i == BURIAL_RAYS / 2 && !inside)
             break;
         vec3s direction = sgi_cosine_direction(&axes, axes.normal, sgi_sobol(i, sgi_hash(seed)));
         sgi_hit hit;

@@ -4,7 +4,7 @@
 #include "transport/sites.h"
 
 /* With this much of its view inside things, a spot is likely outside the level or under a floor. */
-static const float DOUBTFUL = 0.25f;
+static const float DOUBTFUL = 0.12f;
 /* A bilinear lookup reads texels up to the square root of 2 away. */
 static const float STAND_IN_TEXELS = 1.6f;
 
