@@ -6,8 +6,6 @@
 
 /* The error of a cluster that is seen evenly, next to one of which a single end is seen. */
 static const float EVEN_ERROR = 0.15f;
-/* A split is not worth a link below this share of the rays, over the budget. */
-static const float LEAST_GAIN = 1.0f;
 
 enum { UNEVENNESS_PROBES = 6 };
 
@@ -146,7 +144,8 @@ static void link_roots(sgi_cut *cut)
         sgi_range rest = {0, cut->rank_count};
         for (uint32_t i = 0; i <= work->out->systems.count && rest.count; i++) {
             uint32_t root = work->roots[i];
-            if (root == SGI_NONE || cut->ranks[rest.first] >= sgi_range_end(work->clusters[root].ranks))
+            if (root == SGI_NONE ||
+                cut->ranks[rest.first] >= sgi_range_end(work->clusters[root].ranks))
                 continue;
             sgi_range seen = {rest.first,
                               count_before(cut, rest, sgi_range_end(work->clusters[root].ranks))};
@@ -163,18 +162,19 @@ static int compare_links(const void *a, const void *b)
     return ((const sgi_link *)a)->seen.first < ((const sgi_link *)b)->seen.first ? -1 : 1;
 }
 
-void sgi_cut_choose(sgi_cut *cut, uint32_t budget)
+void sgi_cut_choose(sgi_cut *cut, uint32_t budget, float least_gain)
 {
     list_ranks(cut);
     link_roots(cut);
-    float least = LEAST_GAIN * (float)cut->sums[cut->rank_count] / (float)budget;
+    float least = least_gain * (float)cut->sums[cut->rank_count] / (float)budget;
     while (cut->link_count && cut->links[0].gain > least &&
            cut->link_count < (cut->links[0].gain == INFINITY ? SGI_MAX_LINKS : budget)) {
         sgi_range seen = cut->links[0].seen;
         const uint32_t *children = cut->work->clusters[cut->links[0].node].children;
         uint32_t first = count_before(cut, seen, cut->work->clusters[children[1]].ranks.first);
         replace_first(cut, make_link(cut, children[0], (sgi_range){seen.first, first}));
-        push_link(cut, make_link(cut, children[1], (sgi_range){seen.first + first, seen.count - first}));
+        push_link(cut,
+                  make_link(cut, children[1], (sgi_range){seen.first + first, seen.count - first}));
     }
     qsort(cut->links, cut->link_count, sizeof *cut->links, compare_links);
     for (uint32_t i = 0; i < cut->rank_count; i++)

@@ -20,15 +20,16 @@ typedef struct sgi_cut {
     uint32_t *ranks;          /* those ranks, rising */
     double *sums;             /* of the masses before each of them */
     uint32_t rank_count;
-    uint16_t *link_of; /* each of those ranks; `link_count` if it was left out */
+    uint16_t *link_of;             /* each of those ranks; `link_count` if it was left out */
     sgi_link links[SGI_MAX_LINKS]; /* in the order of the trees */
     uint32_t link_count;
 } sgi_cut;
 
 bool sgi_cut_init(sgi_cut *cut, const sgi_precompute *work);
 void sgi_cut_add_set(sgi_cut *cut, uint32_t set, float weight);
-/* Makes at most `budget` links, unless more systems and regions than that are seen. */
-void sgi_cut_choose(sgi_cut *cut, uint32_t budget);
+/* Makes at most `budget` links, unless more systems and regions than that are seen. It stops early
+ * once a split gains less than `least_gain` of a link's even share of the rays. */
+void sgi_cut_choose(sgi_cut *cut, uint32_t budget, float least_gain);
 void sgi_cut_clear(sgi_cut *cut);
 
 /* The rank that a ray ends in, or SGI_NONE. */

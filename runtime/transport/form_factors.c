@@ -25,6 +25,9 @@ static const float AIMED_WIDTH = 0.15f;
 enum { BUNDLE_LINKS = 16 };
 static const float CHANCE = 0.6f;
 
+/* Blocks with a plain view, as on a roof, get fewer links than their budget. */
+static const float LEAST_GAIN = 1.0f;
+
 /* Columns past the links. */
 enum { LOST, BLACK, VOID, EXTRA_COLUMNS };
 
@@ -129,7 +132,8 @@ static void count_rays(const sgi_cut *cut, sgi_pooling *pooling, uint32_t set, f
     const sgi_rays *rays = &cut->work->rays;
     for (size_t i = (size_t)set * rays->per_set; i < (size_t)(set + 1) * rays->per_set; i++) {
         uint32_t rank = sgi_end_rank(cut->work, rays->ends[i], rays->headings[i]);
-        ends[rank != SGI_NONE ? cut->link_of[rank] : cut->link_count + rays->ends[i] - SGI_RAY_LOST] += 1.0f;
+        ends[rank != SGI_NONE ? cut->link_of[rank]
+                              : cut->link_count + rays->ends[i] - SGI_RAY_LOST] += 1.0f;
         headings[pooling->sky_links[rays->headings[i]]] += 1.0f;
     }
     for (size_t i = 0; rays->aimed && i < SGI_AIMED_RAYS; i++) {
@@ -150,7 +154,6 @@ static void count_members(const sgi_cut *cut, sgi_pooling *pooling)
         unblocked(pooling, cut->link_count, site->centroid, site, pooling->expected[m]);
         pooling->expected[m][cut->link_count] = 0.0f;
         count_rays(cut, pooling, pooling->sites[m], pooling->rays[m], pooling->expected[m]);
-        
     }
 }
 
@@ -177,7 +180,8 @@ static void choose_widths(const sgi_pooling *restrict links, uint32_t count, con
     for (uint32_t l = 0; l < count; l++) {
         float x = links->center[0][l] - at.x, y = links->center[1][l] - at.y;
         float z = links->center[2][l] - at.z;
-        float far = (sqrtf(x * x + y * y + z * z) * per_metre - NEAR_TEXELS) / (FAR_TEXELS - NEAR_TEXELS);
+        float far =
+            (sqrtf(x * x + y * y + z * z) * per_metre - NEAR_TEXELS) / (FAR_TEXELS - NEAR_TEXELS);
         far = far < 0.0f ? 0.0f : far;
         far = far > 1.0f ? 1.0f : far;
         far += (AIMED_WIDTH - far) * links->aimed[l];
@@ -278,7 +282,7 @@ void sgi_form_factors_of_block(sgi_form_factors *factors, const uint32_t sites[S
     sgi_cut_clear(cut);
     for (uint32_t m = 0; m < pooling->member_count; m++)
         sgi_cut_add_set(cut, pooling->sites[m], pooling->relevance[m]);
-    sgi_cut_choose(cut, budget);
+    sgi_cut_choose(cut, budget, LEAST_GAIN);
     describe_links(cut, pooling);
     count_members(cut, pooling);
     for (uint32_t lane = 0; lane < SGI_BATCH; lane++) {
@@ -328,7 +332,8 @@ void sgi_form_factors_of_probe(sgi_form_factors *factors, uint32_t probe, uint32
     sgi_cut_clear(cut);
     for (uint32_t set = first; set < first + sets; set++)
         sgi_cut_add_set(cut, set, 1.0f);
-    sgi_cut_choose(cut, budget);
+    /* Higher coefficients are differences of weights, which stay precise only in small links. */
+    sgi_cut_choose(cut, budget, 0.0f);
     describe_links(cut, pooling);
 
     link_row ends = {0}, headings = {0}, open = {0};

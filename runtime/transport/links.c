@@ -9,7 +9,9 @@ static const uint32_t LINK_BUDGETS[] = {
 enum {
     FEW_BLOCKS = 1000,
     RUNS = 14, /* toward the faces and the corners of a cube */
-    MAX_QUADS = SGI_MAX_LINKS / 4 + RUNS,
+    /* A probe's link that has more than 1 / HEAVY_LINKS of its weight gets a second place. */
+    HEAVY_LINKS = 48,
+    MAX_QUADS = SGI_MAX_LINKS / 4 + RUNS + HEAVY_LINKS / 4,
     JOBS_PER_ROUND = 1024
 };
 
@@ -37,7 +39,8 @@ typedef struct linking {
     uint32_t first, budget;
 } linking;
 
-/* Which link fills each place of the quads; SGI_NONE pads a run. */
+/* Which link fills each place of the quads; SGI_NONE pads a run. A link that is repeated stores
+ * most of its weight in the first place and the rest in the second, which doubles its precision. */
 typedef struct link_order {
     uint32_t links[4 * MAX_QUADS], count;
 } link_order;
@@ -63,11 +66,14 @@ static double pack_lane(packed *out, const link_order *order, uint32_t lane, con
     for (uint32_t i = 0; i < order->count && largest > 0.0f; i++) {
         if (order->links[i] == SGI_NONE)
             continue;
-        float wanted = weights[order->links[i]] / largest * LARGEST_WEIGHT, rounded;
-        float limit = MOST_CARRY * wanted;
-        uint32_t code = encode_weight(wanted + glm_clamp(carry, -limit, limit), &rounded);
-        out->quads[i / 4].weights[lane] |= code << 8 * (i % 4);
-        carry += wanted - rounded;
+        float whole = weights[order->links[i]] / largest * LARGEST_WEIGHT, wanted = whole, rounded;
+        if (i + 1 < order->count && order->links[i + 1] == order->links[i])
+            wanted *= 1.0f - MOST_CARRY;
+        else if (i && order->links[i - 1] == order->links[i])
+            wanted *= MOST_CARRY;
+        wanted += glm_clamp(carry, -MOST_CARRY * whole, MOST_CARRY * whole);
+        out->quads[i / 4].weights[lane] |= encode_weight(wanted, &rounded) << 8 * (i % 4);
+        carry = wanted - rounded;
         sum += rounded;
     }
     return sum;
@@ -87,14 +93,32 @@ static float scale_for(double sum, float total)
     return sum > 0.0 ? (float)(total / (sum * WEIGHT_UNIT * SGI_WEIGHT_GAIN)) : 0.0f;
 }
 
-/* Appends the links of one run. `runs` is NULL if there is only one. */
+static void pad_order(link_order *order)
+{
+    while (order->count % 4)
+        order->links[order->count++] = SGI_NONE;
+}
+
+/* Appends the links of one run. */
 static void order_run(const sgi_cut *cut, const uint8_t *runs, uint32_t run, link_order *order)
 {
     for (uint32_t l = 0; l < cut->link_count; l++)
-        if (!runs || runs[l] == run)
+        if (runs[l] == run)
             order->links[order->count++] = l;
-    while (order->count % 4)
-        order->links[order->count++] = SGI_NONE;
+    pad_order(order);
+}
+
+static void order_probe(const sgi_form_factors *factors, link_order *order)
+{
+    float total = 0.0f;
+    for (uint32_t l = 0; l < factors->cut.link_count; l++)
+        total += factors->weights[0][l];
+    for (uint32_t l = 0; l < factors->cut.link_count; l++) {
+        order->links[order->count++] = l;
+        if (factors->weights[0][l] * HEAVY_LINKS > total)
+            order->links[order->count++] = l;
+    }
+    pad_order(order);
 }
 
 static void pack_nodes(const sgi_cut *cut, const link_order *order, packed *out)
@@ -102,14 +126,16 @@ static void pack_nodes(const sgi_cut *cut, const link_order *order, packed *out)
     out->quad_count = order->count / 4;
     memset(out->quads, 0, out->quad_count * sizeof *out->quads);
     for (uint32_t i = 0; i < order->count; i++)
-        out->quads[i / 4].nodes[i % 4] = order->links[i] == SGI_NONE ? sgi_black_node(cut->work->out)
-                                                                     : cut->links[order->links[i]].node;
+        out->quads[i / 4].nodes[i % 4] = order->links[i] == SGI_NONE
+                                             ? sgi_black_node(cut->work->out)
+                                             : cut->links[order->links[i]].node;
 }
 
 static vec3s link_direction(const sgi_cut *cut, uint32_t link, vec3s from)
 {
     vec3s center = cut->work->clusters[cut->links[link].node].center;
-    vec3s offset = sgi_is_sky(cut->work, cut->links[link].node) ? center : glms_vec3_sub(center, from);
+    vec3s offset =
+        sgi_is_sky(cut->work, cut->links[link].node) ? center : glms_vec3_sub(center, from);
     return sgi_unit_or(offset, glms_vec3_zero());
 }
 
@@ -171,14 +197,16 @@ static void block_job(void *context, uint32_t index, uint32_t worker)
     const linking *self = context;
     sgi_form_factors *factors = &self->factors[worker];
     packed *out = &self->results[index];
-    const uint32_t *sites = self->work->receiver_sites.at + (size_t)(self->first + index) * SGI_BATCH;
+    const uint32_t *sites =
+        self->work->receiver_sites.at + (size_t)(self->first + index) * SGI_BATCH;
     link_order order = {.count = 0};
     sgi_form_factors_of_block(factors, sites, self->budget);
     pack_runs(factors, sites, &order, out);
     pack_nodes(&factors->cut, &order, out);
     for (uint32_t lane = 0; lane < SGI_BATCH; lane++) {
         const float *weights = factors->weights[lane];
-        double sum = pack_lane(out, &order, lane, weights, largest_of(weights, factors->cut.link_count));
+        double sum =
+            pack_lane(out, &order, lane, weights, largest_of(weights, factors->cut.link_count));
         out->scale[lane] = scale_for(sum, SGI_PI * factors->lit[lane]);
     }
 }
@@ -191,7 +219,7 @@ static void probe_job(void *context, uint32_t index, uint32_t worker)
     link_order order = {.count = 0};
     sgi_form_factors_of_probe(factors, self->work->out->probes.at[self->first + index].probe,
                               self->budget);
-    order_run(&factors->cut, NULL, 0, &order);
+    order_probe(factors, &order);
     pack_nodes(&factors->cut, &order, out);
     float largest = largest_of(factors->weights[0], factors->cut.link_count);
     out->run_count = 0;
@@ -239,7 +267,8 @@ sgi_result sgi_make_links(sgi_precompute *work, float share)
                     .factors = SGI_NEW(work->heap, sgi_form_factors, workers),
                     .results = SGI_NEW(work->heap, packed,
                                        SGI_MIN(SGI_MAX(blocks, probes), (uint32_t)JOBS_PER_ROUND))};
-    bool ok = self.factors && self.results && SGI_RESIZE(&baking->level->heap, work->out->blocks, blocks);
+    bool ok =
+        self.factors && self.results && SGI_RESIZE(&baking->level->heap, work->out->blocks, blocks);
     for (uint32_t i = 0; ok && i < workers; i++)
         ok = sgi_form_factors_init(&self.factors[i], work);
     if (!ok)
