@@ -84,7 +84,8 @@ void build_furnishings(glb *g)
 
     lay_rug(g, KILIM, V3(9.3f, 0, -0.7f), EAST, 2.6f, 3.6f);
     lay_rug(g, KILIM, V3(-BAY, 0, -9.6f), EAST, 2, 3);
-    lay_rug(g, BLUE_CLOTH, V3(4.3f, 0, -5.55f), EAST, 1.6f, 2.8f);
+    lay_rug(g, RED_CLOTH, V3(4.2f, 0, -5.45f), EAST, 1.7f, 3.2f);
+    lay_rug(g, SAFFRON_CLOTH, V3(-1.3f, 0, -5.45f), WEST, 1.7f, 3.2f);
     place_benches(g);
 
     const vec3s tall[] = {V3(6.2f, 0, 6.2f), V3(11.5f, 0, 2.5f), V3(11.5f, 0, -2.5f),

@@ -74,7 +74,7 @@ static void build_orange_tree(shaper *s)
 
 static void plant_trees(glb *g)
 {
-    static const vec3s places[] = {{{4.6f, 0, -2.7f}}, {{4.6f, 0, 2.7f}}, {{-4.2f, 0, -2.7f}}};
+    static const vec3s places[] = {{{4.6f, 0, -2.7f}}, {{4.6f, 0, 2.7f}}, {{-5.6f, 0, -2.8f}}};
     static const vec2s pot[] = {{{.25f, 0}},    {{.35f, .22f}}, {{.4f, .5f}},  {{.44f, .52f}},
                                 {{.44f, .6f}}, {{.37f, .6f}},  {{.36f, .53f}}};
     shaper *s = g->shaper;

@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #define MESSAGE_SECONDS 4.0
 #define LOWEST_SUN 0.02f  /* radians: lower, it would be lost under the ground */
@@ -22,6 +21,11 @@ void viewer_complain(viewer *v, const sgi_error *error)
     cli_report(error);
     snprintf(v->error.text, sizeof v->error.text, "%s", error->message);
     v->error.until = INFINITY;
+}
+
+bool viewer_shows_bundled(const viewer *v)
+{
+    return strcmp(v->world->path, v->bundled_path) == 0;
 }
 
 void viewer_open_file(viewer *v, const char *path)
@@ -84,40 +88,4 @@ void viewer_swing_sun(viewer *v, float right, float up)
     vec_store(sun->direction, glms_vec3_negate(bearing_vector(place)));
     daylight_place_sun(&v->day, place);
     v->on.day_runs = false;
-}
-
-/* "LEVEL-1.EXTENSION" in the working folder, or the first higher number that is free. */
-static void unused_name(const viewer *v, const char *extension, char *name, size_t size)
-{
-    const char *path = v->world ? v->world->path : "softgi", *slash = strrchr(path, '/');
-    const char *stem = slash ? slash + 1 : path, *dot = strrchr(stem, '.');
-    int length = (int)(dot ? (size_t)(dot - stem) : strlen(stem));
-    unsigned number = 0;
-    do
-        snprintf(name, size, "%.*s-%u%s", length, stem, ++number, extension);
-    while (access(name, F_OK) == 0);
-}
-
-static void report_saving(viewer *v, const char *name, sgi_result result, const sgi_error *error)
-{
-    if (result == SGI_OK)
-        viewer_say(v, "Saved %s", name);
-    else
-        viewer_complain(v, error);
-}
-
-void viewer_save_screenshot(viewer *v)
-{
-    char name[PATH_MAX];
-    sgi_error error;
-    unused_name(v, ".png", name, sizeof name);
-    report_saving(v, name, display_save_png(&v->display, name, &error), &error);
-}
-
-void viewer_save_scene(viewer *v)
-{
-    char name[PATH_MAX];
-    sgi_error error;
-    unused_name(v, ".json", name, sizeof name);
-    report_saving(v, name, cli_error(&error, SGI_ERROR_IO, "%s: cannot be saved", name), &error);
 }

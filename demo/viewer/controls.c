@@ -77,6 +77,8 @@ static void press_key(viewer *v, SDL_Keysym key)
         return;
     } else if (key.sym == SDLK_p) {
         v->wants_screenshot = true;
+    } else if (key.sym == SDLK_t) {
+        tour_start(v);
     } else if (key.sym == SDLK_c) {
         step_camera(v, shift);
     } else if (key.sym == SDLK_b) {
@@ -169,6 +171,16 @@ static void turn_wheel(viewer *v, float steps)
     viewer_say(v, "Speed: %.3g m/s", v->flight.speed);
 }
 
+/* All but the keys that only change how the tour is watched. */
+static bool takes_over(const SDL_Event *event)
+{
+    static const SDL_Keycode watching[] = {SDLK_TAB, SDLK_F11, SDLK_p, SDLK_SPACE, SDLK_h, SDLK_LALT, SDLK_LGUI};
+    for (size_t i = 0; event->type == SDL_KEYDOWN && i < SDL_arraysize(watching); i++)
+        if (event->key.keysym.sym == watching[i])
+            return false;
+    return event->type == SDL_KEYDOWN || event->type == SDL_MOUSEBUTTONDOWN || event->type == SDL_DROPFILE;
+}
+
 /* Returns whether the user did something that will change the picture. */
 static bool take_event(viewer *v, const SDL_Event *event)
 {
@@ -222,6 +234,8 @@ void controls_update(viewer *v, float seconds)
     v->ui.pressed = false;
     v->ui.held = v->drag == DRAG_WIDGET;
     for (SDL_Event event; SDL_PollEvent(&event);) {
+        if (takes_over(&event))
+            tour_stop(v);
         if (take_event(v, &event))
             v->last_input = cli_seconds();
         /* However slow the frames, widgets are to see each click, and each key its effect. */

@@ -19,7 +19,8 @@ static const struct {
             {"F", "torch"},
             {"Space", "pause animation"},
             {"R", "reset the lights"},
-            {"Drop a file", "open it"},
+            {"T", "tour of the bundled scene"},
+{"Drop a file", "open it"},
             {"G", "compare GI off and on"},
             {"1 2 3", "baked GI, realtime GI, probes"},
             {"4 5", "shadow maps, anti-aliasing"},
@@ -141,6 +142,7 @@ void hud_draw(viewer *v)
     float floor = canvas_size(c).y - UI_MARGIN;
     double now = cli_seconds();
     ui_begin_frame(&v->ui, c);
+    const char *caption = v->tour.playing ? tour_draw_fade(v) : NULL;
     if (v->world) {
         selection_draw_marks(v);
         if (v->on.wipe)
@@ -152,6 +154,8 @@ void hud_draw(viewer *v)
                             "C  cameras   ·   Tab  panel   ·   H  all keys");
         }
     }
+    if (caption)
+        draw_text_strip(c, &floor, FONT_TITLE, COLOR_TEXT, caption);
     if (v->progress.busy)
         draw_progress(&v->ui, &floor, &v->progress);
     if (v->world)

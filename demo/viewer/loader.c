@@ -35,6 +35,7 @@ struct loader {
     /* The thread's own. */
     request job;
     recipe recipe;
+    light_rig stated;
     sgi_import_desc import;
     input_list inputs;
     char delivered_path[PATH_MAX];
@@ -83,7 +84,7 @@ static bool note_progress(void *user, const char *stage, float fraction, float s
 }
 
 /* Takes the level. */
-static sgi_result deliver(loader *l, sgi_level *level, const sgi_scene *scene, sgi_quality quality,
+static sgi_result deliver(loader *l, sgi_level *level, const sgi_scene *scene,
                           sgi_error *error)
 {
     world *made = NULL;
@@ -92,7 +93,8 @@ static sgi_result deliver(loader *l, sgi_level *level, const sgi_scene *scene, s
         return result;
     memcpy(made->path, l->job.path, sizeof made->path);
     memcpy(l->delivered_path, l->job.path, sizeof made->path);
-    made->quality = quality;
+    if (scene)
+        made->stated = l->stated;
     made->first_of_reading = !l->delivered && !l->job.has_rig;
     l->delivered = true;
 
@@ -126,7 +128,7 @@ static sgi_result bake(loader *l, const sgi_scene *scene, sgi_quality quality,
     sgi_error problem;
     if (entry && cache_store(entry, level, CACHE_MAX_BYTES, &problem) != SGI_OK)
         note_message(l, SGI_SEVERITY_WARNING, problem.message);
-    return deliver(l, level, scene, quality, error);
+    return deliver(l, level, scene, error);
 }
 
 static sgi_result light_scene(loader *l, const sgi_scene *scene, sgi_error *error)
@@ -141,7 +143,7 @@ static sgi_result light_scene(loader *l, const sgi_scene *scene, sgi_error *erro
     bool cacheable = cache_locate(&entry, &l->inputs, &l->import, &l->recipe, recipe_size);
     sgi_level *cached = cacheable ? cache_load(&entry, &l->options->host) : NULL;
     if (cached)
-        return deliver(l, cached, scene, quality, error);
+        return deliver(l, cached, scene, error);
 
     sgi_result result = l->job.has_rig ? SGI_OK : bake(l, scene, SGI_QUALITY_NONE, NULL, error);
     if (result == SGI_OK && quality != SGI_QUALITY_PREVIEW)
@@ -175,10 +177,12 @@ static sgi_result run_job(loader *l, sgi_error *error)
     if (cli_has_extension(path, ".sgi")) {
         sgi_level *level = NULL;
         sgi_result result = sgi_level_load(path, &l->options->host, &level, error);
-        return result == SGI_OK ? deliver(l, level, NULL, SGI_QUALITY_DEFAULT, error) : result;
+        return result == SGI_OK ? deliver(l, level, NULL, error) : result;
     }
     sgi_scene *scene = NULL;
     sgi_result result = sgi_scene_import(path, &l->import, &scene, error);
+    if (result == SGI_OK)
+        rig_read(&l->stated, sgi_scene_contents(scene));
     if (result == SGI_OK && l->job.has_rig)
         result = set_rig(scene, &l->job.rig, error);
     if (result == SGI_OK)

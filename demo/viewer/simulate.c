@@ -60,6 +60,9 @@ static void turn_emission(viewer *v, float seconds)
 void viewer_simulate(viewer *v, float seconds)
 {
     float animated = v->on.animate ? seconds : 0;
+    if (v->tour.due && !v->progress.busy)
+        tour_start(v);
+    tour_advance(v, animated);
     follow_day(v, seconds);
     carry_torch(v);
     turn_emission(v, animated);

@@ -30,6 +30,7 @@ sgi_result viewer_open(const cli_options *options, viewer **result, sgi_error *e
     v->exposure = options->exposure;
     v->animation_time = options->time;
     v->selected.index = SGI_NONE;
+    v->tour.due = !options->input && !options->camera && options->view == SGI_VIEW_FINAL;
 
     const char *bundled = cli_bundled_scene(v->bundled_path, sizeof v->bundled_path);
     const char *path = options->input ? options->input : bundled;
@@ -82,7 +83,7 @@ static sgi_result enter_new_file(viewer *v, bool first, sgi_error *error)
     viewer_jump(v, camera);
     v->speed_unknown = true;
     v->rig = v->world->baked;
-    v->on.emission_turns = strcmp(v->world->path, v->bundled_path) == 0;
+    v->on.emission_turns = viewer_shows_bundled(v);
     v->on.hold_exposure &= first;
     v->on.torch = false;
     viewer_reset_lights(v);
@@ -184,7 +185,7 @@ static sgi_result draw_picture(viewer *v, float elapsed, frame_time *time, sgi_e
 
 static bool leaves_cpu_to_bake(const viewer *v)
 {
-    return v->progress.busy && !v->on.day_runs && cli_seconds() - v->last_input > ACTIVE_SECONDS;
+    return v->progress.busy && !v->on.day_runs && !v->tour.playing && cli_seconds() - v->last_input > ACTIVE_SECONDS;
 }
 
 static void wait_for_next_frame(viewer *v, double work)

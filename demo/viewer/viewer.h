@@ -35,6 +35,14 @@ typedef struct notice {
     double until; /* as cli_seconds */
 } notice;
 
+typedef struct tour {
+    bool due; /* to start by itself, once the bake is done */
+    bool playing;
+    uint32_t shot;
+    float time; /* seconds into the shot */
+    flight start;
+} tour;
+
 typedef struct viewer {
     const cli_options *options;
     char bundled_path[PATH_MAX];
@@ -56,6 +64,8 @@ typedef struct viewer {
     float torch_intensity, torch_reach; /* chosen when it is lit; a reach of 0 while it is out */
     flight flight;
     uint32_t camera; /* the last one jumped to */
+
+    tour tour;
 
     /* The picture. */
     switches on;
@@ -92,6 +102,7 @@ sgi_result viewer_step(viewer *v, sgi_error *error);
 
 void viewer_say(viewer *v, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void viewer_complain(viewer *v, const sgi_error *error);
+bool viewer_shows_bundled(const viewer *v);
 void viewer_open_file(viewer *v, const char *path);
 void viewer_jump(viewer *v, uint32_t camera);
 void viewer_bake_again(viewer *v);
@@ -100,6 +111,9 @@ void viewer_reset_lights(viewer *v);
 /* Hands the sun and the sky to the day cycle. False, with a message, if there is no sun. */
 bool viewer_start_day(viewer *v);
 void viewer_swing_sun(viewer *v, float right, float up);
+
+/* ---- save.c ---- */
+
 void viewer_save_screenshot(viewer *v);
 void viewer_save_scene(viewer *v);
 
@@ -107,6 +121,14 @@ void viewer_save_scene(viewer *v);
 
 /* Moves the day, the torch and the animations on, and gives the world every change. */
 void viewer_simulate(viewer *v, float seconds);
+
+/* ---- tour.c ---- */
+
+void tour_start(viewer *v);
+void tour_stop(viewer *v);
+void tour_advance(viewer *v, float seconds);
+/* Darkens the picture around a cut, and gives the caption of the shot. */
+const char *tour_draw_fade(const viewer *v);
 
 /* ---- controls.c ---- */
 

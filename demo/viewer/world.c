@@ -120,7 +120,8 @@ sgi_result world_create(sgi_level *level, const sgi_scene *scene, const sgi_impo
         rig_read(&w->baked, sgi_scene_contents(scene));
     else
         read_running_rig(w);
-    w->shown = w->baked;
+    w->shown = w->stated = w->baked;
+    w->edit_count = import->edit_count;
     w->own_sky.struct_size = sizeof w->own_sky;
     sgi_sky_get(w->runtime, &w->own_sky, NULL);
     w->torch = SGI_NONE;
@@ -175,13 +176,18 @@ static void show_light(world *w, uint32_t index, const sgi_light *wanted)
     sgi_light_set(w->runtime, index, &light, NULL);
 }
 
-void world_show(world *w, const light_rig *wanted)
+void world_show_lights(world *w, const light_rig *wanted)
 {
     for (uint32_t i = 0; i < wanted->count; i++) {
         if (!same_light(&wanted->lights[i], &w->shown.lights[i]))
             show_light(w, i, &wanted->lights[i]);
         w->shown.lights[i] = wanted->lights[i];
     }
+}
+
+void world_show(world *w, const light_rig *wanted)
+{
+    world_show_lights(w, wanted);
     /* One at a time, since a mode that is refused must not hold the distance back. */
     if (w->shown.shadow_distance != wanted->shadow_distance) {
         sgi_settings settings = running_settings(w);

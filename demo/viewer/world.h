@@ -23,7 +23,7 @@ bool same_light(const sgi_light *a, const sgi_light *b);
 
 typedef struct world {
     char path[PATH_MAX];
-    sgi_quality quality;
+    uint32_t edit_count; /* of the command line's, which apply to the first file alone */
     bool from_level_file; /* so there is no scene to bake again */
     bool first_of_reading; /* the first world since its files were read anew */
     sgi_level *level;
@@ -33,6 +33,7 @@ typedef struct world {
     sgi_camera *cameras;
     uint32_t camera_count;
     sgi_sky own_sky;
+    light_rig stated; /* what the files say */
     light_rig baked;                    /* what the bake was given */
     light_rig shown;                    /* what world_show was last given */
     uint32_t stand_ins[SGI_MAX_LIGHTS]; /* the realtime twin of a mixed light that was moved */
@@ -49,6 +50,7 @@ void world_destroy(world *w);
 
 /* Shows as much of `wanted` as can be shown without a bake. */
 void world_show(world *w, const light_rig *wanted);
+void world_show_lights(world *w, const light_rig *wanted);
 /* Says in `text` which change needs a new bake, if one does. */
 bool world_needs_bake(const world *w, char *text, size_t size);
 /* What a new bake would be given. Changes that need none are left out, for the cache's sake. */

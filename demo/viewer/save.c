@@ -1,0 +1,105 @@
+/* Screenshots and scene files, under new names in the working folder. */
+#include "viewer/viewer.h"
+
+#include <jansson.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { FLOAT_DIGITS = 7 };
+
+/* "LEVEL-1.EXTENSION", or the first higher number that is free. */
+static void unused_name(const viewer *v, const char *extension, char *name, size_t size)
+{
+    const char *slash = strrchr(v->world->path, '/');
+    const char *stem = slash ? slash + 1 : v->world->path, *dot = strrchr(stem, '.');
+    int length = (int)(dot ? (size_t)(dot - stem) : strlen(stem));
+    unsigned number = 0;
+    do
+        snprintf(name, size, "%.*s-%u%s", length, stem, ++number, extension);
+    while (access(name, F_OK) == 0);
+}
+
+static void report(viewer *v, const char *name, sgi_result result, const sgi_error *error)
+{
+    if (result == SGI_OK)
+        viewer_say(v, "Saved %s", name);
+    else
+        viewer_complain(v, error);
+}
+
+void viewer_save_screenshot(viewer *v)
+{
+    char name[PATH_MAX];
+    sgi_error error;
+    unused_name(v, ".png", name, sizeof name);
+    report(v, name, display_save_png(&v->display, name, &error), &error);
+}
+
+static json_t *member(json_t *object, const char *key, json_t *(*make)(void))
+{
+    if (!json_object_get(object, key))
+        json_object_set_new(object, key, make());
+    return json_object_get(object, key);
+}
+
+static json_t *light_entry(json_t *root, const char *name)
+{
+    json_t *lights = member(root, "lights", json_array), *wanted = cli_json_text(name);
+    size_t i = 0;
+    while (i < json_array_size(lights) && !json_equal(json_object_get(json_array_get(lights, i), "name"), wanted))
+        i++;
+    if (i == json_array_size(lights))
+        json_array_append_new(lights, json_pack("{sO}", "name", wanted));
+    json_decref(wanted);
+    return json_array_get(lights, i);
+}
+
+static bool write_light(json_t *entry, const sgi_light *light)
+{
+    static const char *const modes[] = {"realtime", "mixed", "baked"};
+    const float *c = light->color, *p = light->position, *d = light->direction;
+    json_t *keys = json_pack("{sss[fff]s[fff]s[fff]sf}", "mode", modes[light->mode], "position", p[0], p[1], p[2],
+                             "direction", d[0], d[1], d[2], "color", c[0], c[1], c[2], "intensity", light->intensity);
+    json_object_del(keys, light->type == SGI_LIGHT_POINT ? "direction" : light->type == SGI_LIGHT_DIRECTIONAL ? "position" : "");
+    return json_object_update_new(entry, keys) == 0;
+}
+
+/* A runtime knows nothing of changes that need a bake, nor of those that have had one. */
+static sgi_result add_baked_changes(const viewer *v, const char *path, sgi_error *error)
+{
+    static const char *const mixed_modes[] = {"shadowmask", "distance_shadowmask", "baked_indirect", "subtractive"};
+    const light_rig *own = &v->world->stated;
+    json_t *root = json_load_file(path, 0, NULL);
+    bool fine = root != NULL;
+    if (fine && v->rig.mixed_mode != own->mixed_mode)
+        fine = json_object_set_new(member(root, "settings", json_object), "mixed_mode", json_string(mixed_modes[v->rig.mixed_mode])) == 0;
+    for (uint32_t i = 0; fine && i < v->rig.count; i++)
+        if (!same_light(&v->rig.lights[i], &own->lights[i]))
+            fine = write_light(light_entry(root, sgi_level_name(v->world->level, SGI_KIND_LIGHT, i)), &v->rig.lights[i]);
+    char *text = fine ? json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(FLOAT_DIGITS)) : NULL;
+    sgi_result result = text ? sgi_file_write(path, text, strlen(text), error)
+                             : cli_error(error, SGI_ERROR_IO, "%s: the lights could not be written", path);
+    free(text);
+    json_decref(root);
+    return result;
+}
+
+void viewer_save_scene(viewer *v)
+{
+    world *w = v->world;
+    if (w->from_level_file) {
+        viewer_say(v, "A .sgi file does not name its models: open its scene to save changes.");
+        return;
+    }
+    char name[PATH_MAX];
+    sgi_error error;
+    unused_name(v, ".json", name, sizeof name);
+    sgi_import_desc desc = cli_import_desc(v->options);
+    desc.edit_count = w->edit_count;
+    sgi_camera camera = flight_camera(&v->flight);
+    /* The torch and the twins of moved lights are the viewer's own. The next frame restores them. */
+    world_set_torch(w, NULL);
+    world_show_lights(w, &w->baked);
+    sgi_result result = sgi_runtime_save_scene(w->runtime, w->path, &desc, &camera, name, &error);
+    report(v, name, result == SGI_OK ? add_baked_changes(v, name, &error) : result, &error);
+}
