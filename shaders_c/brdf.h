@@ -12,10 +12,12 @@
 /* Keeps the visibility term finite at silhouettes. */
 #define MIN_COSINE 1e-3f
 
-/* Trowbridge and Reitz's distribution (GGX) is alpha2 over this. */
-VINLINE vfloat ggx_distribution_divisor(vfloat n_dot_h2, vfloat alpha2)
+/* Trowbridge and Reitz's distribution (GGX) is alpha2 over this. The sine comes from a cross
+ * product: one minus the cosine squared would need vectors of exactly unit length. */
+VINLINE vfloat ggx_distribution_divisor(vvec3 normal, vvec3 half, vfloat alpha2)
 {
-    vfloat slope = vmax(1.0f - n_dot_h2, vsplat(0.0f)) + n_dot_h2 * alpha2;
+    vvec3 across = vcross3(normal, half);
+    vfloat slope = vlerp(vdot3(across, across), vsplat(1.0f), alpha2);
     return SGI_PI * slope * slope;
 }
 
@@ -63,10 +65,9 @@ VINLINE vreflectance reflectance_of(vvec3 base_color, vfloat metallic, vfloat ro
 VINLINE vvec3 brdf(const vreflectance *surface, vvec3 normal, vvec3 view, vvec3 light,
                    vfloat n_dot_l)
 {
-    vvec3 half = vadd3(view, light);
-    vfloat length2 = vdot3(half, half) + 1e-12f, per_length = vrsqrt(length2);
-    vfloat n_dot_h = vdot3(normal, half) * per_length, v_dot_h = 0.5f * length2 * per_length;
-    vfloat divisor = ggx_distribution_divisor(n_dot_h * n_dot_h, surface->alpha2) *
+    vvec3 half = vnormalize3_rough(vadd3(view, light));
+    vfloat v_dot_h = vdot3(view, half);
+    vfloat divisor = ggx_distribution_divisor(normal, half, surface->alpha2) *
                      smith_visibility_divisor(n_dot_l, surface->n_dot_v, surface->alpha2);
     return vstep3(surface->diffuse, fresnel_schlick(surface->f0, surface->f90, v_dot_h),
                   surface->alpha2 * vrcp_rough(divisor));

@@ -9,12 +9,10 @@ VINLINE vfloat luminance(vvec3 color)
     return 0.2126f * color.x + 0.7152f * color.y + 0.0722f * color.z;
 }
 
-/* A least-squares fit, within a fifth of an 8-bit step. */
+/* A least-squares fit, within an 8-bit step, and 0.5% from a fifth up. */
 VINLINE vfloat srgb_decode(vfloat x)
 {
-    vfloat curve =
-        0.0011593f + x * (0.0263148f + x * (0.5700949f + x * (0.5106828f - x * 0.1082949f)));
-    return vselect(x < 0.04045f, vmax(x * (1.0f / 12.92f), vsplat(0.0f)), curve);
+    return x * (0.059389f + x * (0.302890f + x * (1.336274f + x * (-1.150441f + x * 0.451972f))));
 }
 
 /* Likewise, in the square and the fourth root. For x from 0 to 1. */
@@ -44,11 +42,17 @@ VINLINE vvec3 tone_map(vvec3 color)
     return (vvec3){tone_curve(color.x), tone_curve(color.y), tone_curve(color.z)};
 }
 
-/* From 0 to 1, evenly spread over any small patch: Roberts's R2 sequence (2018). */
-VINLINE vfloat dither_noise(vfloat x, vfloat y)
+/* Dither is Roberts's R2 sequence (2018): evenly spread over any small patch. A pixel's place in it
+ * is linear in its coordinates. */
+static inline float dither_place(float x, float y)
 {
-    vfloat turns = x * 0.7548777f + y * 0.5698403f;
-    return turns - vfloor(turns);
+    return x * 0.7548777f + y * 0.5698403f;
+}
+
+/* From 0 to 1. */
+VINLINE vfloat dither_noise(vfloat place)
+{
+    return place - vfloor(place);
 }
 
 /* sRGB from 0 to 1, to three bytes with x lowest. `rounding` is from 0 to 1. */

@@ -12,12 +12,11 @@ enum {
     FULL_SHARE = 32767
 };
 
-/* The four texels of a sample. Each weight is in both halves of its lane. */
-typedef struct vfootprint {
-    _Alignas(vint) uint32_t index[LANES]; /* of the top left texel */
-    vint across;                          /* left and right: two bytes that sum to 255 */
-    vint top, bottom;                     /* these sum to the sample's share */
-} vfootprint;
+/* Of the four texels of a sample. Each is in both halves of its lane. */
+typedef struct vweights {
+    vint across;      /* left and right: two bytes that sum to 255 */
+    vint top, bottom; /* these sum to the sample's share */
+} vweights;
 
 /* Channels 2 i and 2 i + 1 are the halves of pairs[i]: signed bytes times 255. */
 typedef struct vchannels {
@@ -30,47 +29,44 @@ VINLINE vint both_halves(vint value)
 }
 
 /* `x` and `y` have FRACTION_BITS below the point; `share` is out of FULL_SHARE. */
-VINLINE void footprint_weigh(vfootprint *footprint, vint x, vint y, vint share)
+VINLINE vweights weights_of(vint x, vint y, vint share)
 {
     vint right = both_halves(x & (FRACTION_UNIT - 1));
     vint down = both_halves(y & (FRACTION_UNIT - 1)) << (15 - FRACTION_BITS);
-    footprint->across = (right ^ 0x00ff00ff) | (vint)((vuint)right << 8);
-    footprint->bottom = (vint)vscale_shorts((vshort)both_halves(share), (vshort)down);
-    footprint->top = (vint)((vshort)both_halves(share) - (vshort)footprint->bottom);
+    vshort whole = (vshort)both_halves(share), bottom = vscale_shorts(whole, (vshort)down);
+    return (vweights){(right ^ 0x00ff00ff) | (vint)((vuint)right << 8), (vint)(whole - bottom),
+                      (vint)bottom};
 }
 
 /* `top` and `bottom` hold pairs of bytes: one channel of the left and the right texel. */
-VINLINE vshort filter_pairs(vint top, vint bottom, vint across, vint top_weight, vint bottom_weight)
+VINLINE vshort filter_pairs(vint top, vint bottom, vweights weights)
 {
-    return vscale_shorts(vweigh_pairs(top, across), (vshort)top_weight) +
-           vscale_shorts(vweigh_pairs(bottom, across), (vshort)bottom_weight);
+    return vscale_shorts(vweigh_pairs(top, weights.across), (vshort)weights.top) +
+           vscale_shorts(vweigh_pairs(bottom, weights.across), (vshort)weights.bottom);
 }
 
-/* One row, in the sense of vload_row, of a sample. `pitch` is in texels. */
-VINLINE vshort filter_row(const uint64_t *texels, size_t pitch, const vfootprint *at, int row)
-{
-    return filter_pairs(vpair_bytes(vload_row(texels, at->index, TEXEL_BYTES, row)),
-                        vpair_bytes(vload_row(texels + pitch, at->index, TEXEL_BYTES, row)),
-                        vspread_row(at->across, row), vspread_row(at->top, row),
-                        vspread_row(at->bottom, row));
-}
-
-/* The sum of a sample and, unless it is NULL, a second one. */
-VINLINE vchannels filter_texels(const uint64_t *texels, size_t pitch, const vfootprint *first,
-                                const vfootprint *second)
+/* `index` is of each lane's top left texel, and `pitch` is in texels. */
+VINLINE vchannels filter_texels(const uint64_t *texels, size_t pitch, const uint32_t *index,
+                                vweights weights)
 {
     vchannels result;
     VUNROLL
     for (int row = 0; row < 4; row++)
-        result.pairs[row] = (vint)filter_row(texels, pitch, first, row);
-    if (second) {
-        VUNROLL
-        for (int row = 0; row < 4; row++)
-            result.pairs[row] =
-                (vint)((vshort)result.pairs[row] + filter_row(texels, pitch, second, row));
-    }
+        result.pairs[row] = (vint)filter_pairs(
+            vpair_bytes(vload_row(texels, index, TEXEL_BYTES, row)),
+            vpair_bytes(vload_row(texels + pitch, index, TEXEL_BYTES, row)),
+            (vweights){vspread_row(weights.across, row), vspread_row(weights.top, row),
+                       vspread_row(weights.bottom, row)});
     vtranspose_groups(result.pairs);
     return result;
+}
+
+VINLINE vchannels channels_sum(vchannels a, vchannels b)
+{
+    VUNROLL
+    for (int i = 0; i < 4; i++)
+        a.pairs[i] = (vint)((vshort)a.pairs[i] + (vshort)b.pairs[i]);
+    return a;
 }
 
 /* The signed byte in one half of `pair`, times `scale`. */

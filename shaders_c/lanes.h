@@ -380,6 +380,12 @@ VINLINE vvec3 vgrey3(vfloat a)
     return (vvec3){a, a, a};
 }
 
+/* To a length within 0.04% of 1. Zero stays zero. */
+VINLINE vvec3 vnormalize3_rough(vvec3 a)
+{
+    return vscale3(a, vrsqrt_rough(a.x * a.x + 1e-30f + a.y * a.y + a.z * a.z));
+}
+
 /* Zero stays zero. */
 VINLINE vvec3 vnormalize3(vvec3 a)
 {

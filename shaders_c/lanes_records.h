@@ -9,6 +9,10 @@
 
 typedef uint16_t vshort __attribute__((vector_size(4 * LANES)));
 
+/* Four numbers on every instruction set, for what is worked out once for many lanes. */
+typedef float quad __attribute__((vector_size(16)));
+typedef int32_t quad_int __attribute__((vector_size(16)));
+
 /* A vector is made of groups of 16 bytes. Row r of a fetch holds, in group g, the 16 bytes at
  * base + index[4 g + r] * stride. */
 VINLINE vint vload_row(const void *base, const uint32_t *index, size_t stride, int row)
@@ -69,6 +73,19 @@ VINLINE void vload_records(const void *base, const uint32_t *index, size_t strid
     for (int row = 0; row < 4; row++)
         words[row] = vload_row(base, index, stride, row);
     vtranspose_groups(words);
+}
+
+/* All rows from two places with the same indices. The barrier keeps the compiler from holding on to
+ * more indices than it has registers for. */
+VINLINE void vload_row_pairs(const void *first, const void *second, const uint32_t *index,
+                             size_t stride, vint firsts[4], vint seconds[4])
+{
+    VUNROLL
+    for (int row = 0; row < 4; row++) {
+        __asm__("" : "+r"(index));
+        firsts[row] = vload_row(first, index, stride, row);
+        seconds[row] = vload_row(second, index, stride, row);
+    }
 }
 
 /* Stores indices for vload_row. The barrier makes the compiler read them back from memory, which

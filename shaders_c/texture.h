@@ -8,12 +8,19 @@
 
 /* Two levels are blended over this much of each step between them. For the rest one is enough, and
  * the picture is as continuous. */
-#define MIP_BLEND_WIDTH 0.5f
+#define MIP_BLEND_WIDTH 0.4f
 
-typedef struct vsample {
-    vfootprint levels[2];
-    bool blends; /* some lane needs the second */
-} vsample;
+/* Where lanes sample a sheet: `share` of the sample comes from the level after `level`. */
+typedef struct vsheet_point {
+    vfloat u, v;
+    vint level, share;
+} vsheet_point;
+
+/* A bilinear sample of one level. */
+typedef struct vtap {
+    _Alignas(vint) uint32_t index[LANES];
+    vweights weights;
+} vtap;
 
 /* Into 0..1, whatever it was. */
 VINLINE vfloat wrap_coordinate(vfloat u, sgi_wrap wrap)
@@ -25,52 +32,46 @@ VINLINE vfloat wrap_coordinate(vfloat u, sgi_wrap wrap)
     return vsaturate(u);
 }
 
-VINLINE void sheet_locate_level(const sgi_sheet *sheet, vint level, vfloat u, vfloat v, vint share,
-                                vfootprint *footprint)
+/* `detail` is log2 of the first level's texels in a pixel's width. */
+VINLINE vsheet_point sheet_locate(const sgi_sheet *sheet, vfloat u, vfloat v, vfloat detail)
+{
+    const float lead = 0.5f - 0.5f * MIP_BLEND_WIDTH, slope = FULL_SHARE / MIP_BLEND_WIDTH;
+    detail = vclamp(detail + lead, 0.0f, SGI_SHEET_LEVELS - 2);
+    vint level = vto_int(detail);
+    vfloat blend = (detail - vto_float(level)) * slope - 2.0f * lead * slope;
+    return (vsheet_point){wrap_coordinate(u, sheet->recipe.wrap[0]) * FRACTION_UNIT,
+                          wrap_coordinate(v, sheet->recipe.wrap[1]) * FRACTION_UNIT, level,
+                          vto_int(vclamp(blend, 0.0f, FULL_SHARE))};
+}
+
+/* The second tap is needed only where some lane's share is above 0. */
+VINLINE void sheet_tap(const sgi_sheet *sheet, const vsheet_point *point, bool second, vtap *tap)
 {
     /* Half a texel back to the centres, and one on for the border. */
     const float origin = 0.5f * FRACTION_UNIT;
+    vint level = point->level + (int32_t)second;
     vfloat height = (vfloat)vlookup(sheet->height, level);
-    vint x = vround(u * FRACTION_UNIT * (vfloat)vlookup(sheet->width, level) + origin);
-    vint y = vround(v * FRACTION_UNIT * height + origin);
+    vint x = vround(point->u * (vfloat)vlookup(sheet->width, level) + origin);
+    vint y = vround(point->v * height + origin);
     vint column = x >> FRACTION_BITS;
     vint row = (column >> SGI_STRIP_SHIFT) * vto_int(height + 2.0f) + (y >> FRACTION_BITS);
     vint within = row * SGI_STRIP_PITCH + (column & (SGI_STRIP_WIDTH - 1));
-    vstore_indices(footprint->index, vlookup(sheet->first, level) + within);
-    footprint_weigh(footprint, x, y, share);
+    vstore_indices(tap->index, vlookup(sheet->first, level) + within);
+    tap->weights = weights_of(x, y, second ? point->share : FULL_SHARE - point->share);
 }
 
-/* `detail` is log2 of the first level's texels in a pixel's width. */
-VINLINE void sheet_locate(const sgi_sheet *sheet, vfloat u, vfloat v, vfloat detail,
-                          vsample *sample)
+/* Neighbouring lanes share cache lines, so every other one is enough. */
+VINLINE void sheet_prefetch(const sgi_sheet *sheet, const vtap *tap)
 {
-    const float lead = 0.5f - 0.5f * MIP_BLEND_WIDTH;
-    u = wrap_coordinate(u, sheet->recipe.wrap[0]);
-    v = wrap_coordinate(v, sheet->recipe.wrap[1]);
-    detail = vclamp(detail + lead, 0.0f, SGI_SHEET_LEVELS - 2);
-    vint level = vto_int(detail);
-    vfloat blend = (detail - vto_float(level) - 2.0f * lead) * (FULL_SHARE / MIP_BLEND_WIDTH);
-    vint share = vto_int(vclamp(blend, 0.0f, FULL_SHARE));
-    sheet_locate_level(sheet, level, u, v, FULL_SHARE - share, &sample->levels[0]);
-    sample->blends = vany(share > 0);
-    if (sample->blends)
-        sheet_locate_level(sheet, level + 1, u, v, share, &sample->levels[1]);
+    VUNROLL
+    for (int pair = 0; pair < LANES / 2; pair++)
+        __builtin_prefetch(sheet->texels + tap->index[2 * pair + (pair & 1)] +
+                           (pair >> 1 & 1) * SGI_STRIP_PITCH);
 }
 
-VINLINE void sheet_prefetch(const sgi_sheet *sheet, const vsample *sample)
+VINLINE vchannels sheet_read(const sgi_sheet *sheet, const vtap *tap)
 {
-    for (int level = 0; level <= sample->blends; level++) {
-        VUNROLL
-        for (int lane = 0; lane < LANES; lane++)
-            __builtin_prefetch(sheet->texels + sample->levels[level].index[lane] +
-                               (lane & 1) * SGI_STRIP_PITCH);
-    }
-}
-
-VINLINE vchannels sheet_read(const sgi_sheet *sheet, const vsample *sample)
-{
-    return filter_texels(sheet->texels, SGI_STRIP_PITCH, &sample->levels[0],
-                         sample->blends ? &sample->levels[1] : NULL);
+    return filter_texels(sheet->texels, SGI_STRIP_PITCH, tap->index, tap->weights);
 }
 
 #endif

@@ -6,7 +6,7 @@
 
 enum {
     KEY_JUMP = 2,       /* a larger change of key is another surface */
-    COLOR_CONTRAST = 7, /* a smaller change of each channel shows no steps */
+    COLOR_CONTRAST = 15, /* a smaller change of each channel shows no steps */
     MAX_REACH = 24,     /* pixels that one step is spread over */
     OPAQUE = -0x1000000
 };
@@ -20,7 +20,7 @@ VINLINE vint is_edge(vint a, vint b)
            ((change & 0x010101 * (255 - COLOR_CONTRAST)) != 0);
 }
 
-static void find_edges(const sgi_pipeline *pipeline, uint32_t y)
+static void find_row_edges(const sgi_pipeline *pipeline, uint32_t y)
 {
     const sgi_canvas *canvas = &pipeline->canvas;
     uint32_t width = pipeline->frame.width;
@@ -42,21 +42,21 @@ static uint8_t *target_row(const sgi_frame *frame, size_t y)
     return (uint8_t *)frame->pixels + y * frame->pitch;
 }
 
-void SGI_KERNEL(sgi_present_rows)(const sgi_pipeline *pipeline, uint32_t first_row,
-                                  uint32_t end_row)
+void SGI_KERNEL(sgi_find_edges)(const sgi_pipeline *pipeline, uint32_t first_row, uint32_t end_row)
 {
-    size_t width = pipeline->frame.width;
-    for (uint32_t y = first_row; y < end_row; y++) {
-        const uint32_t *from = pipeline->canvas.colors.at + y * pipeline->canvas.pitch;
-        uint8_t *to = target_row(&pipeline->frame, y);
-        size_t x = 0;
-        for (; x + LANES <= width; x += LANES)
-            vstore_int(to + 4 * x, vload_int(from + x) | OPAQUE);
-        for (; x < width; x++)
-            memcpy(to + 4 * x, &(uint32_t){from[x] | (uint32_t)OPAQUE}, 4);
-        if (sgi_pipeline_has(pipeline, SGI_FEATURE_ANTIALIASING))
-            find_edges(pipeline, y);
-    }
+    for (uint32_t y = first_row; y < end_row; y++)
+        find_row_edges(pipeline, y);
+}
+
+static void copy_row(const sgi_pipeline *pipeline, uint32_t y)
+{
+    const uint32_t *from = pipeline->canvas.colors.at + y * pipeline->canvas.pitch;
+    uint8_t *to = target_row(&pipeline->frame, y);
+    size_t x = 0, width = pipeline->frame.width;
+    for (; x + LANES <= width; x += LANES)
+        vstore_int(to + 4 * x, vload_int(from + x) | OPAQUE);
+    for (; x < width; x++)
+        memcpy(to + 4 * x, &(uint32_t){from[x] | (uint32_t)OPAQUE}, 4);
 }
 
 /* ---- Smoothing them ---- */
@@ -160,7 +160,7 @@ static void smooth_row(const band *rows, int32_t y)
     }
 }
 
-void SGI_KERNEL(sgi_smooth_rows)(const sgi_pipeline *pipeline, uint32_t first_row, uint32_t end_row)
+void SGI_KERNEL(sgi_present_rows)(const sgi_pipeline *pipeline, uint32_t first_row, uint32_t end_row)
 {
     const sgi_canvas *canvas = &pipeline->canvas;
     band rows = {&pipeline->frame,
@@ -169,6 +169,10 @@ void SGI_KERNEL(sgi_smooth_rows)(const sgi_pipeline *pipeline, uint32_t first_ro
                  (ptrdiff_t)canvas->pitch,
                  (int32_t)first_row,
                  (int32_t)end_row};
+    for (uint32_t y = first_row; y < end_row; y++)
+        copy_row(pipeline, y);
+    if (!sgi_pipeline_has(pipeline, SGI_FEATURE_ANTIALIASING))
+        return;
     /* The edges below the row above reach into the band. */
     for (int32_t y = SGI_MAX(rows.first_row - 1, 0); y < rows.end_row; y++)
         smooth_row(&rows, y);

@@ -12,12 +12,11 @@
 #include "shaders_c/texture.h"
 
 enum {
-    BATCH_PIXELS = 96, /* so that a batch and its texels stay in the first-level cache */
-    BATCH_PACKETS = BATCH_PIXELS / LANES,
+    BATCH_PACKETS = 12, /* enough to overlap, and few enough to stay near the first cache */
     VARYINGS = 16
 };
 
-typedef float quad __attribute__((vector_size(16)));
+
 
 /* What is interpolated over every triangle. */
 enum {
@@ -70,7 +69,7 @@ typedef struct packet {
     vvec3 irradiance; /* indirect */
     vvec3 direction;  /* d of both lightmaps, weighted by their light */
     vvec3 reflected;  /* pi times the indirect radiance from the specular lobe */
-    vfloat baked_shadow[4];
+    vfloat baked_shadow[4], realtime_gain;
 
     vvec3 color;
 } packet;
@@ -84,7 +83,8 @@ typedef struct batch {
     const packet_source *sources;
     uint32_t packet_count, pixel_count;
     packet packets[BATCH_PACKETS];
-    vsample samples[BATCH_PACKETS]; /* of the first coat */
+    vtap taps[BATCH_PACKETS][2]; /* of a coat */
+    uint32_t blending;           /* the packets that need their second tap */
     vfloat extra[BATCH_PACKETS][VARYINGS];
 } batch;
 
@@ -93,30 +93,52 @@ static inline const packet *batch_end(const batch *work)
     return work->packets + work->packet_count;
 }
 
+/* A set of packets is a bit for each. Where packets take one of two paths, a loop for each set
+ * costs fewer mispredicted branches than a test for each packet. */
+static inline uint32_t batch_all(const batch *work)
+{
+    return (1u << work->packet_count) - 1;
+}
+
+static inline uint32_t take_first(uint32_t *set)
+{
+    uint32_t first = (uint32_t)__builtin_ctz(*set);
+    *set &= *set - 1;
+    return first;
+}
+
 static inline bool part_has_extras(const sgi_part *part)
 {
     return part->colors || part->coat_count > 1;
 }
 
-/* From the frame's left and top to the centres of pixels of a tile. */
-VINLINE vfloat pixel_x(const sgi_tile *tile, vint pixel)
+/* From the frame's left and top to the centre of a tile's first pixel. */
+typedef struct tile_corner {
+    float x, y;
+} tile_corner;
+
+static inline tile_corner corner_of(const sgi_tile *tile)
 {
-    vint block = pixel >> 2 & (SGI_TILE_SIZE - SGI_BLOCK_SIZE);
-    return vto_float(block | (pixel & (SGI_BLOCK_SIZE - 1))) + ((float)tile->x + 0.5f);
+    return (tile_corner){(float)tile->x + 0.5f, (float)tile->y + 0.5f};
 }
 
-VINLINE vfloat pixel_y(const sgi_tile *tile, vint pixel)
+/* The inverse of sgi_tile_index. */
+VINLINE vfloat pixel_column(vint pixel)
 {
-    vint block = (vint)((vuint)pixel / (SGI_TILE_BLOCKS * SGI_BLOCK_PIXELS));
-    return vto_float(block << 2 | (pixel >> 2 & (SGI_BLOCK_SIZE - 1))) + ((float)tile->y + 0.5f);
+    return vto_float((pixel >> 2 & (SGI_TILE_SIZE - SGI_BLOCK_SIZE)) | (pixel & 3));
+}
+
+VINLINE vfloat pixel_row(vint pixel)
+{
+    return vto_float(((vint)((vuint)pixel / SGI_TILE_SIZE) & ~3) | (pixel >> 2 & 3));
 }
 
 /* Its part along `forward` is 1. */
-VINLINE vvec3 pixel_ray(const sgi_viewpoint *viewpoint, const sgi_tile *tile, vint pixel)
+VINLINE vvec3 pixel_ray(const sgi_viewpoint *viewpoint, tile_corner corner, vint pixel)
 {
     float size = 1.0f / viewpoint->focal;
-    vfloat right = (pixel_x(tile, pixel) - 0.5f * (float)viewpoint->width) * size;
-    vfloat up = (0.5f * (float)viewpoint->height - pixel_y(tile, pixel)) * size;
+    vfloat right = (pixel_column(pixel) + (corner.x - 0.5f * (float)viewpoint->width)) * size;
+    vfloat up = ((0.5f * (float)viewpoint->height - corner.y) - pixel_row(pixel)) * size;
     return vstep3(vstep3(vsplat3(viewpoint->forward), vsplat3(viewpoint->right), right),
                   vsplat3(viewpoint->up), up);
 }

@@ -202,12 +202,37 @@ VINLINE void set_up_facet(facet *to, varyings *extras, float pixel_size)
         set_up_extras(part, shape, pixel_size, extras);
 }
 
+VINLINE void prefetch_corners(const void *array, size_t stride, const uint32_t vertices[3])
+{
+    VUNROLL
+    for (int i = 0; i < 3 && array; i++)
+        __builtin_prefetch((const char *)array + vertices[i] * stride);
+}
+
+VINLINE void prefetch_vertices(const facet *next)
+{
+    const sgi_part *part = next->part;
+    const uint32_t *vertices = part->triangles[next->triangle].v;
+    prefetch_corners(part->positions, sizeof(sgi_float3), vertices);
+    prefetch_corners(part->normals, sizeof(sgi_float3), vertices);
+    prefetch_corners(part->tangents, sizeof(sgi_float4), vertices);
+    prefetch_corners(part->uv0, sizeof(sgi_float2), vertices);
+    prefetch_corners(part->baked.uvs, sizeof(sgi_float2), vertices);
+    prefetch_corners(part->realtime.uvs, sizeof(sgi_float2), vertices);
+}
+
+/* Vertices are seldom in the cache, so they are asked for a few triangles ahead. */
 void SGI_KERNEL(sgi_set_up_facets)(const sgi_viewpoint *viewpoint, facet *facets, varyings *extras,
                                    uint32_t count)
 {
+    const uint32_t lead = 8;
     float pixel_size = 1.0f / viewpoint->focal;
-    for (uint32_t i = 0; i < count; i++)
-        set_up_facet(&facets[i], &extras[i], pixel_size);
+    for (uint32_t i = 0; i < count + lead; i++) {
+        if (i < count)
+            prefetch_vertices(&facets[i]);
+        if (i >= lead)
+            set_up_facet(&facets[i - lead], &extras[i - lead], pixel_size);
+    }
 }
 
 /* ---- Interpolation ---- */
@@ -227,21 +252,18 @@ VINLINE vvec3 load_vectors(const quad *first, const packet_source *source, bool 
 
 /* The rasteriser snaps corners to a grid, so a ray may pass just outside its triangle. The weights
  * are clamped, or a sliver would read another chart's light. */
-VINLINE void locate(const batch *work, const packet_source *source, bool one_facet, packet *p)
+VINLINE void meet_facets(batch *work, uint32_t i, vvec3 ray, bool one_facet)
 {
-    vvec3 ray =
-        pixel_ray(&work->pipeline->viewpoint, work->worker->tile, vload_int(source->pixels));
-    vfloat depth = vload(source->depths);
-    p->position = vscale3(ray, 1.0f / depth);
-    p->view = vscale3(ray, -vrsqrt(vdot3(ray, ray)));
-    p->face = load_vectors(&work->facets->normal, source, one_facet);
-
-    vfloat facing = vmin(vdot3(ray, p->face), vsplat(-1e-6f)), scale = 1.0f / facing;
+    const packet_source *source = &work->sources[i];
+    packet *p = &work->packets[i];
+    vvec3 face = load_vectors(&work->facets->normal, source, one_facet);
+    vfloat facing = vmin(vdot3(ray, face), vsplat(-1e-6f)), scale = 1.0f / facing;
     vfloat second = vdot3(ray, load_vectors(&work->facets->weights[0], source, one_facet));
     vfloat third = vdot3(ray, load_vectors(&work->facets->weights[1], source, one_facet));
+    p->face = face;
     p->weights[0] = vsaturate(second * scale);
     p->weights[1] = vmin(vmax(third * scale, vsplat(0.0f)), 1.0f - p->weights[0]);
-    p->slant = -vlog2_rough(depth) - STRETCH_POWER * vlog2_rough(-facing);
+    p->slant = -vlog2_rough(vload(source->depths)) - STRETCH_POWER * vlog2_rough(-facing);
 }
 
 VINLINE void spread_one(const varyings *from, const vfloat weights[2], vfloat *restrict values)
@@ -271,27 +293,48 @@ VINLINE void spread_many(const varyings *first, size_t stride, const uint32_t *f
     }
 }
 
-void SGI_KERNEL(sgi_interpolate)(batch *work)
+/* Returns the packets that have one facet. Until they have met it, `view` is the ray. */
+static uint32_t cast_rays(batch *work)
 {
+    const sgi_viewpoint viewpoint = work->pipeline->viewpoint;
+    const tile_corner corner = corner_of(work->worker->tile);
     uint32_t single = 0;
     for (uint32_t i = 0; i < work->packet_count; i++) {
         const packet_source *source = &work->sources[i];
-        bool one_facet = vall(vload_int(source->facets) == (int32_t)source->facets[0]);
-        single |= (uint32_t)one_facet << i;
-        if (one_facet)
-            locate(work, source, true, &work->packets[i]);
-        else
-            locate(work, source, false, &work->packets[i]);
+        vvec3 ray = pixel_ray(&viewpoint, corner, vload_int(source->pixels));
+        work->packets[i].position = vscale3(ray, 1.0f / vload(source->depths));
+        work->packets[i].view = ray;
+        single |= (uint32_t)vall(vload_int(source->facets) == (int32_t)source->facets[0]) << i;
     }
-    for (uint32_t i = 0; i < work->packet_count; i++) {
-        const uint32_t *facets = work->sources[i].facets;
+    return single;
+}
+
+void SGI_KERNEL(sgi_interpolate)(batch *work)
+{
+    uint32_t single = cast_rays(work), several = batch_all(work) & ~single;
+    for (uint32_t set = single; set;) {
+        uint32_t i = take_first(&set);
+        meet_facets(work, i, work->packets[i].view, true);
+    }
+    for (uint32_t set = several; set;) {
+        uint32_t i = take_first(&set);
+        meet_facets(work, i, work->packets[i].view, false);
+    }
+    for (uint32_t set = single; set;) {
+        uint32_t i = take_first(&set);
         packet *p = &work->packets[i];
-        if (single >> i & 1)
-            spread_one(&work->facets[facets[0]].common, p->weights, p->common);
-        else
-            spread_many(&work->facets->common, sizeof(facet), facets, p->weights, p->common);
+        spread_one(&work->facets[work->sources[i].facets[0]].common, p->weights, p->common);
+    }
+    for (uint32_t set = several; set;) {
+        uint32_t i = take_first(&set);
+        packet *p = &work->packets[i];
+        spread_many(&work->facets->common, sizeof(facet), work->sources[i].facets, p->weights,
+                    p->common);
+    }
+    for (packet *p = work->packets; p < batch_end(work); p++) {
         const vfloat *normal = p->common + VARYING_NORMAL;
-        p->vertex_normal = vnormalize3((vvec3){normal[0], normal[1], normal[2]});
+        p->vertex_normal = vnormalize3_rough((vvec3){normal[0], normal[1], normal[2]});
+        p->view = vscale3(p->view, -vrsqrt_rough(vdot3(p->view, p->view)));
     }
     for (uint32_t i = 0; i < work->packet_count && part_has_extras(work->part); i++)
         spread_many(work->extras, sizeof(varyings), work->sources[i].facets,

@@ -1,5 +1,5 @@
 /* Drawing a frame. One job takes a tile from its triangles to its finished colours, while they are
- * all in the cache; two short passes over rows then present and anti-alias the picture. */
+ * all in the cache; two short passes over rows then anti-alias and present the picture. */
 #include "core/error.h"
 #include "level/descriptors.h"
 #include "render/kernels.h"
@@ -237,9 +237,9 @@ static void present(const sgi_pipeline *pipeline)
 {
     if (pipeline->frame.format == SGI_TARGET_RGB32F)
         return;
-    run_on_rows(pipeline, SGI_KERNEL_PICK(pipeline->isa, sgi_present_rows));
     if (sgi_pipeline_has(pipeline, SGI_FEATURE_ANTIALIASING))
-        run_on_rows(pipeline, SGI_KERNEL_PICK(pipeline->isa, sgi_smooth_rows));
+        run_on_rows(pipeline, SGI_KERNEL_PICK(pipeline->isa, sgi_find_edges));
+    run_on_rows(pipeline, SGI_KERNEL_PICK(pipeline->isa, sgi_present_rows));
 }
 
 /* The stages run mixed together in each tile, so its time is split as the workers' was. */

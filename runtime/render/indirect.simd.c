@@ -1,91 +1,7 @@
-/* Indirect light and baked shadows at each pixel: from the two lightmaps, or from probes. */
+/* Indirect light for each pixel's normal and specular lobe: from what the lightmaps gave, or from
+ * probes, which give its baked shadows too. */
 #include "render/batch.h"
-#include "shaders_c/color.h"
 #include "shaders_c/harmonics.h"
-
-/* ---- Lightmaps ---- */
-
-VINLINE void clear_shadows(packet *p)
-{
-    for (int channel = 0; channel < 4; channel++)
-        p->baked_shadow[channel] = vsplat(1.0f);
-}
-
-/* Reads the shadowmask, moves the realtime lookup, and returns the gain of its result. */
-VINLINE vfloat read_layers(const batch *work, const vlightmap_point *point, packet *p)
-{
-    /* A little over 1, so that rounding leaves a lit texel fully lit and a dark one dark. */
-    const float mask_gain = 1.001f;
-    vchannels layers = filter_texels(work->pipeline->baked_layers, work->part->baked.page->width,
-                                     &point->footprint, NULL);
-    for (int channel = 0; channel < 4; channel++)
-        if (work->pipeline->lamps.channels >> channel & 1)
-            p->baked_shadow[channel] =
-                vsaturate(channel_signed(&layers, SGI_LAYERS_MASK + channel, mask_gain / 255.0f) +
-                          (0.5f + 0.5f * mask_gain / 255.0f));
-    for (int axis = 0; axis < 2; axis++)
-        p->common[VARYING_REALTIME + axis] +=
-            channel_signed(&layers, SGI_LAYERS_SHIFT + axis, 1.0f / SGI_DETAIL_SHIFT_UNIT);
-    vfloat gain = channel_signed(&layers, SGI_LAYERS_GAIN, 1.0f / SGI_DETAIL_GAIN_UNIT);
-    return vmax(gain + 128.0f / SGI_DETAIL_GAIN_UNIT, vsplat(0.0f));
-}
-
-static void read_baked(batch *work, vfloat gains[BATCH_PACKETS])
-{
-    const sgi_pipeline *pipeline = work->pipeline;
-    const sgi_page *page = work->part->baked.page;
-    const sgi_texel *texels = sgi_shows_baked(pipeline) ? pipeline->level->baked.texels.at : NULL;
-    vlightmap_point points[BATCH_PACKETS];
-    for (uint32_t i = 0; i < work->packet_count && page; i++) {
-        const vfloat *place = work->packets[i].common + VARYING_BAKED;
-        lightmap_locate(page, place[0], place[1], &points[i]);
-    }
-    for (uint32_t i = 0; i < work->packet_count; i++) {
-        packet *p = &work->packets[i];
-        if (page && pipeline->baked_layers) {
-            gains[i] = read_layers(work, &points[i], p);
-        } else {
-            gains[i] = vsplat(1.0f);
-            clear_shadows(p);
-        }
-        vlightmap_sample sample = {vgrey3(vsplat(0.0f)), vgrey3(vsplat(0.0f))};
-        if (page && texels)
-            sample = lightmap_read(texels, page, &points[i]);
-        p->irradiance = sample.irradiance;
-        p->direction = sample.direction;
-    }
-}
-
-static void add_realtime(batch *work, const vfloat gains[BATCH_PACKETS])
-{
-    const sgi_page *page = work->part->realtime.page;
-    const sgi_texel *texels = work->pipeline->runtime->published.texels;
-    vlightmap_point points[BATCH_PACKETS];
-    for (uint32_t i = 0; i < work->packet_count; i++) {
-        const vfloat *place = work->packets[i].common + VARYING_REALTIME;
-        lightmap_locate(page, place[0], place[1], &points[i]);
-    }
-    for (uint32_t i = 0; i < work->packet_count; i++) {
-        packet *p = &work->packets[i];
-        vlightmap_sample sample = lightmap_read(texels, page, &points[i]);
-        p->irradiance = vstep3(p->irradiance, sample.irradiance, gains[i]);
-        vfloat share =
-            luminance(sample.irradiance) * gains[i] * vrcp_rough(luminance(p->irradiance) + 1e-30f);
-        p->direction = vlerp3(p->direction, sample.direction, share);
-    }
-}
-
-void SGI_KERNEL(sgi_read_lightmaps)(batch *work)
-{
-    const sgi_pipeline *pipeline = work->pipeline;
-    if (!work->part->lightmapped)
-        return;
-    vfloat gains[BATCH_PACKETS];
-    read_baked(work, gains);
-    if (work->part->realtime.page && pipeline->runtime->published.texels &&
-        sgi_shows_realtime(pipeline))
-        add_realtime(work, gains);
-}
 
 VINLINE vvec3 lobe_of(const packet *p)
 {
@@ -146,7 +62,7 @@ static void read_probes(batch *work, bool has_surface)
 {
     for (packet *p = work->packets; p < batch_end(work); p++) {
         vvec3 normal = has_surface ? p->normal : p->vertex_normal;
-        vvec3 lobe = has_surface ? vnormalize3(lobe_of(p)) : normal;
+        vvec3 lobe = has_surface ? vnormalize3_rough(lobe_of(p)) : normal;
         p->irradiance = p->reflected = vgrey3(vsplat(0.0f));
         memset(p->baked_shadow, 0, sizeof p->baked_shadow);
         if (work->part->has_volume)
@@ -163,7 +79,7 @@ static void wipe(batch *work, bool has_surface)
     const sgi_frame *frame = &work->pipeline->frame;
     for (uint32_t i = 0; i < work->packet_count; i++) {
         packet *p = &work->packets[i];
-        vfloat x = pixel_x(work->worker->tile, vload_int(work->sources[i].pixels));
+        vfloat x = corner_of(work->worker->tile).x + pixel_column(vload_int(work->sources[i].pixels));
         vfloat kept = vkeep(x > frame->wipe * (float)frame->width, vsplat(1.0f));
         p->irradiance = vscale3(p->irradiance, kept);
         if (has_surface)

@@ -18,10 +18,10 @@ typedef void sgi_develop_tile_fn(const sgi_pipeline *pipeline, const sgi_worker 
 SGI_KERNEL_DECLARE(sgi_develop_tile_fn, sgi_develop_tile);
 
 typedef void sgi_rows_fn(const sgi_pipeline *pipeline, uint32_t first_row, uint32_t end_row);
-/* Copies rows of the canvas to the target and, for anti-aliasing, finds their edges. */
+/* Fills in rows of the canvas's edges. */
+SGI_KERNEL_DECLARE(sgi_rows_fn, sgi_find_edges);
+/* Copies rows of the canvas to the target. With anti-aliasing, it needs every row's edges. */
 SGI_KERNEL_DECLARE(sgi_rows_fn, sgi_present_rows);
-/* Anti-aliases rows of the target, once every row has been presented. */
-SGI_KERNEL_DECLARE(sgi_rows_fn, sgi_smooth_rows);
 
 /* Bits of the canvas's `edges`: the pixel differs from that neighbour. */
 enum { SGI_EDGE_BELOW = 1, SGI_EDGE_RIGHT = 2 };

@@ -6,8 +6,10 @@
 #include "shaders_c/sky.h"
 
 /* When either table is nearly full, all that waits is shaded and both start again. */
-enum { MAX_FACETS = 1024, MAX_PARTS = 64 };
-enum { CACHE_BITS = 9 };
+enum { MAX_FACETS = 2048, MAX_PARTS = 64 };
+/* Packets are read this many at a time, so that their new triangles can be set up together. */
+enum { RUN_PACKETS = 2048 / LANES };
+enum { FACET_CACHE_BITS = 9, MESHLET_CACHE_BITS = 7 };
 
 typedef struct queue {
     uint32_t packet_count, stray_count;
@@ -15,10 +17,9 @@ typedef struct queue {
     packet_source packets[BATCH_PACKETS];
 } queue;
 
-/* Where a triangle's id was last seen. One that has been pushed out is just set up again. */
+/* What a key was last given. One that has been pushed out is just worked out again. */
 typedef struct cache_entry {
-    uint32_t id;
-    uint16_t facet, part;
+    uint32_t key, value;
 } cache_entry;
 
 typedef struct sgi_sorter {
@@ -26,9 +27,13 @@ typedef struct sgi_sorter {
     sgi_shaded_tile *target;
     const sgi_raster *raster;
     bool blending;
-    uint32_t facet_count, ready_facets, part_count;
+    uint32_t facet_count, part_count;
     uint64_t part_keys[MAX_PARTS];
-    cache_entry cache[1 << CACHE_BITS];
+    cache_entry facet_cache[1 << FACET_CACHE_BITS], part_cache[1 << MESHLET_CACHE_BITS];
+    uint32_t ids[MAX_FACETS];
+    uint8_t parts_of[MAX_FACETS];
+    /* For each pixel of a run, its part above its facet; SGI_NONE where it is empty. */
+    _Alignas(vint) uint32_t places[RUN_PACKETS][LANES];
     queue queues[MAX_PARTS];
     sgi_part parts[MAX_PARTS];
     facet facets[MAX_FACETS];
@@ -148,11 +153,6 @@ static void shade_queue(sorter *sort, uint32_t part, uint32_t padding)
 {
     batch *work = &sort->work;
     queue *waiting = &sort->queues[part];
-    SGI_KERNEL(sgi_set_up_facets)
-    (&work->pipeline->viewpoint, sort->facets + sort->ready_facets,
-     sort->extras + sort->ready_facets, sort->facet_count - sort->ready_facets);
-    sort->ready_facets = sort->facet_count;
-
     work->part = &sort->parts[part];
     work->sources = waiting->packets;
     work->packet_count = waiting->packet_count;
@@ -172,8 +172,9 @@ static void shade_queue(sorter *sort, uint32_t part, uint32_t padding)
 
 static void start_afresh(sorter *sort)
 {
-    sort->facet_count = sort->ready_facets = sort->part_count = 0;
-    memset(sort->cache, 0xff, sizeof sort->cache);
+    sort->facet_count = sort->part_count = 0;
+    memset(sort->facet_cache, 0xff, sizeof sort->facet_cache);
+    memset(sort->part_cache, 0xff, sizeof sort->part_cache);
 }
 
 static void shade_all(sorter *sort)
@@ -194,36 +195,68 @@ static void shade_all(sorter *sort)
     }
 }
 
-static uint32_t part_for(sorter *sort, const sgi_fragment_source *source)
+static uint32_t find_part(sorter *sort, uint32_t id)
 {
-    uint64_t key = (uint64_t)source->draw << 33 | (uint64_t)source->submesh << 1 | source->back;
+    sgi_fragment_source source = sgi_raster_source(sort->raster, id);
+    uint64_t key = (uint64_t)source.draw << 33 | (uint64_t)source.submesh << 1 | source.back;
     for (uint32_t part = sort->part_count; part-- > 0;)
         if (sort->part_keys[part] == key)
             return part;
     uint32_t part = sort->part_count++;
     sort->part_keys[part] = key;
     sort->queues[part].packet_count = sort->queues[part].stray_count = 0;
-    sgi_part_describe(&sort->parts[part], sort->work.pipeline, source);
+    sgi_part_describe(&sort->parts[part], sort->work.pipeline, &source);
     return part;
 }
 
-static cache_entry add_facet(sorter *sort, uint32_t id)
+VINLINE cache_entry *cache_slot(cache_entry *cache, int bits, uint32_t key)
 {
-    sgi_fragment_source source = sgi_raster_source(sort->raster, id);
-    uint32_t part = part_for(sort, &source);
-    facet *added = &sort->facets[sort->facet_count];
-    added->part = &sort->parts[part];
-    added->triangle = source.triangle;
-    __builtin_prefetch(added->part->triangles + source.triangle);
-    return (cache_entry){id, (uint16_t)sort->facet_count++, (uint16_t)part};
+    return &cache[key * 0x9e3779b1u >> (32 - bits)];
 }
 
-VINLINE cache_entry facet_for(sorter *sort, uint32_t id)
+/* The triangles of one side of a meshlet are of one part. Whether a triangle is new cannot be
+ * predicted, so that takes no branch. */
+VINLINE uint32_t place_of(sorter *sort, uint32_t id, uint32_t *facet_count)
 {
-    cache_entry *entry = &sort->cache[id * 0x9e3779b1u >> (32 - CACHE_BITS)];
-    if (entry->id != id)
-        *entry = add_facet(sort, id);
-    return *entry;
+    uint32_t meshlet = id & ~(uint32_t)((SGI_MESHLET_TRIANGLES - 1) << 1);
+    cache_entry *part = cache_slot(sort->part_cache, MESHLET_CACHE_BITS, meshlet);
+    if (part->key != meshlet)
+        *part = (cache_entry){meshlet, find_part(sort, id)};
+
+    cache_entry *known = cache_slot(sort->facet_cache, FACET_CACHE_BITS, id);
+    uint32_t is_new = known->key != id, next = *facet_count;
+    uint32_t index = known->value + ((next - known->value) & -is_new);
+    *known = (cache_entry){id, index};
+    sort->ids[next] = id;
+    sort->parts_of[next] = (uint8_t)part->value;
+    *facet_count = next + is_new;
+    return part->value << 16 | index;
+}
+
+VINLINE vint read_places(sorter *sort, const uint32_t *pixels, uint32_t *facet_count)
+{
+    vint ids = vload_int(pixels), places = ids;
+    for (uint32_t left = vbits(ids != (int32_t)SGI_NONE); left;) {
+        uint32_t id = pixels[__builtin_ctz(left)];
+        vint same = ids == (int32_t)id;
+        left &= ~vbits(same);
+        places = vselect_int(same, vsplat_int((int32_t)place_of(sort, id, facet_count)), places);
+    }
+    return places;
+}
+
+static void set_up_new_facets(sorter *sort, uint32_t new_count)
+{
+    uint32_t first = sort->facet_count;
+    for (uint32_t i = first; i < new_count; i++) {
+        facet *added = &sort->facets[i];
+        added->part = &sort->parts[sort->parts_of[i]];
+        added->triangle = sgi_raster_source(sort->raster, sort->ids[i]).triangle;
+        __builtin_prefetch(added->part->triangles + added->triangle);
+    }
+    SGI_KERNEL(sgi_set_up_facets)
+    (&sort->work.pipeline->viewpoint, sort->facets + first, sort->extras + first, new_count - first);
+    sort->facet_count = new_count;
 }
 
 VINLINE void count_packet(sorter *sort, uint32_t part)
@@ -256,7 +289,7 @@ static void draw_background(const sorter *sort, uint32_t first)
     const sgi_pipeline *pipeline = sort->work.pipeline;
     vvec3 color = vgrey3(vsplat(0.0f));
     if (sgi_view_is_radiance(pipeline->frame.view) && sgi_pipeline_has(pipeline, SGI_FEATURE_SKY)) {
-        vvec3 ray = pixel_ray(&pipeline->viewpoint, sort->work.worker->tile,
+        vvec3 ray = pixel_ray(&pipeline->viewpoint, corner_of(sort->work.worker->tile),
                               vlane_index() + (int32_t)first);
         color =
             sky_radiance(&pipeline->runtime->sky, &pipeline->runtime->sky_image, vnormalize3(ray));
@@ -267,32 +300,48 @@ static void draw_background(const sorter *sort, uint32_t first)
     vstore_int(sort->target->keys + first, vsplat_int(0));
 }
 
-VINLINE void sort_packet(sorter *sort, const sgi_layer_buffer *layer, uint32_t first)
+VINLINE void queue_packet(sorter *sort, const uint32_t *places, uint32_t first, const float *depths)
 {
-    const uint32_t all = (1u << LANES) - 1;
-    vint ids = vload_int(layer->ids + first), places = vsplat_int(0);
-    uint32_t covered = vbits(ids != (int32_t)SGI_NONE), part = 0;
-    if (covered != all && !sort->blending)
-        draw_background(sort, first);
-    for (uint32_t left = covered; left;) {
-        uint32_t id = layer->ids[first + __builtin_ctz(left)];
-        cache_entry entry = facet_for(sort, id);
-        vint same = ids == (int32_t)id;
-        part = entry.part;
-        places = vselect_int(same, vsplat_int(entry.part << 16 | entry.facet), places);
-        left &= ~vbits(same);
-    }
-    if ((covered & vbits(places >> 16 == (int32_t)part)) == all) {
+    vint all = vload_int(places);
+    uint32_t part = places[0] >> 16;
+    if (part < MAX_PARTS && vall(all >> 16 == (int32_t)part)) {
         packet_source *source = &sort->queues[part].packets[sort->queues[part].packet_count];
         vstore_int(source->pixels, vlane_index() + (int32_t)first);
-        vstore_int(source->facets, places & 0xffff);
-        vstore(source->depths, vload(layer->depth + first));
+        vstore_int(source->facets, all & 0xffff);
+        vstore(source->depths, vload(depths));
         count_packet(sort, part);
-    } else if (covered) {
-        uint32_t lanes[LANES];
-        vstore_int(lanes, places);
-        deal_out(sort, first, covered, lanes, layer->depth + first);
+        return;
     }
+    if (!sort->blending && vany(all < 0))
+        draw_background(sort, first);
+    deal_out(sort, first, vbits(all >= 0), places, depths);
+}
+
+/* The packet after `first`, in a tile whose rows of blocks hold `row_pixels` each. */
+VINLINE uint32_t next_packet(uint32_t first, uint32_t row_pixels)
+{
+    const uint32_t full_row = SGI_TILE_SIZE * SGI_BLOCK_SIZE;
+    first += LANES;
+    return first % full_row < row_pixels ? first : first + full_row - row_pixels;
+}
+
+static bool is_nearly_full(const sorter *sort, uint32_t facet_count)
+{
+    return facet_count >= MAX_FACETS - LANES || sort->part_count > MAX_PARTS - LANES;
+}
+
+/* Sorts packets from `first` on, and returns where it stopped. */
+static uint32_t sort_run(sorter *sort, const sgi_layer_buffer *layer, uint32_t first, uint32_t end,
+                         uint32_t row_pixels)
+{
+    uint32_t count = 0, facet_count = sort->facet_count;
+    for (uint32_t at = first; at < end && count < RUN_PACKETS && !is_nearly_full(sort, facet_count);
+         at = next_packet(at, row_pixels))
+        vstore_int(sort->places[count++], read_places(sort, layer->ids + at, &facet_count));
+    set_up_new_facets(sort, facet_count);
+    for (uint32_t i = 0; i < count; i++, first = next_packet(first, row_pixels))
+        queue_packet(sort, sort->places[i], first, layer->depth + first);
+    return first;
 }
 
 void SGI_KERNEL(sgi_shade_layer)(const sgi_pipeline *pipeline, sgi_worker *worker,
@@ -307,18 +356,13 @@ void SGI_KERNEL(sgi_shade_layer)(const sgi_pipeline *pipeline, sgi_worker *worke
     sort->target = &worker->shaded;
     sort->raster = sgi_stage_raster(pipeline->stage);
     sort->blending = layer == &tile->blended;
-    start_afresh(sort);
 
     uint32_t row_pixels = (tile->width + SGI_BLOCK_SIZE - 1) / SGI_BLOCK_SIZE * SGI_BLOCK_PIXELS;
-    for (uint32_t y = 0; y < tile->height; y += SGI_BLOCK_SIZE) {
-        uint32_t start = sgi_tile_index(0, y);
-        for (uint32_t first = start; first < start + row_pixels; first += LANES) {
-            if (sort->facet_count > MAX_FACETS - LANES || sort->part_count > MAX_PARTS - LANES) {
-                shade_all(sort);
-                start_afresh(sort);
-            }
-            sort_packet(sort, layer, first);
-        }
+    uint32_t end = sgi_tile_index(0, (tile->height + SGI_BLOCK_SIZE - 1) & -SGI_BLOCK_SIZE);
+    for (uint32_t first = 0; first < end;) {
+        start_afresh(sort);
+        while (first < end && !is_nearly_full(sort, sort->facet_count))
+            first = sort_run(sort, layer, first, end, row_pixels);
+        shade_all(sort);
     }
-    shade_all(sort);
 }

@@ -3,18 +3,50 @@
 #include "render/batch.h"
 #include "shaders_c/color.h"
 
+/* ---- Maps ---- */
+
+VINLINE void request_coat(batch *work, uint32_t coat)
+{
+    const sgi_sheet *sheet = work->part->coats[coat].sheet;
+    vsheet_point points[BATCH_PACKETS];
+    uint32_t blending = 0;
+    for (uint32_t i = 0; i < work->packet_count; i++) {
+        const packet *p = &work->packets[i];
+        const vfloat *place =
+            coat ? work->extra[i] + EXTRA_COATS + 3 * (coat - 1) : p->common + VARYING_COAT;
+        vfloat detail = coat ? place[2] : p->common[VARYING_DETAIL];
+        points[i] = sheet_locate(sheet, place[0], place[1], detail + p->slant);
+        blending |= (uint32_t)vany(points[i].share > 0) << i;
+    }
+    for (uint32_t i = 0; i < work->packet_count; i++)
+        sheet_tap(sheet, &points[i], false, &work->taps[i][0]);
+    for (uint32_t i = 0; i < work->packet_count; i++)
+        sheet_prefetch(sheet, &work->taps[i][0]);
+    for (uint32_t set = blending; set;) {
+        uint32_t i = take_first(&set);
+        sheet_tap(sheet, &points[i], true, &work->taps[i][1]);
+        sheet_prefetch(sheet, &work->taps[i][1]);
+    }
+    work->blending = blending;
+}
+
 void SGI_KERNEL(sgi_request_texels)(batch *work)
 {
-    const sgi_sheet *sheet = work->part->coats[0].sheet;
-    for (uint32_t i = 0; i < work->packet_count && work->part->coat_count; i++) {
-        const packet *p = &work->packets[i];
-        sheet_locate(sheet, p->common[VARYING_COAT], p->common[VARYING_COAT + 1],
-                     p->common[VARYING_DETAIL] + p->slant, &work->samples[i]);
-        sheet_prefetch(sheet, &work->samples[i]);
+    if (work->part->coat_count)
+        request_coat(work, 0);
+}
+
+static void read_coat(const batch *work, const sgi_sheet *sheet, vchannels *restrict texels)
+{
+    for (uint32_t i = 0; i < work->packet_count; i++)
+        texels[i] = sheet_read(sheet, &work->taps[i][0]);
+    for (uint32_t set = work->blending; set;) {
+        uint32_t i = take_first(&set);
+        texels[i] = channels_sum(texels[i], sheet_read(sheet, &work->taps[i][1]));
     }
 }
 
-/* The map holds x and y; z follows from them. */
+/* The map holds x and y; z follows from them. The result is not of unit length. */
 VINLINE vvec3 mapped_normal(const packet *p, const vchannels *texel, float strength)
 {
     vfloat x = channel_signed(texel, SGI_SHEET_NORMAL, 1.0f / 127.0f);
@@ -26,7 +58,7 @@ VINLINE vvec3 mapped_normal(const packet *p, const vchannels *texel, float stren
     tangent = vstep3(tangent, normal, -vdot3(tangent, normal));
     vfloat scale = strength * vrsqrt_rough(vdot3(tangent, tangent) + 1e-30f);
     vvec3 bent = vstep3(vscale3(normal, z2 * vrsqrt_rough(z2)), tangent, x * scale);
-    return vnormalize3(vstep3(bent, vcross3(normal, tangent), vflip_sign(y * scale, given[3])));
+    return vstep3(bent, vcross3(normal, tangent), vflip_sign(y * scale, given[3]));
 }
 
 /* The numbers of a surface that maps multiply. */
@@ -71,42 +103,55 @@ static void apply_first_coat(batch *work)
 {
     const sgi_part *part = work->part;
     const sgi_material *material = part->material;
-    for (uint32_t i = 0; i < work->packet_count; i++) {
-        packet *p = &work->packets[i];
-        factors surface = {vsplat3(part->base_color),   vsplat3(part->emission),
+    const factors plain = {vsplat3(part->base_color),   vsplat3(part->emission),
                            vsplat(part->base_color[3]), vsplat(material->metallic),
                            vsplat(material->roughness), vsplat(1.0f)};
-        vvec3 normal = p->vertex_normal;
-        if (part->coat_count) {
-            const sgi_sheet *sheet = part->coats[0].sheet;
-            vchannels texel = sheet_read(sheet, &work->samples[i]);
-            apply_coat(&surface, &sheet->recipe, &texel, material->occlusion_strength);
-            if (part->bumped)
-                normal = mapped_normal(p, &texel, material->normal_scale);
-        }
-        p->normal = normal;
+    sgi_recipe recipe = {0};
+    vchannels texels[BATCH_PACKETS];
+    if (part->coat_count) {
+        recipe = part->coats->sheet->recipe;
+        read_coat(work, part->coats->sheet, texels);
+    }
+    for (uint32_t i = 0; i < work->packet_count; i++) {
+        factors surface = plain;
+        apply_coat(&surface, &recipe, &texels[i], material->occlusion_strength);
+        store_factors(&work->packets[i], &surface);
+    }
+    if (!recipe.images[SGI_MAP_NORMAL]) {
+        for (packet *p = work->packets; p < batch_end(work); p++)
+            p->normal = p->vertex_normal;
+        return;
+    }
+    for (uint32_t i = 0; i < work->packet_count; i++)
+        work->packets[i].normal =
+            mapped_normal(&work->packets[i], &texels[i], material->normal_scale);
+    for (packet *p = work->packets; p < batch_end(work); p++)
+        p->normal = vnormalize3_rough(p->normal);
+}
+
+static void apply_further_coat(batch *work, uint32_t coat)
+{
+    const sgi_sheet *sheet = work->part->coats[coat].sheet;
+    vchannels texels[BATCH_PACKETS];
+    request_coat(work, coat);
+    read_coat(work, sheet, texels);
+    for (uint32_t i = 0; i < work->packet_count; i++) {
+        packet *p = &work->packets[i];
+        factors surface = {p->base_color, p->emission,  p->alpha,
+                           p->metallic,   p->roughness, p->occlusion};
+        apply_coat(&surface, &sheet->recipe, &texels[i], work->part->material->occlusion_strength);
         store_factors(p, &surface);
     }
 }
 
-static void apply_extras(const sgi_part *part, const vfloat extra[VARYINGS], packet *p)
+static void apply_vertex_colors(batch *work)
 {
-    factors surface = {p->base_color, p->emission,  p->alpha,
-                       p->metallic,   p->roughness, p->occlusion};
-    if (part->colors) {
-        const vfloat *color = extra + EXTRA_COLOR;
-        surface.base_color = vmul3(surface.base_color, (vvec3){color[0], color[1], color[2]});
-        surface.alpha *= color[3];
+    for (uint32_t i = 0; i < work->packet_count; i++) {
+        packet *p = &work->packets[i];
+        const vfloat *color = work->extra[i] + EXTRA_COLOR;
+        p->base_color = vmul3(p->base_color, (vvec3){color[0], color[1], color[2]});
+        p->alpha *= color[3];
     }
-    const vfloat *place = extra + EXTRA_COATS;
-    for (uint32_t i = 1; i < part->coat_count; i++, place += 3) {
-        const sgi_sheet *sheet = part->coats[i].sheet;
-        vsample sample;
-        sheet_locate(sheet, place[0], place[1], place[2] + p->slant, &sample);
-        vchannels texel = sheet_read(sheet, &sample);
-        apply_coat(&surface, &sheet->recipe, &texel, part->material->occlusion_strength);
-    }
-    store_factors(p, &surface);
 }
 
 /* ---- The engine's shader ---- */
@@ -188,8 +233,10 @@ static void run_engine_shader(batch *work)
 void SGI_KERNEL(sgi_apply_material)(batch *work)
 {
     apply_first_coat(work);
-    for (uint32_t i = 0; i < work->packet_count && part_has_extras(work->part); i++)
-        apply_extras(work->part, work->extra[i], &work->packets[i]);
+    for (uint32_t coat = 1; coat < work->part->coat_count; coat++)
+        apply_further_coat(work, coat);
+    if (work->part->colors)
+        apply_vertex_colors(work);
     if (work->pipeline->frame.shader)
         run_engine_shader(work);
 }
