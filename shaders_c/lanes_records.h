@@ -9,10 +9,6 @@
 
 typedef uint16_t vshort __attribute__((vector_size(4 * LANES)));
 
-/* Four numbers on every instruction set, for what is worked out once for many lanes. */
-typedef float quad __attribute__((vector_size(16)));
-typedef int32_t quad_int __attribute__((vector_size(16)));
-
 /* A vector is made of groups of 16 bytes. Row r of a fetch holds, in group g, the 16 bytes at
  * base + index[4 g + r] * stride. */
 VINLINE vint vload_row(const void *base, const uint32_t *index, size_t stride, int row)

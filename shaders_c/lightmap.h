@@ -4,6 +4,7 @@
 
 #include "level/lightmaps.h"
 #include "shaders_c/filter.h"
+#include "shaders_c/quads.h"
 
 typedef struct vlightmap_point {
     _Alignas(vint) uint32_t index[LANES]; /* of the top left texel */
@@ -114,7 +115,8 @@ VINLINE void cell_words(const void *texels, size_t pitch, uint32_t index, quad_i
 VINLINE quad cell_signed_byte(quad_int words, int byte, float scale)
 {
     typedef uint32_t quad_uint __attribute__((vector_size(16)));
-    return __builtin_convertvector((quad_int)((quad_uint)words << (24 - 8 * byte)) >> 24, quad) * scale;
+    return __builtin_convertvector((quad_int)((quad_uint)words << (24 - 8 * byte)) >> 24, quad) *
+           scale;
 }
 
 VINLINE vfloat cell_blend(const quad *channel, const vcorner_weights *weights)

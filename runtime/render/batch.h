@@ -16,8 +16,6 @@ enum {
     VARYINGS = 16
 };
 
-
-
 /* What is interpolated over every triangle. */
 enum {
     VARYING_NORMAL = 0,
@@ -147,7 +145,9 @@ VINLINE vvec3 pixel_ray(const sgi_viewpoint *viewpoint, tile_corner corner, vint
 void SGI_KERNEL(sgi_set_up_facets)(const sgi_viewpoint *viewpoint, facet *facets, varyings *extras,
                                    uint32_t count);
 
-/* The stages, in order. */
+void SGI_KERNEL(sgi_shade_batch)(batch *work, sgi_shaded_tile *target, bool blending);
+
+/* Its stages, in order. */
 void SGI_KERNEL(sgi_interpolate)(batch *work);
 void SGI_KERNEL(sgi_request_texels)(batch *work);
 void SGI_KERNEL(sgi_read_lightmaps)(batch *work);

@@ -1,5 +1,7 @@
 #include "render/charts.h"
 
+#include "core/disjoint_sets.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,20 +16,6 @@ static int compare_corners(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static uint32_t root_of(uint32_t *parents, uint32_t vertex)
-{
-    while (parents[vertex] != vertex)
-        vertex = parents[vertex] = parents[parents[vertex]];
-    return vertex;
-}
-
-static void join(uint32_t *parents, uint32_t a, uint32_t b)
-{
-    a = root_of(parents, a);
-    b = root_of(parents, b);
-    parents[SGI_MAX(a, b)] = SGI_MIN(a, b);
-}
-
 /* Charts never overlap, so vertices at one place in the layout are in one chart. */
 static void label_mesh(const sgi_geometry *geometry, const sgi_mesh_record *mesh,
                        const sgi_float2 *uvs, corner *corners, uint32_t *labels)
@@ -39,14 +27,14 @@ static void label_mesh(const sgi_geometry *geometry, const sgi_mesh_record *mesh
     qsort(corners, mesh->vertex_count, sizeof *corners, compare_corners);
     for (uint32_t i = 1; i < mesh->vertex_count; i++)
         if (corners[i].uv == corners[i - 1].uv)
-            join(labels, corners[i].vertex, corners[i - 1].vertex);
+            sgi_set_join(labels, corners[i].vertex, corners[i - 1].vertex);
     for (uint32_t i = 0; i < mesh->triangles.count; i++) {
         const uint32_t *v = geometry->triangles.at[mesh->triangles.first + i].v;
-        join(labels, v[0], v[1]);
-        join(labels, v[0], v[2]);
+        sgi_set_join(labels, v[0], v[1]);
+        sgi_set_join(labels, v[0], v[2]);
     }
     for (uint32_t i = 0; i < mesh->vertex_count; i++)
-        labels[i] = root_of(labels, i);
+        labels[i] = sgi_set_root(labels, i);
 }
 
 static void label_level(const sgi_charts *charts, const sgi_level *level, corner *corners,

@@ -7,32 +7,6 @@
 
 /* ---- Set-up, in vectors of four ---- */
 
-VINLINE quad quad_load(const float *from)
-{
-    quad value;
-    memcpy(&value, from, sizeof value);
-    return value;
-}
-
-VINLINE quad quad_cross(quad a, quad b)
-{
-    quad turned = a * __builtin_shufflevector(b, b, 1, 2, 0, 3) -
-                  __builtin_shufflevector(a, a, 1, 2, 0, 3) * b;
-    return __builtin_shufflevector(turned, turned, 1, 2, 0, 3);
-}
-
-VINLINE float quad_length2(quad a)
-{
-    quad squares = a * a;
-    return squares[0] + squares[1] + squares[2];
-}
-
-VINLINE quad quad_turn(const float columns[3][4], const float v[3])
-{
-    return quad_load(columns[0]) * v[0] + quad_load(columns[1]) * v[1] +
-           quad_load(columns[2]) * v[2];
-}
-
 /* Two pairs of coordinates of one vertex. */
 VINLINE quad quad_of_pairs(const sgi_float2 *first, const sgi_float2 *second, uint32_t vertex)
 {
