@@ -7,10 +7,10 @@
 
 #include "shaders_c/shadow_filter.h"
 
-/* For filtering, a point is moved off its surface, and toward the camera, where no wall can be in
- * the way. That takes it out of corners on the right side. Both are in the texels that its pixel
+/* For filtering, a point is lifted off its surface, and slid along it toward the camera, which
+ * takes it out of corners on the right side of the wall. Both are in the texels that its pixel
  * would like, so they shrink with the pixel, and neighbouring levels agree on them. */
-#define SHADOW_LIFT 0.4f
+#define SHADOW_LIFT 0.3f
 #define SHADOW_APPROACH 1.5f
 
 /* A surface is taken to face the light by at least this cosine. */
@@ -183,14 +183,14 @@ static __attribute__((noinline)) vfloat filter_levels(sgi_shadow_reader *reader,
     if (!map->placement.directional)
         lift *= major_distance(vsub3(*position, vsplat3(map->from_eye)));
     float approach = SHADOW_APPROACH * reader->texel_angle;
-    vvec3 lifted = vstep3(vscale3(*position, vsplat(1.0f - approach)), *normal, lift);
-    vfloat height = lift - approach * vdot3(*position, *normal);
+    vvec3 lifted = vstep3(vscale3(*position, vsplat(1.0f - approach)), *normal,
+                          lift + approach * vdot3(*position, *normal));
 
     vfloat fade = (wanted - whole - 1.0f) * (1.0f / SHADOW_LEVEL_FADE) + 1.0f;
     vfloat visibility = vsplat(1.0f), weight = vsplat(1.0f);
     for (; lanes; level += 1) {
         shadow_place place = place_in_map(map, lifted, level);
-        shadow_plane plane = plane_in_map(map, &place, lifted, *normal, height);
+        shadow_plane plane = plane_in_map(map, &place, lifted, *normal, lift);
         visibility = vlerp(visibility, filter_level(reader, light, &place, &plane, lanes),
                            vkeep(vmask_of_bits(lanes), weight));
         lanes &= vbits(fade > 0.0f);
