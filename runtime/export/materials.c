@@ -113,7 +113,9 @@ static void set_emission(sgi_exporter *self, json_t *entry, const sgi_material *
         float metallic = material->metallic_roughness_texture.image ? 0.0f : material->metallic;
         radiance = glms_vec3_mul(sgi_v3(material->base_color),
                                  mean_color(self, material->base_color_texture.image));
-        radiance = glms_vec3_scale(radiance, (1.0f - metallic) * lightmap.white / SGI_PI);
+        /* Grey, since Blender 3.4 reads a tinted factor with a texture as black. */
+        radiance = glms_vec3_broadcast(sgi_luminance(radiance) * (1.0f - metallic) *
+                                       lightmap.white / SGI_PI);
         sgi_writer_set(
             &self->writer, entry, "emissiveTexture",
             use_image(self, lightmap.image, lightmap.uv_set, SGI_WRAP_CLAMP, SGI_WRAP_CLAMP));

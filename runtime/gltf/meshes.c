@@ -210,8 +210,8 @@ static bool add_primitive(builder *self, sgi_gltf_item primitive)
         count_of(gltf, sgi_gltf_child(gltf, primitive, "attributes"), "POSITION");
     sgi_gltf_item indices = sgi_gltf_follow(gltf, primitive, "indices", "accessors");
     SGI_GLTF_REQUIRE(mode <= TRIANGLE_FAN, primitive, "mode %u is not known", mode);
-    if (!vertex_count ||
-        !triangles_from(mode, sgi_gltf_integer(gltf, indices, "count", vertex_count)))
+    uint32_t corners = indices.json ? count_of(gltf, primitive, "indices") : vertex_count;
+    if (!vertex_count || !triangles_from(mode, corners))
         return SGI_GLTF_OK(gltf);
 
     sgi_gltf_material material = sgi_gltf_read_material(gltf, primitive);

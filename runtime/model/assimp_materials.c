@@ -108,7 +108,7 @@ static sgi_result read_normal_map(conversion *self, const struct aiMaterial *sou
     size_t count = (size_t)bitmap.width * bitmap.height, blue = 0;
     for (size_t i = 0; i < count; i++)
         blue += (bitmap.pixels[i] >> 16 & 255) > (bitmap.pixels[i] & 255) + 32;
-    if (blue < count / 2)
+    if (2 * blue <= count)
         texture->image = 0;
     return SGI_OK;
 }
