@@ -1,55 +1,43 @@
-/* Realtime detail: what realtime texels are too coarse for, kept at the baked ones. */
+/* Realtime detail: what realtime texels are too coarse for, kept at the baked ones.
+ *
+ * Realtime coordinates are in texels of a page, with centres on whole numbers. */
 #ifndef SGI_DETAIL_DETAIL_H
 #define SGI_DETAIL_DETAIL_H
 
-#include "trace/coverage.h"
+#include "lightmap/imaging.h"
 
-/* One baked texel. Realtime coordinates are in texels, with centres on whole numbers. */
-typedef struct sgi_detail_texel {
-    const sgi_page *page; /* of the realtime lightmap; NULL: the texel stays neutral */
-    vec3s position, face_normal, normal; /* of the surface nearest its centre, lifted */
-    float size;                          /* of a realtime texel there, in metres */
-    float weight;                        /* the realtime texels' area that it stands for */
-    vec2s lookup;                        /* where that point reads the realtime lightmap */
-    vec2s center;                        /* and where its centre would, on or off the surface */
-    bool straddles;                      /* it lies in more than one realtime chart */
-
-    bool enclosed; /* something is near it */
-    bool buried;
-    float openness; /* its irradiance, if all that is not near had a radiance of 1 / pi */
-
-    vec2s target; /* where it should read instead */
-} sgi_detail_texel;
+/* Where a baked texel reads the realtime lightmap. */
+typedef struct sgi_lookup {
+    const sgi_page *page; /* NULL: the texel stays neutral */
+    float size;           /* of a realtime texel there, in metres */
+    float area;           /* that the baked texel stands for, in realtime texels */
+    vec2s center;         /* for its centre, on or off the surface */
+    vec2s own;            /* for the surface nearest that */
+    vec2s target;         /* what that should be, to stay clear of walls */
+    bool straddles;       /* its footprint is in several realtime charts, so no shift suits it */
+    bool enclosed;        /* some face is near it */
+} sgi_lookup;
 
 typedef struct sgi_detailing {
     sgi_baking *baking;
-    sgi_coverage coverage;
-    sgi_detail_texel *texels;
-    void *context; /* of the pass that is running */
+    sgi_surfels surfels;
+    sgi_lookup *lookups; /* one a baked texel */
+    /* The irradiance of each in even surroundings, as a share of an open surface's. */
+    sgi_value *openness;
 } sgi_detailing;
 
-typedef void sgi_detail_fn(const sgi_detailing *work, uint32_t texel);
-
-/* Runs on every texel that has a page. */
-sgi_result sgi_detail_pass(sgi_detailing *work, float share, sgi_detail_fn *function);
-
-/* A texel of the same chart that has a page, or NULL. */
-const sgi_detail_texel *sgi_detail_neighbor(const sgi_detailing *work, uint32_t texel, int dx,
-                                            int dy);
-
-/* The four realtime texels of a bilinear lookup: bit 0 of the index is x, bit 1 is y. */
-typedef struct sgi_detail_taps {
+/* The four texels of a bilinear fetch: bit 0 of the index is x, bit 1 is y. */
+typedef struct sgi_fetch {
     vec2s first;
     uint32_t texels[4];
     float weights[4];
-} sgi_detail_taps;
+} sgi_fetch;
 
-sgi_detail_taps sgi_detail_taps_at(const sgi_page *page, vec2s lookup);
+sgi_fetch sgi_fetch_at(const sgi_page *page, vec2s at);
 
-/* Sets `enclosed`, `buried` and `openness`. */
+/* The stages, in order. `share` is as in sgi_baking_run. */
+sgi_result sgi_detail_locate(sgi_detailing *work, float share);
 sgi_result sgi_detail_measure_openness(sgi_detailing *work, float share);
-
-/* Sets `target`. */
-void sgi_detail_avoid_walls(const sgi_detailing *work, uint32_t texel);
+sgi_result sgi_detail_avoid_walls(sgi_detailing *work, float share);
 
 #endif

@@ -3,17 +3,22 @@
 #include "detail/detail.h"
 
 #include "trace/sampling.h"
-static const float REACH = 2, BOUNCE = 1, FALL = 2, RAYS = 16, PASSES = 1;
 
-/* With this share of its rays ending inside things, a texel is buried. */
-#define BURIED_SHARE 0.3f
-/* Enough to find out whether anything is near, together with the neighbours'. */
-enum { SCOUT_RAYS = 2, SCOUT_RADIUS = 2 };
+/* In realtime texels. What is further off changes the light slowly enough for them to hold it. */
+#define REACH 2.0f
 
-typedef struct ray_sum {
-    float light;
-    uint32_t hits, inside;
-} ray_sum;
+static const uint32_t RAYS[] = {
+    [SGI_QUALITY_DEFAULT] = 16, [SGI_QUALITY_PREVIEW] = 4, [SGI_QUALITY_HIGH] = 64};
+enum { DENOISE_PASSES = 2 };
+
+/* One ray from every texel finds out, with those of its neighbours this far round, whether anything
+ * is near. */
+enum { SCOUT_RAYS = 1, SCOUT_SPREAD = 3 };
+
+typedef struct measuring {
+    const sgi_detailing *work;
+    bool *found, *spread;
+} measuring;
 
 static float reflected_share(const sgi_baking *baking, const sgi_hit *hit)
 {
@@ -22,99 +27,88 @@ static float reflected_share(const sgi_baking *baking, const sgi_hit *hit)
     sgi_hit_tint tint = sgi_tracer_tint(baking->tracer, hit);
     if (glms_vec3_dot(tint.emission, sgi_v3(material->emission)) > 0.0f)
         return 1.0f;
-    return fminf(BOUNCE * sgi_luminance(glms_vec3_mul(tint.albedo, sgi_v3(material->base_color))),
-                 1.0f);
+    float albedo = sgi_luminance(glms_vec3_mul(tint.albedo, sgi_v3(material->base_color)));
+    return fminf(albedo, 1.0f);
 }
 
 /* The texels of each 4 by 4 block share one stratified set, so a filter over them leaves little
- * noise. */
-static ray_sum cast_rays(const sgi_detailing *work, uint32_t texel, uint32_t count)
+ * noise. Gives whether any ray hit. */
+static bool cast_rays(const sgi_detailing *work, uint32_t texel, const sgi_page *page,
+                      uint32_t count)
 {
-    const sgi_detail_texel *t = &work->texels[texel];
-    sgi_texel_place place = sgi_coverage_place(&work->coverage, texel);
-    uint32_t member = (place.x & 1) | (place.y & 1) << 1 | (place.x & 2) << 1 | (place.y & 2) << 2;
-    sgi_axes axes = sgi_axes_about(t->normal);
-    float reach = REACH * t->size;
-    ray_sum sum = {0};
+    const sgi_tracer *tracer = work->baking->tracer;
+    const sgi_surfel *surfel = &work->surfels.at[texel];
+    uint32_t x = (texel - page->first_texel) % page->width,
+             y = (texel - page->first_texel) / page->width;
+    uint32_t member = (x & 1) | (y & 1) << 1 | (x & 2) << 1 | (y & 2) << 2, counted = 0, hits = 0;
+    sgi_axes axes = sgi_axes_about(surfel->normal);
+    float reach = REACH * work->lookups[texel].size, sum = 0.0f, squares = 0.0f;
     for (uint32_t i = 0; i < count; i++) {
         vec3s direction =
-            sgi_cosine_direction(&axes, t->face_normal, sgi_sobol(member * count + i, 1));
+            sgi_cosine_direction(&axes, surfel->face_normal, sgi_sobol(member * count + i, 1));
         sgi_hit hit;
         float light = 1.0f;
-        if (sgi_tracer_hit(work->baking->tracer, t->position, direction, reach, &hit)) {
-            sum.hits++;
-            if (sgi_tracer_is_inside(work->baking->tracer, &hit)) {
-                sum.inside++;
+        if (sgi_tracer_hit(tracer, surfel->origin, direction, reach, &hit)) {
+            hits++;
+            if (sgi_tracer_is_inside(tracer, &hit))
                 continue;
-            }
-            light = glm_lerp(reflected_share(work->baking, &hit), 1.0f,
-                             powf(hit.distance / reach, FALL));
+            float far = hit.distance / reach;
+            light = glm_lerp(reflected_share(work->baking, &hit), 1.0f, far * far);
         }
-        sum.light += light;
+        counted++;
+        sum += light;
+        squares += light * light;
     }
-    return sum;
+    float mean = counted ? sum / (float)counted : 1.0f;
+    sgi_value *value = &work->openness[texel];
+    *value = (sgi_value){{mean, mean, mean}};
+    value->v[SGI_VALUE_VARIANCE] = fmaxf(squares - mean * sum, 0.0f) / (float)(count * count);
+    return hits > 0;
 }
 
-static void scout(const sgi_detailing *work, uint32_t texel)
+static void scout(void *context, uint32_t texel, const sgi_page *page)
 {
-    bool *found = work->context;
-    found[texel] = cast_rays(work, texel, SCOUT_RAYS).hits > 0;
+    const measuring *m = context;
+    m->work->openness[texel] = (sgi_value){{1.0f, 1.0f, 1.0f}};
+    m->found[texel] = m->work->lookups[texel].page && (m->work->surfels.at[texel].flags ||
+                                                       cast_rays(m->work, texel, page, SCOUT_RAYS));
 }
 
-static void measure(const sgi_detailing *work, uint32_t texel)
+static void spread(void *context, uint32_t texel, const sgi_page *page)
 {
-    const bool *found = work->context;
-    sgi_detail_texel *t = &work->texels[texel];
-    for (int dy = -SCOUT_RADIUS; dy <= SCOUT_RADIUS; dy++) {
-        for (int dx = -SCOUT_RADIUS; dx <= SCOUT_RADIUS && !t->enclosed; dx++) {
-            uint32_t other = sgi_coverage_neighbor(&work->coverage, texel, dx, dy);
-            t->enclosed = other == SGI_NONE || found[other];
-        }
-    }
-    t->openness = 1.0f;
-    if (!t->enclosed)
-        return;
-    uint32_t rays = (uint32_t)RAYS;
-    ray_sum sum = cast_rays(work, texel, rays);
-    t->buried = (float)sum.inside > BURIED_SHARE * (float)rays;
-    if (sum.inside < rays)
-        t->openness = sum.light / (float)(rays - sum.inside);
+    const measuring *m = context;
+    m->spread[texel] = m->found[texel];
+    for (int d = 0; d < SGI_NEIGHBORS; d++)
+        if (m->work->surfels.at[texel].present >> d & 1)
+            m->spread[texel] |= m->found[sgi_texel_toward(texel, page, d, 1)];
 }
 
-/* A binomial filter within the chart. Buried texels take their neighbours' values. */
-static void smooth(const sgi_detailing *work, uint32_t texel)
+static void measure(void *context, uint32_t texel, const sgi_page *page)
 {
-    const sgi_detail_texel *t = &work->texels[texel];
-    float sum = 0.0f, weights = 0.0f;
-    for (int i = 0; i < 9; i++) {
-        int dx = i % 3 - 1, dy = i / 3 - 1;
-        const sgi_detail_texel *other = sgi_detail_neighbor(work, texel, dx, dy);
-        if (!other)
-            continue;
-        float alike = fmaxf(glms_vec3_dot(t->normal, other->normal), 0.1f);
-        float weight = (dx ? 1.0f : 2.0f) * (dy ? 1.0f : 2.0f) * alike * alike *
-                       (other->buried ? 1e-3f : 1.0f);
-        sum += weight * other->openness;
-        weights += weight;
-    }
-    ((float *)work->context)[texel] = sum / weights;
+    const measuring *m = context;
+    sgi_lookup *lookup = &m->work->lookups[texel];
+    lookup->enclosed = lookup->page && m->found[texel];
+    if (lookup->enclosed && !(m->work->surfels.at[texel].flags & SGI_SURFEL_BURIED))
+        cast_rays(m->work, texel, page, RAYS[m->work->baking->desc.quality]);
 }
 
 sgi_result sgi_detail_measure_openness(sgi_detailing *work, float share)
 {
-    uint32_t count = work->coverage.texel_count;
-    bool *found = SGI_NEW(&work->baking->scratch, bool, count);
-    float *smoothed = SGI_NEW(&work->baking->scratch, float, count);
-    if (!found || !smoothed)
+    const sgi_surfels *surfels = &work->surfels;
+    sgi_heap *heap = &work->baking->scratch;
+    measuring m = {work, SGI_NEW(heap, bool, surfels->coverage.texel_count),
+                   SGI_NEW(heap, bool, surfels->coverage.texel_count)};
+    if (!m.found || !m.spread)
         return SGI_OUT_OF_MEMORY(work->baking->error);
-    work->context = found;
-    SGI_TRY(sgi_detail_pass(work, 0.15f * share, scout));
-    SGI_TRY(sgi_detail_pass(work, 0.85f * share, measure));
-    work->context = smoothed;
-    for (int pass = 0; pass < (int)PASSES; pass++) {
-        SGI_TRY(sgi_detail_pass(work, 0.0f, smooth));
-        for (uint32_t texel = 0; texel < count; texel++)
-            work->texels[texel].openness = smoothed[texel];
+    SGI_TRY(sgi_surfels_visit(surfels, 0.05f * share, scout, &m));
+    for (int pass = 0; pass < SCOUT_SPREAD; pass++) {
+        SGI_TRY(sgi_surfels_visit(surfels, 0.0f, spread, &m));
+        m = (measuring){work, m.spread, m.found};
     }
-    return SGI_OK;
+    SGI_TRY(sgi_surfels_visit(surfels, 0.75f * share, measure, &m));
+    sgi_seams *seams;
+    SGI_TRY(sgi_image_denoise(surfels, work->openness, DENOISE_PASSES, 0.05f * share));
+    SGI_TRY(sgi_image_mend(surfels, work->openness, SGI_IMAGE_PLAIN, 0.0f));
+    SGI_TRY(sgi_seams_find(surfels, &seams, 0.15f * share));
+    return sgi_image_stitch(seams, work->openness, SGI_IMAGE_PLAIN);
 }

@@ -7,39 +7,28 @@
 /* In realtime texels. What light can get round or over by this much is no wall, and a lookup that
  * avoided it would draw streaks from every chair leg. */
 #define DETOUR 0.75f
+/* A way round the side rises a little, to clear the surface itself. */
+#define SIDE_LIFT 0.3f
 
-static bool is_walled_off(const sgi_tracer *tracer, const sgi_detail_texel *from,
+static bool is_walled_off(const sgi_tracer *tracer, const sgi_surfel *from, float size,
                           const sgi_texel_site *site)
 {
     if (site->renderer == SGI_NONE)
         return true;
-    if (!sgi_tracer_parted(tracer, from->position, site->position))
+    if (!sgi_tracer_parted(tracer, from->origin, site->position))
         return false;
-    vec3s middle = glms_vec3_center(from->position, site->position);
+    vec3s middle = glms_vec3_center(from->origin, site->position);
     vec3s up = sgi_unit_or(glms_vec3_add(from->face_normal, site->normal), from->face_normal);
-    vec3s aside = sgi_unit_or(glms_vec3_cross(up, glms_vec3_sub(middle, from->position)), up);
-    vec3s ways[] = {up, sgi_v3_step(aside, up, 0.3f),
-                    sgi_v3_step(glms_vec3_negate(aside), up, 0.3f)};
+    vec3s aside = sgi_unit_or(glms_vec3_cross(up, glms_vec3_sub(middle, from->origin)), up);
+    vec3s ways[] = {up, sgi_v3_step(aside, up, SIDE_LIFT),
+                    sgi_v3_step(glms_vec3_negate(aside), up, SIDE_LIFT)};
     for (size_t i = 0; i < SGI_COUNT_OF(ways); i++) {
-        vec3s waypoint = sgi_v3_step(middle, ways[i], DETOUR * from->size);
-        if (!sgi_tracer_parted(tracer, from->position, waypoint) &&
+        vec3s waypoint = sgi_v3_step(middle, ways[i], DETOUR * size);
+        if (!sgi_tracer_parted(tracer, from->origin, waypoint) &&
             !sgi_tracer_parted(tracer, site->position, waypoint))
             return false;
     }
     return true;
-}
-
-/* A buried texel is read from one side of the wall that covers it, and looks from there. */
-static const sgi_detail_texel *viewpoint(const sgi_detailing *work, uint32_t texel)
-{
-    static const int steps[][2] = {{0, 0}, {1, 0},  {-1, 0}, {0, 1},  {0, -1},
-                                   {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
-    for (size_t i = 0; i < SGI_COUNT_OF(steps); i++) {
-        const sgi_detail_texel *other = sgi_detail_neighbor(work, texel, steps[i][0], steps[i][1]);
-        if (other && !other->buried)
-            return other;
-    }
-    return NULL;
 }
 
 /* The place in the unit square that gives no weight to the `blocked` corners. It is the centroid of
@@ -66,19 +55,25 @@ static vec2s retract(const float weights[4], uint32_t blocked)
     return glms_vec2_add(at, (vec2s){{right ? -depth : depth, low ? -depth : depth}});
 }
 
-void sgi_detail_avoid_walls(const sgi_detailing *work, uint32_t texel)
+static void avoid_walls(void *context, uint32_t texel, const sgi_page *page)
 {
-    sgi_detail_texel *t = &work->texels[texel];
-    const sgi_detail_texel *from = viewpoint(work, texel);
-    t->target = t->lookup;
-    if (!from || !t->enclosed || t->straddles)
+    (void)page;
+    const sgi_detailing *work = context;
+    const sgi_surfel *surfel = &work->surfels.at[texel];
+    sgi_lookup *lookup = &work->lookups[texel];
+    if (!lookup->enclosed || lookup->straddles || surfel->flags & SGI_SURFEL_BURIED)
         return;
-    sgi_detail_taps taps = sgi_detail_taps_at(t->page, t->lookup);
+    sgi_fetch fetch = sgi_fetch_at(lookup->page, lookup->own);
     uint32_t blocked = 0;
     for (uint32_t i = 0; i < 4; i++)
-        if (taps.weights[i] == 0.0f ||
-            is_walled_off(work->baking->tracer, from, &work->baking->texel_sites[taps.texels[i]]))
+        if (fetch.weights[i] == 0.0f || is_walled_off(work->baking->tracer, surfel, lookup->size,
+                                                      &work->baking->texel_sites[fetch.texels[i]]))
             blocked |= 1u << i;
     if (blocked != 0 && blocked != 15)
-        t->target = glms_vec2_add(taps.first, retract(taps.weights, blocked));
+        lookup->target = glms_vec2_add(fetch.first, retract(fetch.weights, blocked));
+}
+
+sgi_result sgi_detail_avoid_walls(sgi_detailing *work, float share)
+{
+    return sgi_surfels_visit(&work->surfels, share, avoid_walls, work);
 }

@@ -58,16 +58,16 @@ bool sgi_charts_of_stream(sgi_heap *heap, const sgi_surface *surface, const sgi_
         uint32_t face = e / 3, vertex = sgi_corner_vertex(surface, e), other = surface->across[e];
         if (surface->areas[face] == 0.0f)
             continue;
-        sgi_sets_join(sets, vertex, surface->triangles[face].v[0]);
+        sgi_set_join(sets, vertex, surface->triangles[face].v[0]);
         if (other != SGI_NONE && same_corner(charts, e, sgi_next_corner(other)) &&
             same_corner(charts, sgi_next_corner(e), other))
-            sgi_sets_join(sets, vertex, sgi_corner_vertex(surface, other));
+            sgi_set_join(sets, vertex, sgi_corner_vertex(surface, other));
         if (surface->original[face] != face && repeats_in_stream(surface, charts, face))
-            sgi_sets_join(sets, vertex, surface->triangles[surface->original[face]].v[0]);
+            sgi_set_join(sets, vertex, surface->triangles[surface->original[face]].v[0]);
     }
     for (uint32_t f = 0; f < surface->face_count; f++)
         if (surface->areas[f] > 0.0f)
-            charts->of_face[f] = sgi_sets_find(sets, surface->triangles[f].v[0]);
+            charts->of_face[f] = sgi_set_root(sets, surface->triangles[f].v[0]);
     sgi_free(heap, sets);
     return sgi_charts_renumber(heap, surface->face_count, surface->vertex_count, charts);
 }

@@ -75,19 +75,3 @@ uint32_t *sgi_sets_new(sgi_heap *heap, uint32_t count)
         sets[i] = i;
     return sets;
 }
-
-uint32_t sgi_sets_find(uint32_t *sets, uint32_t member)
-{
-    while (sets[member] != member) {
-        sets[member] = sets[sets[member]];
-        member = sets[member];
-    }
-    return member;
-}
-
-void sgi_sets_join(uint32_t *sets, uint32_t a, uint32_t b)
-{
-    a = sgi_sets_find(sets, a);
-    b = sgi_sets_find(sets, b);
-    sets[SGI_MAX(a, b)] = SGI_MIN(a, b);
-}

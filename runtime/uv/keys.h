@@ -2,6 +2,7 @@
 #ifndef SGI_UV_KEYS_H
 #define SGI_UV_KEYS_H
 
+#include "core/disjoint_sets.h"
 #include "core/memory.h"
 
 #include <string.h>
@@ -50,9 +51,7 @@ static inline const uint32_t *sgi_bucket_items(const sgi_buckets *buckets, uint3
     return buckets->items + buckets->starts[bucket];
 }
 
-/* Disjoint sets, each named by its lowest member. NULL: no memory. */
+/* Disjoint sets of one member each. NULL: no memory. */
 uint32_t *sgi_sets_new(sgi_heap *heap, uint32_t count);
-uint32_t sgi_sets_find(uint32_t *sets, uint32_t member);
-void sgi_sets_join(uint32_t *sets, uint32_t a, uint32_t b);
 
 #endif

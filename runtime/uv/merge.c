@@ -1,7 +1,7 @@
 /* Two kinds of merging. Flat charts that touch in one plane always become one, which loses nothing.
- * Then, only while borders still take too many texels, ever wider ornaments are projected onto the
- * chart that they stand on. Nothing wider than the last of those limits ever loses its own texels,
- * so the edge between two such faces stays sharp. All lengths are in texels. */
+ * Then, only while borders still take too many texels, the narrowest ornaments are projected onto
+ * the chart that they stand on. What is wider than WIDEST_LIMIT only ever joins what faces its own
+ * way, so the edge between two such faces stays sharp. All lengths are in texels. */
 #include "uv/merge.h"
 
 #include "uv/nearby.h"
@@ -15,10 +15,16 @@
 /* A mesh may take this many texels for each one of its area, and a few more, before it folds. */
 #define BUDGET_PER_AREA 1.68
 #define BUDGET_SPARE 256.0
-static const float ORNAMENT_WIDTHS[] = {1.0f / 16, 1.0f / 8, 1.0f / 4};
+/* The least width of ornaments that meets the budget is searched for between these. */
+#define NARROWEST_LIMIT (1.0f / 128)
+#define WIDEST_LIMIT 0.1f
+enum { SEARCH_STEPS = 4 };
+/* Even a speck takes four texels, as if its border were this much longer. Counting that folds
+ * specks, which are hardly seen, before long mouldings. */
+#define CORNER_LENGTH 4.0f
 /* One that faces as its host does, and lies close to it, may be this many times as wide. */
 #define ALIKE_COSINE 0.85f
-#define ALIKE_WIDTH 2.0f
+#define ALIKE_WIDTH 4.0f
 /* How far it may lie from its host, and stand out from or sink into it. */
 #define ORNAMENT_REACH 0.5f
 /* It must come up to its host's surface: what lies wholly behind is on the other side of a wall. */
@@ -65,7 +71,7 @@ static member measure(const merging *m, uint32_t chart)
     const sgi_surface *surface = m->surface;
     const uint32_t *faces = sgi_bucket_items(&m->faces, chart);
     member result = {.largest_face = faces[0]};
-    float perimeter = FLT_MIN;
+    float perimeter = CORNER_LENGTH;
     for (uint32_t i = 0; i < sgi_bucket_size(&m->faces, chart); i++) {
         uint32_t face = faces[i];
         result.area += surface->areas[face];
@@ -80,7 +86,7 @@ static member measure(const merging *m, uint32_t chart)
         }
     }
     result.facing = glms_vec3_divs(result.facing, result.area);
-    result.width = fminf(2.0f * result.area / perimeter, sqrtf(result.area));
+    result.width = 2.0f * result.area / perimeter;
     result.flat = glms_vec3_norm(result.facing) > FLAT;
     return result;
 }
@@ -304,6 +310,18 @@ static sgi_result fold_ornaments(merging *m, float width, sgi_charts *output)
     return write_charts(m, output) ? SGI_OK : SGI_ERROR_MEMORY;
 }
 
+/* Gives the texels that the charts take when folded up to `width`. */
+static sgi_result try_folding(merging *m, sgi_layout_rules rules, float width, sgi_charts *folded,
+                              double *cost)
+{
+    sgi_heap heap;
+    SGI_TRY(fold_ornaments(m, width, folded));
+    sgi_heap_init_like(&heap, m->heap);
+    bool measured = sgi_layout_cost(&heap, m->surface, rules, folded, cost);
+    sgi_heap_clear(&heap);
+    return measured ? SGI_OK : SGI_ERROR_MEMORY;
+}
+
 sgi_result sgi_merge_charts(sgi_baking *baking, sgi_heap *heap, const sgi_surface *surface,
                             sgi_layout_rules rules, sgi_charts *charts)
 {
@@ -319,11 +337,13 @@ sgi_result sgi_merge_charts(sgi_baking *baking, sgi_heap *heap, const sgi_surfac
     sgi_charts folded;
     if (!survey(&m, ORNAMENT_REACH, true) || !sgi_charts_new(heap, surface, &folded))
         return SGI_ERROR_MEMORY;
-    for (size_t i = 0; i < SGI_COUNT_OF(ORNAMENT_WIDTHS) && cost > budget; i++) {
-        SGI_TRY(fold_ornaments(&m, ORNAMENT_WIDTHS[i], &folded));
-        if (!sgi_layout_cost(heap, surface, rules, &folded, &cost))
-            return SGI_ERROR_MEMORY;
+    float too_narrow = NARROWEST_LIMIT, enough = WIDEST_LIMIT;
+    for (int step = 0; step < SEARCH_STEPS; step++) {
+        float width = sqrtf(too_narrow * enough);
+        SGI_TRY(try_folding(&m, rules, width, &folded, &cost));
+        *(cost > budget ? &too_narrow : &enough) = width;
     }
+    SGI_TRY(fold_ornaments(&m, enough, &folded));
     *charts = folded;
     return SGI_OK;
 }

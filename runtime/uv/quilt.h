@@ -48,8 +48,8 @@ static inline void sgi_quilt_sew(const sgi_quilt *quilt, uint32_t edge)
 {
     uint32_t other = quilt->surface->across[edge];
     quilt->states[edge] = quilt->states[other] = SGI_EDGE_SEWN;
-    sgi_sets_join(quilt->points, edge, sgi_next_corner(other));
-    sgi_sets_join(quilt->points, sgi_next_corner(edge), other);
+    sgi_set_join(quilt->points, edge, sgi_next_corner(other));
+    sgi_set_join(quilt->points, sgi_next_corner(edge), other);
 }
 
 /* The chart that could be sewn on along an edge, or SGI_NONE. */

@@ -93,8 +93,8 @@ static bool pair_points(const sgi_quilt *quilt, uint32_t edge)
 {
     uint32_t *slots[2], partners[2];
     for (uint32_t end = 0; end < 2; end++) {
-        slots[end] = &quilt->slots[sgi_sets_find(quilt->points, guest_corner(edge, end))];
-        partners[end] = sgi_sets_find(quilt->points, host_corner(quilt, edge, end)) + 1;
+        slots[end] = &quilt->slots[sgi_set_root(quilt->points, guest_corner(edge, end))];
+        partners[end] = sgi_set_root(quilt->points, host_corner(quilt, edge, end)) + 1;
         if (*slots[end] && *slots[end] != partners[end])
             return false;
     }
@@ -116,7 +116,7 @@ static motion choose_seam(sgi_quilter *quilter)
             seam[kept++] = seam[i];
     quilter->seam.count = kept;
     for (uint32_t i = 0; i < 2 * kept; i++)
-        quilt->slots[sgi_sets_find(quilt->points, guest_corner(seam[i / 2], i % 2))] = 0;
+        quilt->slots[sgi_set_root(quilt->points, guest_corner(seam[i / 2], i % 2))] = 0;
     return fit_motion(quilt, seam, kept);
 }
 
@@ -161,7 +161,7 @@ static bool mark_region(sgi_quilter *quilter, uint32_t guest)
 static uint32_t point_of(sgi_quilter *quilter, uint32_t corner, vec2s at)
 {
     sgi_relaxation *r = &quilter->relaxation;
-    uint32_t *slot = &quilter->quilt->slots[sgi_sets_find(quilter->quilt->points, corner)];
+    uint32_t *slot = &quilter->quilt->slots[sgi_set_root(quilter->quilt->points, corner)];
     if (!*slot) {
         r->points.at[r->points.count] = (sgi_relax_point){.at = at};
         *slot = ++r->points.count;
@@ -177,7 +177,7 @@ static void set_up_relaxation(sgi_quilter *quilter, uint32_t guest, const motion
     r->faces.count = quilter->faces.count;
     for (uint32_t i = 0; i < 2 * quilter->seam.count; i++) {
         uint32_t edge = quilter->seam.at[i / 2], theirs = host_corner(quilt, edge, i % 2);
-        quilt->slots[sgi_sets_find(quilt->points, guest_corner(edge, i % 2))] =
+        quilt->slots[sgi_set_root(quilt->points, guest_corner(edge, i % 2))] =
             point_of(quilter, theirs, quilt->corners[theirs]) + 1;
     }
     for (uint32_t i = 0; i < r->faces.count; i++) {
@@ -197,7 +197,7 @@ static void set_up_relaxation(sgi_quilter *quilter, uint32_t guest, const motion
                     true;
     }
     for (uint32_t i = 0; i < 3 * r->faces.count; i++)
-        quilt->slots[sgi_sets_find(quilt->points, 3 * quilter->faces.at[i / 3] + i % 3)] = 0;
+        quilt->slots[sgi_set_root(quilt->points, 3 * quilter->faces.at[i / 3] + i % 3)] = 0;
 }
 
 static void flag_seam(const sgi_quilter *quilter, uint32_t flag)

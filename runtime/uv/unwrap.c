@@ -212,10 +212,10 @@ static bool find_islands(sgi_heap *heap, unwrapping *u, uint32_t *count)
         else if (sgi_edge_is_hard(surface, e))
             u->quilt.states[e] = SGI_EDGE_HARD;
         else
-            sgi_sets_join(sets, e / 3, surface->across[e] / 3);
+            sgi_set_join(sets, e / 3, surface->across[e] / 3);
     }
     for (uint32_t f = 0; f < surface->face_count; f++)
-        islands.of_face[f] = sgi_face_is_distinct(surface, f) ? sgi_sets_find(sets, f) : SGI_NONE;
+        islands.of_face[f] = sgi_face_is_distinct(surface, f) ? sgi_set_root(sets, f) : SGI_NONE;
     if (!sgi_charts_renumber(heap, surface->face_count, surface->face_count, &islands) ||
         !sgi_buckets_fill(heap, &u->islands, islands.count, islands.of_face, surface->face_count))
         return false;

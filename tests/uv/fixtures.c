@@ -238,7 +238,7 @@ static void claim_texels(const sgi_page *page, const placed *p, uint32_t id, uin
                 continue;
             require(*owner == 0 || *owner >= first_id);
             if (*owner)
-                sgi_sets_join(sets, *owner - first_id, id - first_id);
+                sgi_set_join(sets, *owner - first_id, id - first_id);
             *owner = id;
         }
     }
