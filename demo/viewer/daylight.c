@@ -1,7 +1,7 @@
 #include "viewer/daylight.h"
 
 #define RADIANS_PER_HOUR (GLM_PIf / 12)
-#define USUAL_NOON_ELEVATION 1.15f /* radians: a Mediterranean spring */
+#define USUAL_NOON_ELEVATION 0.95f /* radians: a Mediterranean spring */
 
 /* A day passes in 40 s and a night in 15. Dusk and dawn, where most happens, take their time. */
 #define DAY_HOURS_PER_SECOND 0.3f
@@ -16,14 +16,18 @@ typedef struct palette {
     float exposure_bias;
 } palette;
 
-static const palette palettes[] = {
-    {-0.30f, {{.0040f, .0062f, .0120f}}, {{.0003f, .0006f, .0019f}}, {{.0008f, .0013f, .0028f}}, -1.2f},
-    {-0.12f, {{.0010f, .0015f, .0030f}}, {{.0010f, .0018f, .0062f}}, {{.0050f, .0040f, .0075f}}, -1.0f},
-    {0.00f, {{0, 0, 0}}, {{.0045f, .0075f, .0200f}}, {{.0420f, .0200f, .0150f}}, -0.6f},
-    {0.08f, {{.42f, .15f, .04f}}, {{.0090f, .0170f, .0420f}}, {{.0700f, .0440f, .0320f}}, -0.3f},
-    {0.25f, {{.85f, .55f, .28f}}, {{.0080f, .0280f, .0950f}}, {{.0800f, .0850f, .1050f}}, 0},
-    {0.55f, {{1, .87f, .69f}}, {{.0080f, .0350f, .1300f}}, {{.0700f, .1100f, .1650f}}, 0},
-    {1.00f, {{1, .95f, .86f}}, {{.0080f, .0380f, .1400f}}, {{.0700f, .1150f, .1750f}}, 0}};
+#define RGB(r, g, b) {{(r) / 1000.0f, (g) / 1000.0f, (b) / 1000.0f}}
+
+/* clang-format off */
+static const palette palettes[] = { /* in thousandths */
+    {-0.30f, RGB(3, 5.5f, 12),    RGB(0.2f, 0.6f, 2.2f), RGB(0.6f, 1.3f, 3.4f), -0.8f},
+    {-0.12f, RGB(1, 1.5f, 3),     RGB(0.5f, 1.9f, 8),    RGB(3.5f, 4.5f, 10),   -0.5f},
+    { 0.00f, RGB(0, 0, 0),        RGB(1.5f, 7.5f, 26),   RGB(34, 21, 20),       -0.1f},
+    { 0.08f, RGB(480, 170, 45),   RGB(4, 16, 52),        RGB(70, 48, 40),        0.1f},
+    { 0.25f, RGB(880, 560, 280),  RGB(7, 28, 95),        RGB(80, 85, 105),       0.0f},
+    { 0.55f, RGB(1000, 870, 690), RGB(8, 35, 130),       RGB(70, 110, 165),      0.0f},
+    { 1.00f, RGB(1000, 950, 860), RGB(8, 38, 140),       RGB(70, 115, 175),      0.0f}};
+/* clang-format on */
 
 static palette palette_at(float height)
 {
