@@ -46,8 +46,8 @@ static void press_switch_key(switches *on, SDL_Keycode key, bool shift)
     const struct {
         SDL_Keycode key;
         bool *flag;
-    } flags[] = {{SDLK_TAB, &on->panel},  {SDLK_h, &on->help},        {SDLK_F1, &on->help},
-                 {SDLK_g, &on->wipe},     {SDLK_f, &on->torch},       {SDLK_n, &on->day_runs},
+    } flags[] = {{SDLK_TAB, &on->panel},     {SDLK_h, &on->help},         {SDLK_F1, &on->help},
+                 {SDLK_g, &on->wipe},        {SDLK_f, &on->torch},        {SDLK_n, &on->day_runs},
                  {SDLK_SPACE, &on->animate}, {SDLK_x, &on->hold_exposure}};
     for (size_t i = 0; i < SDL_arraysize(flags); i++)
         *flags[i].flag ^= key == flags[i].key;
@@ -58,7 +58,8 @@ static void press_switch_key(switches *on, SDL_Keycode key, bool shift)
         on->view = (on->view + (shift ? viewer_view_count() - 1 : 1)) % viewer_view_count();
     if (key == SDLK_0)
         on->view = SGI_VIEW_FINAL;
-    on->exposure_bias += STOPS_PER_KEY * (float)((key == SDLK_EQUALS || key == SDLK_PLUS) - (key == SDLK_MINUS));
+    on->exposure_bias +=
+        STOPS_PER_KEY * (float)((key == SDLK_EQUALS || key == SDLK_PLUS) - (key == SDLK_MINUS));
     on->exposure_bias = glm_clamp(on->exposure_bias, -MAX_EXPOSURE_BIAS, MAX_EXPOSURE_BIAS);
 }
 
@@ -94,7 +95,8 @@ static void press_left(viewer *v, point at)
 {
     float wipe_x = v->on.wipe_at * canvas_size(&v->display.canvas).x;
     v->grabbed = at;
-    if (ui_card_at(&v->ui, at) != CARD_COUNT) {
+    v->ui.pressed_card = ui_card_at(&v->ui, at);
+    if (v->ui.pressed_card != CARD_COUNT) {
         v->drag = DRAG_WIDGET;
         v->ui.press = at;
         v->ui.pressed = v->ui.held = true;
@@ -108,7 +110,8 @@ static void press_left(viewer *v, point at)
 
 static void release_left(viewer *v)
 {
-    bool again = v->under_press.kind == v->selected.kind && v->under_press.index == v->selected.index;
+    bool again =
+        v->under_press.kind == v->selected.kind && v->under_press.index == v->selected.index;
     if (v->drag == DRAG_UNDECIDED)
         v->selected = again ? (selection){.index = SGI_NONE} : v->under_press;
     v->drag = DRAG_NONE;
@@ -174,11 +177,13 @@ static void turn_wheel(viewer *v, float steps)
 /* All but the keys that only change how the tour is watched. */
 static bool takes_over(const SDL_Event *event)
 {
-    static const SDL_Keycode watching[] = {SDLK_TAB, SDLK_F11, SDLK_p, SDLK_SPACE, SDLK_h, SDLK_LALT, SDLK_LGUI};
+    static const SDL_Keycode watching[] = {SDLK_TAB, SDLK_F11,  SDLK_p,   SDLK_SPACE,
+                                           SDLK_h,   SDLK_LALT, SDLK_LGUI};
     for (size_t i = 0; event->type == SDL_KEYDOWN && i < SDL_arraysize(watching); i++)
         if (event->key.keysym.sym == watching[i])
             return false;
-    return event->type == SDL_KEYDOWN || event->type == SDL_MOUSEBUTTONDOWN || event->type == SDL_DROPFILE;
+    return event->type == SDL_KEYDOWN || event->type == SDL_MOUSEBUTTONDOWN ||
+           event->type == SDL_DROPFILE;
 }
 
 /* Returns whether the user did something that will change the picture. */

@@ -20,7 +20,7 @@ static const struct {
             {"Space", "pause animation"},
             {"R", "reset the lights"},
             {"T", "tour of the bundled scene"},
-{"Drop a file", "open it"},
+            {"Drop a file", "open it"},
             {"G", "compare GI off and on"},
             {"1 2 3", "baked GI, realtime GI, probes"},
             {"4 5", "shadow maps, anti-aliasing"},
@@ -41,17 +41,19 @@ static void draw_help(ui *u)
     point size = canvas_size(u->canvas);
     point corner = {fmaxf(size.x - HELP_WIDTH, 0) / 2, fmaxf(size.y - (float)rows * UI_ROW, 0) / 3};
     ui_begin_card(u, CARD_HELP, corner, HELP_WIDTH);
-    canvas_text(u->canvas, ui_row(u, 1.6f * UI_ROW), ALIGN_CENTRE, FONT_TITLE, COLOR_TEXT, "Controls");
+    canvas_text(u->canvas, ui_row(u, 1.6f * UI_ROW), ALIGN_CENTRE, FONT_TITLE, COLOR_TEXT,
+                "Controls");
     for (size_t r = 0; r < rows; r++) {
         box row = ui_row(u, UI_ROW);
         for (size_t i = r; i < count; i += rows, row.x += row.width / 2) {
             box keys = {row.x, row.y, key_width, row.height};
-            box effect = {row.x + key_width + UI_MARGIN, row.y, row.width / 2 - key_width, row.height};
+            box effect = {row.x + key_width + UI_MARGIN, row.y, row.width / 2 - key_width,
+                          row.height};
             canvas_text(u->canvas, keys, ALIGN_RIGHT, FONT_BODY, COLOR_ACCENT, help[i].keys);
             canvas_text(u->canvas, effect, ALIGN_LEFT, FONT_BODY, COLOR_TEXT, help[i].effect);
         }
     }
-    ui_end_card(u, CARD_HELP);
+    ui_end_card(u);
 }
 
 /* Cards pile up from the bottom of the window. `*floor` is where the next one ends. */
@@ -97,7 +99,7 @@ static void draw_progress(ui *u, float *floor, const loader_progress *progress)
     bar.width *= glm_clamp_zo(progress->fraction);
     canvas_box(u->canvas, bar, thickness / 2, COLOR_ACCENT);
     ui_row(u, thickness / 2);
-    ui_end_card(u, CARD_PROGRESS);
+    ui_end_card(u);
 }
 
 static void draw_offer(viewer *v, float *floor)
@@ -113,12 +115,13 @@ static void draw_offer(viewer *v, float *floor)
     bake.width = (bake.width - UI_MARGIN) / 2;
     box undo = {bake.x + bake.width + UI_MARGIN, bake.y, bake.width, bake.height};
     if (v->world->from_level_file)
-        canvas_text(u->canvas, bake, ALIGN_CENTRE, FONT_SMALL, COLOR_FAINT, "Open its scene to bake it");
+        canvas_text(u->canvas, bake, ALIGN_CENTRE, FONT_SMALL, COLOR_FAINT,
+                    "Open its scene to bake it");
     else if (ui_button(u, bake, "Bake (B)"))
         viewer_bake_again(v);
     if (ui_button(u, undo, "Reset the lights (R)"))
         viewer_reset_lights(v);
-    ui_end_card(u, CARD_OFFER);
+    ui_end_card(u);
 }
 
 static void draw_wipe(const canvas *c, float fraction)
@@ -128,7 +131,8 @@ static void draw_wipe(const canvas *c, float fraction)
     float x = fraction * size.x;
     canvas_box(c, (box){x - 1, 0, 2, size.y}, 0, COLOR_TEXT);
     canvas_disc(c, (point){x, size.y / 2}, 13, COLOR_TEXT);
-    canvas_text(c, (box){x - 13, size.y / 2 - 14, 26, 26}, ALIGN_CENTRE, FONT_BODY, COLOR_CARD, "◂▸");
+    canvas_text(c, (box){x - 13, size.y / 2 - 14, 26, 26}, ALIGN_CENTRE, FONT_BODY, COLOR_CARD,
+                "◂▸");
     for (int on = 0; on < 2; on++) {
         box tag = {on ? x + gap : x - gap - width, UI_MARGIN, width, UI_ROW + 2};
         canvas_box(c, tag, UI_MARGIN / 2, COLOR_CARD);

@@ -70,7 +70,8 @@ static void renderer_rows(viewer *v, uint32_t index)
     sgi_level_get_lighting(level, index, &lighting);
     sgi_level_get_mesh(level, renderer.mesh, &mesh);
     bool by_probes = renderer.dynamic || renderer.probe_lit;
-    ui_fact(u, renderer.dynamic ? "Dynamic" : "Static", "lit by %s", by_probes ? "probes" : "lightmaps");
+    ui_fact(u, renderer.dynamic ? "Dynamic" : "Static", "lit by %s",
+            by_probes ? "probes" : "lightmaps");
     ui_fact(u, "Triangles", "%u", mesh.triangle_count);
     if (by_probes) {
         probe_rows(v, index);
@@ -80,7 +81,8 @@ static void renderer_rows(viewer *v, uint32_t index)
                      lighting.realtime_charts);
     }
     if (!renderer.dynamic)
-        ui_note(u, COLOR_FAINT, "It is part of the bake. To move it here, give it \"static\": false.");
+        ui_note(u, COLOR_FAINT,
+                "It is part of the bake. To move it here, give it \"static\": false.");
 }
 
 void inspector_draw(viewer *v, point corner, float width)
@@ -97,5 +99,5 @@ void inspector_draw(viewer *v, point corner, float width)
         light_rows(v, s.index);
     else
         renderer_rows(v, s.index);
-    ui_end_card(u, CARD_SELECTION);
+    ui_end_card(u);
 }

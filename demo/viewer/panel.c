@@ -16,10 +16,13 @@ static void view_rows(viewer *v)
         [SGI_VIEW_BAKED] = {"Baked light", "Baked sources, and the bounce of mixed lights."},
         [SGI_VIEW_REALTIME] = {"Realtime light", "What is solved anew in each frame."},
         [SGI_VIEW_ALBEDO] = {"Albedo", "The colour that surfaces give to bounced light."},
-        [SGI_VIEW_UV1] = {"Baked charts (UV1)", "A colour for each chart, a square for each texel."},
-        [SGI_VIEW_UV2] = {"Realtime charts (UV2)", "A colour for each chart, a square for each texel."},
+        [SGI_VIEW_UV1] = {"Baked charts (UV1)",
+                          "A colour for each chart, a square for each texel."},
+        [SGI_VIEW_UV2] = {"Realtime charts (UV2)",
+                          "A colour for each chart, a square for each texel."},
         [SGI_VIEW_CLUSTERS] = {"Clusters", "The patches that send realtime bounce light."},
-        [SGI_VIEW_SHADOWMASK] = {"Shadowmask", "A colour for each channel, where its light arrives."},
+        [SGI_VIEW_SHADOWMASK] = {"Shadowmask",
+                                 "A colour for each channel, where its light arrives."},
         [SGI_VIEW_OVERLAP] = {"Light overlap", "How many mixed lights meet. Four fit the mask."},
         [SGI_VIEW_SHADOW_SOURCE] = {"Shadow source", "Whether shadow map, mask or probes cast it."},
         [SGI_VIEW_CASCADES] = {"Cascades", "A colour for each level of the shadow map."},
@@ -96,7 +99,8 @@ static void picture_rows(viewer *v)
     char reading[32];
     ui_heading(u, "PICTURE");
     snprintf(reading, sizeof reading, "%+.1f stops", v->on.exposure_bias);
-    if (ui_slider(u, "Exposure", reading, &v->on.exposure_bias, -MAX_EXPOSURE_BIAS, MAX_EXPOSURE_BIAS))
+    if (ui_slider(u, "Exposure", reading, &v->on.exposure_bias, -MAX_EXPOSURE_BIAS,
+                  MAX_EXPOSURE_BIAS))
         v->on.exposure_bias = roundf(v->on.exposure_bias * 10) / 10;
     ui_switch(u, "Hold exposure", "X", &v->on.hold_exposure);
     snprintf(reading, sizeof reading, "%u × %u", v->picture[0], v->picture[1]);
@@ -119,11 +123,11 @@ void panel_draw(viewer *v)
     scene_rows(v);
     picture_rows(v);
     view_rows(v);
-    ui_end_card(u, CARD_PANEL);
+    ui_end_card(u);
 
     ui_begin_card(u, CARD_TIMING, (point){UI_MARGIN, UI_MARGIN}, PANEL_WIDTH + 8);
     timing_draw(&v->timing, u);
-    ui_end_card(u, CARD_TIMING);
+    ui_end_card(u);
     box above = u->cards[CARD_TIMING];
     inspector_draw(v, (point){above.x, above.y + above.height + UI_MARGIN / 2}, above.width);
 }

@@ -23,15 +23,16 @@ ui_card ui_card_at(const ui *u, point p)
 
 void ui_begin_card(ui *u, ui_card card, point corner, float width)
 {
+    u->card = card;
     u->shown |= 1u << card;
     u->cards[card] = (box){corner.x, corner.y, width, u->cards[card].height};
     u->row = (box){corner.x + UI_MARGIN, corner.y + UI_MARGIN / 2, width - 2 * UI_MARGIN, 0};
     canvas_box(u->canvas, u->cards[card], CARD_RADIUS, COLOR_CARD);
 }
 
-void ui_end_card(ui *u, ui_card card)
+void ui_end_card(ui *u)
 {
-    u->cards[card].height = u->row.y + UI_MARGIN * 0.75f - u->cards[card].y;
+    u->cards[u->card].height = u->row.y + UI_MARGIN * 0.75f - u->cards[u->card].y;
 }
 
 box ui_row(ui *u, float height)
@@ -64,9 +65,14 @@ void ui_fact(ui *u, const char *label, const char *format, ...)
     canvas_text(u->canvas, row, ALIGN_RIGHT, FONT_SMALL, COLOR_TEXT, text);
 }
 
+static bool was_pressed(const ui *u, box b)
+{
+    return u->pressed_card == u->card && box_holds(b, u->press);
+}
+
 static bool clicked(const ui *u, box b)
 {
-    return u->pressed && box_holds(b, u->press);
+    return u->pressed && was_pressed(u, b);
 }
 
 static uint32_t track_color(const ui *u, box b)
@@ -103,7 +109,7 @@ bool ui_slider(ui *u, const char *label, const char *reading, float *value, floa
     box text = ui_row(u, UI_ROW - 2), below = ui_row(u, 2 * radius + 2);
     box whole = {text.x, text.y, text.width, text.height + below.height};
     float start = below.x + radius, travel = below.width - 2 * radius;
-    bool dragged = u->held && box_holds(whole, u->press);
+    bool dragged = u->held && was_pressed(u, whole);
     float fraction = dragged ? (u->mouse.x - start) / travel : (*value - low) / (high - low);
     fraction = fminf(fmaxf(fraction, 0), 1);
     if (dragged)

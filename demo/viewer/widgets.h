@@ -15,25 +15,27 @@
 #define UI_MARGIN 12.0f /* around a card, and inside it */
 #define UI_ROW 22.0f
 
+/* From the top down, where they overlap. */
 typedef enum ui_card {
-    CARD_PANEL,
-    CARD_TIMING,
-    CARD_SELECTION,
     CARD_HELP,
     CARD_OFFER,
     CARD_PROGRESS,
+    CARD_SELECTION,
+    CARD_TIMING,
+    CARD_PANEL,
     CARD_COUNT
 } ui_card;
 
 typedef struct ui {
     const canvas *canvas;
     point mouse;
-    point press;  /* where the left button last went down on a card */
-    bool pressed; /* in this frame */
-    bool held;    /* at some time in this frame */
-    box cards[CARD_COUNT]; /* as last drawn; a card is as tall as its rows were then */
-    uint32_t shown;        /* a bit for each card in this frame */
-    box row;               /* where the next widget goes */
+    point press;                /* where the left button last went down on a card */
+    ui_card pressed_card, card; /* the one under that press, and the one being drawn */
+    bool pressed;               /* in this frame */
+    bool held;                  /* at some time in this frame */
+    box cards[CARD_COUNT];      /* as last drawn; a card is as tall as its rows were then */
+    uint32_t shown;             /* a bit for each card in this frame */
+    box row;                    /* where the next widget goes */
 } ui;
 
 void ui_begin_frame(ui *u, const canvas *c);
@@ -41,7 +43,7 @@ void ui_begin_frame(ui *u, const canvas *c);
 ui_card ui_card_at(const ui *u, point p);
 
 void ui_begin_card(ui *u, ui_card card, point corner, float width);
-void ui_end_card(ui *u, ui_card card);
+void ui_end_card(ui *u);
 /* Takes the next `height` of the card. */
 box ui_row(ui *u, float height);
 

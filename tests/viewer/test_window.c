@@ -14,6 +14,7 @@
 #define ON_REALTIME_SWITCH ((place){500, 75})
 #define ON_EXPOSURE_SLIDER ((place){512, 429})
 #define ON_SWITCH_TRACK ((place){594, 53})
+#define UNDER_OFFER ((place){110, 500})
 #define ON_BAKE_BUTTON ((place){200, 530})
 
 enum { DARK = 30, LIT = 70 };
@@ -123,7 +124,8 @@ static int open_window(void **state)
     char number[16] = ":";
     yard_prepare();
     remove("display");
-    s.server = start("exec Xvfb -displayfd 3 -nolisten tcp -screen 0 900x700x24 3>display 2>/dev/null");
+    s.server =
+        start("exec Xvfb -displayfd 3 -nolisten tcp -screen 0 900x700x24 3>display 2>/dev/null");
     await(read_file("display", number + 1, sizeof number - 2) > 0 && strchr(number, '\n'));
     *strchr(number, '\n') = 0;
     setenv("DISPLAY", number, 1);
@@ -228,10 +230,10 @@ static void moving_a_mixed_light_offers_a_bake(void **state)
     (void)state;
     int bakes = count_files(YARD_CACHE "/*.sgi", NULL);
     drag(ON_LAMP, -40, 0);
-    await(!is_lit(ON_FLOOR)); /* the offer covers it */
+    await(!is_lit(UNDER_OFFER));
     click(ON_BAKE_BUTTON);
     await(count_files(YARD_CACHE "/*.sgi", NULL) == bakes + 1);
-    await(has_title(YARD_FILE " - softgi") && is_lit(ON_FLOOR));
+    await(has_title(YARD_FILE " - softgi") && is_lit(UNDER_OFFER));
     press("Escape");
 }
 
@@ -280,9 +282,11 @@ static void with_no_display_it_points_to_render(void **state)
 {
     (void)state;
     char said[512] = "";
-    assert_int_equal(finish(start("LSAN_OPTIONS=detect_leaks=0 exec env -u DISPLAY -u WAYLAND_DISPLAY "
-                                  "-u SDL_VIDEODRIVER XDG_RUNTIME_DIR=\"$PWD\" '" SOFTGI_PROGRAM "' view 2>said")),
-                     STATUS_FAILED);
+    assert_int_equal(
+        finish(start("LSAN_OPTIONS=detect_leaks=0 exec env -u DISPLAY -u WAYLAND_DISPLAY "
+                     "-u SDL_VIDEODRIVER XDG_RUNTIME_DIR=\"$PWD\" '" SOFTGI_PROGRAM
+                     "' view 2>said")),
+        STATUS_FAILED);
     read_file("said", said, sizeof said - 1);
     assert_non_null(strstr(said, "no display"));
     assert_non_null(strstr(said, "softgi render"));
