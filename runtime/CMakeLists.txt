@@ -9,7 +9,7 @@ function(softgi_library name)
   set_target_properties(${target}_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
   if(SOFTGI_FUZZ)
     # Only in the readers: elsewhere coverage slows the tests, and says little about a file.
-    list(FILTER sources INCLUDE REGEX "/(level|scene|import|gltf)/[^/]*$|valid[^/]*$")
+    list(FILTER sources INCLUDE REGEX "/(level|scene|model|import|gltf)/[^/]*$|valid[^/]*$")
     set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
   endif()
 

@@ -40,8 +40,9 @@ static void copy_vertices(const struct aiMesh *mesh, vertex *out)
         if (mesh->mColors[0])
             memcpy(out->color, &mesh->mColors[0][i], sizeof out->color);
         for (size_t set = 0; set < SGI_COUNT_OF(out->uv) && mesh->mTextureCoords[set]; set++) {
-            out->uv[set][0] = mesh->mTextureCoords[set][i].x;
-            out->uv[set][1] = 1.0f - mesh->mTextureCoords[set][i].y; /* theirs runs upward */
+            const struct aiVector3D *uv = &mesh->mTextureCoords[set][i];
+            out->uv[set][0] = isfinite(uv->x) ? uv->x : 0.0f;
+            out->uv[set][1] = isfinite(uv->y) ? 1.0f - uv->y : 0.0f; /* theirs runs upward */
         }
     }
 }

@@ -9,7 +9,7 @@
 
 typedef struct loaded_file {
     const char *path;
-    sgi_bytes bytes; /* NULL if it could not be read */
+    sgi_bytes bytes;
 } loaded_file;
 
 typedef struct file_system {
@@ -69,7 +69,12 @@ static sgi_result load(file_system *system, const char *path, sgi_bytes *bytes, 
         }
     }
     SGI_TRY(sgi_reader_load(system->reader, &system->heap, path, bytes, error));
+    const uint8_t *block = bytes->at;
     *bytes = sgi_without_bom(*bytes);
+    if (path == system->model && sgi_path_has_extension(path, ".obj")) {
+        SGI_TRY(sgi_obj_tidy(path, &system->heap, bytes, error));
+        sgi_free(&system->heap, (void *)block);
+    }
     if (!SGI_PUSH(&system->heap, system->files, (loaded_file){path, *bytes}))
         return SGI_OUT_OF_MEMORY(error);
     return SGI_OK;
@@ -120,9 +125,6 @@ static sgi_result import(file_system *system, const struct aiScene **source, sgi
     const char *path = system->model;
     sgi_bytes bytes;
     SGI_TRY(load(system, path, &bytes, error));
-    SGI_REQUIRE(!sgi_path_has_extension(path, ".obj") ||
-                    !memchr(bytes.at, 0, SGI_MIN(bytes.size, 8)),
-                SGI_ERROR_FORMAT, "%s: not UTF-8 text; if it is UTF-16, save it as UTF-8", path);
     /* Given the bare name, Assimp asks for other files exactly as the model spells them. */
     *source = aiImportFileEx(sgi_path_name(path),
                              aiProcess_ValidateDataStructure | aiProcess_Triangulate, &system->io);

@@ -74,6 +74,28 @@ static void close_vertices_stay_apart_and_nan_is_refused(void **state)
     test_refuse("model.obj", NULL, SGI_ERROR_FORMAT, "model.obj");
 }
 
+static void untidy_text_gives_the_same_triangle(void **state)
+{
+    (void)state;
+    static const char *const texts[] = {
+        "v .5 0 .25\nv 0 0 1\nv -.5 0 1\nv 9 9 9\nvt .5\nvn .0 1 .0\nf 1/1/1 2/1/1 3/1/1",
+        "  v 0.5 0 0.25 # corner 1\r\n\tv 0 0 1\r\nv -0.5 0 1#\r\nv 9 9 9\r\n  f 1 2 \\\r\n3 # "
+        "4\r\n",
+        "v 0.5 0 0.25 1 0 0 1\rv 0 0 1 1 1 1 1\rv -5e-1 0 1 1 1 1 1\rvt nan nan\rf -3/1 -2/1 "
+        "-1/1\r"};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        test_write("model.obj", "%s", texts[i]);
+        test_imported in = test_import("model.obj", NULL);
+        assert_int_equal(test_info(in.level).triangles, 1);
+        assert_floats(test_mesh(in.level, 0).positions.data, 0.5f, 0, 0.25f, 0, 0, 1, -0.5f, 0, 1);
+        sgi_scene_destroy(in.scene);
+    }
+    test_write("model.obj", "\nv 0.5 0\n" SQUARE "f 1 2 3\n");
+    test_refuse("model.obj", NULL, SGI_ERROR_FORMAT, "model.obj:2: a vertex has 2 numbers");
+    test_write("model.obj", "v abc 0 0\n" SQUARE "f 1 2 3\n");
+    test_refuse("model.obj", NULL, SGI_ERROR_FORMAT, "model.obj:1: \"abc\" is not a number");
+}
+
 static void an_fbx_is_turned_upright_and_scaled_to_metres(void **state)
 {
     (void)state;
@@ -102,6 +124,7 @@ int main(void)
         cmocka_unit_test(only_a_blue_bump_map_holds_normals),
         cmocka_unit_test(a_missing_material_file_is_one_warning),
         cmocka_unit_test(close_vertices_stay_apart_and_nan_is_refused),
+        cmocka_unit_test(untidy_text_gives_the_same_triangle),
         cmocka_unit_test(an_fbx_is_turned_upright_and_scaled_to_metres),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
