@@ -11,6 +11,14 @@ enum {
     SGI_BLOCK_SHIFT = 2
 };
 
+VINLINE void sgi_prefetch(const void *data, size_t size)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t i = 0; i < size; i += CACHE_LINE)
+        __builtin_prefetch((const char *)data + i);
+    __builtin_prefetch((const char *)data + size - 1);
+}
+
 /* A rectangle of blocks, with both ends in it. */
 typedef struct sgi_blocks {
     uint32_t left, right, top, bottom;

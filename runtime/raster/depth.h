@@ -25,6 +25,8 @@ void sgi_raster_draw_depth(const sgi_raster *raster, const sgi_projection *proje
 uint64_t sgi_raster_survey(const sgi_raster *raster, const sgi_projection *projection,
                            sgi_casters casters, sgi_tile *tile);
 
+sgi_isa sgi_raster_isa(const sgi_raster *raster);
+
 typedef struct sgi_caster_summary {
     sgi_box bounds;    /* empty if there are none */
     uint64_t revision; /* changes when any of them does */

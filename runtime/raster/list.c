@@ -162,6 +162,11 @@ sgi_result sgi_raster_commit(sgi_raster *raster, sgi_error *error)
     return SGI_OK;
 }
 
+sgi_isa sgi_raster_isa(const sgi_raster *raster)
+{
+    return raster->isa;
+}
+
 sgi_caster_summary sgi_raster_casters(const sgi_raster *raster, sgi_casters casters)
 {
     return raster->casters[casters];

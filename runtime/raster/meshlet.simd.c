@@ -251,6 +251,9 @@ void SGI_KERNEL(sgi_raster_draw_piece)(sgi_tile *tile, const sgi_piece *piece)
                           piece->two_sided || !piece->mirrored};
     sgi_batch batch;
     uint64_t to_clip = set_up(tile, piece, &list, &batch);
+    if (batch.live && (piece->mask || tile->work->kind != SGI_PASS_DEPTH)) /* ids will be read */
+        sgi_prefetch(piece->shape->triangles + piece->meshlet->first_triangle,
+                     list.count * sizeof(uint32_t));
     SGI_KERNEL(sgi_raster_fill)(tile, piece, &batch);
     tile->triangles += (uint32_t)__builtin_popcountll(batch.live);
     for (; to_clip; to_clip &= to_clip - 1)

@@ -188,14 +188,6 @@ static bool is_hidden(sgi_tile_work *work, const sgi_visit *visit)
 
 /* ---- The walk ---- */
 
-VINLINE void prefetch(const void *data, size_t size)
-{
-    enum { CACHE_LINE = 64 };
-    for (size_t i = 0; i < size; i += CACHE_LINE)
-        __builtin_prefetch((const char *)data + i);
-    __builtin_prefetch((const char *)data + size - 1);
-}
-
 /* The walk jumps about in memory, so the next visit's data is fetched during this one. */
 VINLINE void prefetch_visit(const sgi_raster *raster, const sgi_visit *visit)
 {
@@ -203,14 +195,14 @@ VINLINE void prefetch_visit(const sgi_raster *raster, const sgi_visit *visit)
         return;
     const sgi_shape_tree *shape = raster->draws.at[visit->draw].draw.shape;
     if (!(visit->child & SGI_TREE_LEAF)) {
-        prefetch(&shape->tree.nodes.at[visit->child], sizeof(sgi_tree_node));
+        sgi_prefetch(&shape->tree.nodes.at[visit->child], sizeof(sgi_tree_node));
         return;
     }
     const sgi_meshlet *meshlet = &shape->meshlets.at[visit->child - SGI_TREE_LEAF];
-    prefetch(shape->coordinates.at + 3 * (size_t)meshlet->first_vertex,
-             meshlet->vertex_count * sizeof(sgi_float3));
-    prefetch(shape->corners + 3 * (size_t)meshlet->first_triangle,
-             3 * (size_t)meshlet->triangle_count);
+    sgi_prefetch(shape->coordinates.at + 3 * (size_t)meshlet->first_vertex,
+                 meshlet->vertex_count * sizeof(sgi_float3));
+    sgi_prefetch(shape->corners + 3 * (size_t)meshlet->first_triangle,
+                 3 * (size_t)meshlet->triangle_count);
 }
 
 /* Whether every face of the meshlet is seen from behind, by its cone of normals. */
@@ -262,7 +254,7 @@ static void visit_node(sgi_tile *tile, const sgi_visit *visit)
         int i = __builtin_ctz(touching);
         uint32_t child = node->children[i];
         if (shape && child & SGI_TREE_LEAF)
-            prefetch(&shape->meshlets.at[child - SGI_TREE_LEAF], sizeof(sgi_meshlet));
+            sgi_prefetch(&shape->meshlets.at[child - SGI_TREE_LEAF], sizeof(sgi_meshlet));
         float depth = crowded ? 1.25f * SGI_MAX(visit->nearest, NEAREST) : nearest[i];
         push(work, (sgi_visit){depth, visit->draw, child & SGI_TREE_LEAF ? child : child | dynamic,
                                blocks[i]});

@@ -3,6 +3,7 @@
 #ifndef SGI_SHADOWS_PAGES_H
 #define SGI_SHADOWS_PAGES_H
 
+#include "core/cpu.h"
 #include "raster/depth.h"
 
 enum {
@@ -34,11 +35,12 @@ typedef struct sgi_shadow_page {
     _Alignas(64) float depth[SGI_TILE_PIXELS]; /* row by row */
     sgi_shadow_cell cells[SGI_PAGE_CELLS * SGI_PAGE_CELLS];
     sgi_page_key key;
+    bool blank; /* its kind of caster drew nothing, and the rest is not filled in */
 } sgi_shadow_page;
 
-/* From and to the blocks of a tile. `angle` is a texel's on a cube, or 0 along a light. */
-void sgi_page_store(sgi_shadow_page *page, const float *blocks, float angle);
-void sgi_page_load(const sgi_shadow_page *page, float *blocks);
+/* From the blocks of a tile. `angle` is a texel's on a cube, or 0 along a directional light. */
+typedef void sgi_page_store_fn(sgi_shadow_page *page, const float *blocks, float angle);
+SGI_KERNEL_DECLARE(sgi_page_store_fn, sgi_page_store);
 
 typedef struct sgi_page_slot {
     sgi_page_key key;

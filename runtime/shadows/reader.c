@@ -78,7 +78,15 @@ static sgi_projection project_face(const sgi_shadows *shadows, const sgi_shadow_
     return projection;
 }
 
-/* Draws one kind of caster over `under`, which may be NULL or the page itself. */
+static void load_page(const sgi_shadow_page *page, float *blocks)
+{
+    for (uint32_t y = 0; y < SGI_PAGE_SIZE; y++)
+        for (uint32_t x = 0; x < SGI_PAGE_SIZE; x += SGI_BLOCK_SIZE)
+            memcpy(blocks + sgi_tile_index(x, y), page->depth + y * SGI_PAGE_SIZE + x,
+                   SGI_BLOCK_SIZE * sizeof *blocks);
+}
+
+/* Draws one kind of caster over `under`, which may be NULL. */
 static void draw_page(sgi_shadow_reader *reader, const sgi_page_key *key,
                       const sgi_projection *projection, const sgi_shadow_page *under,
                       sgi_shadow_page *page)
@@ -89,13 +97,16 @@ static void draw_page(sgi_shadow_reader *reader, const sgi_page_key *key,
     /* Casters that are out of range are hidden from the start. */
     float farthest = placement->range > 0.0f ? 1.0f / placement->range : 0.0f;
     if (under)
-        sgi_page_load(under, depth);
+        load_page(under, depth);
     else
         for (uint32_t i = 0; i < SGI_TILE_PIXELS; i++)
             depth[i] = farthest;
     sgi_raster_draw_depth(reader->shadows->raster, projection,
                           key->dynamic ? SGI_CASTERS_DYNAMIC : SGI_CASTERS_STATIC, reader->tile);
-    sgi_page_store(page, depth, placement->directional ? 0.0f : ldexpf(1.0f, key->level));
+    page->blank = reader->tile->triangles == 0;
+    if (!page->blank)
+        (*SGI_KERNEL_PICK(sgi_raster_isa(reader->shadows->raster), sgi_page_store))(
+            page, depth, placement->directional ? 0.0f : ldexpf(1.0f, key->level));
     page->key = *key;
     reader->stats.milliseconds += (float)(1e3 * (sgi_seconds() - start));
 }
@@ -109,12 +120,14 @@ static const sgi_shadow_page *spare_page(sgi_shadow_reader *reader, const sgi_pa
     for (uint32_t i = 0; i < SGI_SPARE_PAGES; i++)
         if (memcmp(&reader->spares[i].key, key, sizeof *key) == 0)
             return &reader->spares[i];
+    reader->next_spare += under == &reader->spares[reader->next_spare % SGI_SPARE_PAGES];
     sgi_shadow_page *page = &reader->spares[reader->next_spare++ % SGI_SPARE_PAGES];
     sgi_shadow_reader_forget(reader, page);
     draw_page(reader, key, projection, under, page);
     return page;
 }
 
+/* `under` with one kind of caster drawn over it. */
 static const sgi_shadow_page *get_page(sgi_shadow_reader *reader, const sgi_page_key *key,
                                        const sgi_projection *projection,
                                        const sgi_shadow_page *under)
@@ -128,9 +141,10 @@ static const sgi_shadow_page *get_page(sgi_shadow_reader *reader, const sgi_page
         *(key->dynamic ? &reader->stats.dynamic_triangles : &reader->stats.static_triangles) +=
             reader->tile->triangles;
     }
-    if (slot && atomic_load_explicit(&slot->drawn, memory_order_acquire))
-        return slot->page;
-    return spare_page(reader, key, projection, under);
+    const sgi_shadow_page *page = slot && atomic_load_explicit(&slot->drawn, memory_order_acquire)
+                                      ? slot->page
+                                      : spare_page(reader, key, projection, under);
+    return page->blank ? under : page;
 }
 
 /* Static depth is a page of its own, which dynamic casters are drawn over a copy of. */
