@@ -106,8 +106,8 @@ VINLINE void smooth_end(const band *rows, run line, int32_t way)
     int32_t side = (step[across] & crossing) != 0;
     if (side == ((step[0] & crossing) != 0))
         return;
-    /* One that goes on for another pixel is a true corner. */
-    if (line.length > 2 && step[side ? 2 * across : -across] & crossing)
+    /* One that goes on for another pixel is a true corner, or a longer run that does the blending. */
+    if (step[side ? 2 * across : -across] & crossing)
         return;
 
     x += side * along_y;

@@ -13,8 +13,8 @@ enum {
 };
 
 /* The subject is this slice of the lit pixels, from dark to bright: deep shade and light sources
- * do not count. Its geometric mean is shown as middle grey. */
-static const float SUBJECT_FROM = 0.4f, SUBJECT_TO = 0.95f, MIDDLE_GREY = 0.18f;
+ * do not count. Its geometric mean is shown a little above middle grey. */
+static const float SUBJECT_FROM = 0.4f, SUBJECT_TO = 0.95f, SUBJECT = 0.22f;
 /* Unless that would put this slice above HIGHLIGHT, where the tone curve has little left. */
 static const float HIGHLIGHT_FROM = 0.9f, HIGHLIGHT_TO = 0.98f, HIGHLIGHT = 2.5f;
 /* Seconds. As with the eye, glare passes sooner than darkness. */
@@ -49,7 +49,7 @@ void sgi_adaptation_measure(sgi_adaptation *adaptation, const sgi_histogram *his
         return;
     float subject = mean_stops(histogram, SUBJECT_FROM * lit, SUBJECT_TO * lit);
     float highlight = mean_stops(histogram, HIGHLIGHT_FROM * lit, HIGHLIGHT_TO * lit);
-    adaptation->wanted = fminf(log2f(MIDDLE_GREY) - subject, log2f(HIGHLIGHT) - highlight);
+    adaptation->wanted = fminf(log2f(SUBJECT) - subject, log2f(HIGHLIGHT) - highlight);
     if (!adaptation->known)
         adaptation->stops = adaptation->wanted;
     adaptation->known = true;

@@ -6,6 +6,9 @@
 /* A little over 1, so that rounding leaves a lit texel fully lit and a dark one dark. */
 #define MASK_GAIN 1.001f
 
+/* Around a tight curve, a normal is far from the one that its realtime texel was lit for. */
+#define LEAST_REALTIME_TILT 0.4f
+
 /* A layer's value is its signed byte times a scale, plus an offset. */
 static const struct {
     float scale, offset;
@@ -107,7 +110,8 @@ static void clear_layers(batch *work)
 VINLINE void keep_light(packet *p, vlightmap_sample sample, bool realtime)
 {
     if (realtime) {
-        vfloat gain = p->realtime_gain * lightmap_tilt(sample.direction, p->vertex_normal);
+        vfloat tilt = lightmap_tilt(sample.direction, p->vertex_normal);
+        vfloat gain = p->realtime_gain * vmax(tilt, vsplat(LEAST_REALTIME_TILT));
         vvec3 light = vscale3(sample.irradiance, gain);
         sample.irradiance = vadd3(p->irradiance, light);
         vfloat share = luminance(light) * vrcp_rough(luminance(sample.irradiance) + 1e-30f);
