@@ -13,8 +13,8 @@ enum {
 };
 
 /* The subject is this slice of the lit pixels, from dark to bright: deep shade and light sources
- * do not count. Its geometric mean is shown a little above middle grey. */
-static const float SUBJECT_FROM = 0.4f, SUBJECT_TO = 0.95f, SUBJECT = 0.22f;
+ * do not count. Its geometric mean is shown half a stop above middle grey. */
+static const float SUBJECT_FROM = 0.4f, SUBJECT_TO = 0.95f, SUBJECT = 0.26f;
 /* Unless that would put this slice above HIGHLIGHT, where the tone curve has little left. */
 static const float HIGHLIGHT_FROM = 0.9f, HIGHLIGHT_TO = 0.98f, HIGHLIGHT = 2.5f;
 /* Seconds. As with the eye, glare passes sooner than darkness. */

@@ -25,9 +25,10 @@ static void turn_lightmaps(batch *work)
 VINLINE void add_probe(const sgi_shader_probe *probe, vvec3 normal, const vvec3 *lobe,
                        vfloat weight, packet *p)
 {
-    p->irradiance = vstep3(p->irradiance, harmonics_evaluate(&probe->sh, normal), weight * SGI_PI);
+    p->irradiance = vstep3(p->irradiance, harmonics_diffuse(&probe->sh, normal), weight * SGI_PI);
     if (lobe)
-        p->reflected = vstep3(p->reflected, harmonics_evaluate(&probe->sh, *lobe), weight * SGI_PI);
+        p->reflected = vstep3(p->reflected, harmonics_glossy(&probe->sh, *lobe, p->roughness),
+                              weight * SGI_PI);
     for (int channel = 0; channel < 4; channel++)
         p->baked_shadow[channel] += weight * probe->occlusion[channel];
 }
@@ -79,7 +80,8 @@ static void wipe(batch *work, bool has_surface)
     const sgi_frame *frame = &work->pipeline->frame;
     for (uint32_t i = 0; i < work->packet_count; i++) {
         packet *p = &work->packets[i];
-        vfloat x = corner_of(work->worker->tile).x + pixel_column(vload_int(work->sources[i].pixels));
+        vfloat x =
+            corner_of(work->worker->tile).x + pixel_column(vload_int(work->sources[i].pixels));
         vfloat kept = vkeep(x > frame->wipe * (float)frame->width, vsplat(1.0f));
         p->irradiance = vscale3(p->irradiance, kept);
         if (has_surface)

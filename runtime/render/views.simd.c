@@ -150,7 +150,9 @@ static vvec3 cascade_color(const batch *work, const packet *p)
     }
     if (!shown)
         return vsplat3(GREY);
-    vfloat level = shadow_map_level(work->worker->shadows, shown->light, p->position);
+    vfloat wanted = shadow_map_level(work->worker->shadows, shown->light, p->position);
+    vfloat level = vfloor(wanted);
+    level += vsaturate((wanted - level - 1.0f) / SHADOW_LEVEL_FADE + 1.0f);
     return vlerp3(
         scale_color(colors, SGI_COUNT_OF(colors), level - period * vfloor(level / period)),
         vsplat3(GREY),

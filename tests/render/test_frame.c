@@ -35,7 +35,8 @@ static void many_parts_under_many_lamps_get_each_lamp_once(void **state)
             vec3s point = {{((float)x + 0.5f) / 32 - 1, 1 - ((float)y + 0.5f) / 32, 0}};
             float expected = 0;
             for (int i = 0; i < LAMPS; i++) {
-                sgi_incident light = sgi_light_incident(&lamps[i], sgi_light_cone(&lamps[i]), point);
+                sgi_incident light =
+                    sgi_light_incident(&lamps[i], sgi_light_cone(&lamps[i]), point);
                 expected += light.irradiance.x * light.toward.z;
             }
             assert_near(s->rgb[y][x][0], expected, 1e-4 + 0.002 * expected);
@@ -53,7 +54,8 @@ static void a_sky_image_is_filtered_all_the_way_round(void **state)
             sgi_v3_store(pixels[y][x], glms_vec3_adds(way, 1));
         }
     const sgi_sky sky = {.struct_size = sizeof sky, .type = SGI_SKY_IMAGE, .intensity = 1};
-    assert_ok(sgi_scene_set_sky(s->scene, &sky, &(sgi_sky_image){WIDTH, HEIGHT, pixels[0][0]}, &error));
+    assert_ok(
+        sgi_scene_set_sky(s->scene, &sky, &(sgi_sky_image){WIDTH, HEIGHT, pixels[0][0]}, &error));
     s->camera = (sgi_camera){sizeof s->camera, {0, 0, 0}, {-1, 0, 0}, 90};
     studio_draw(s, SGI_VIEW_FINAL);
     for (int y = 0; y < STUDIO_SIZE; y++)
@@ -70,8 +72,7 @@ static void a_sky_image_is_filtered_all_the_way_round(void **state)
 
 static int grey_under(studio *s, float radiance)
 {
-    const sgi_sky sky = {
-        .struct_size = sizeof sky, .color = {1, 1, 1}, .intensity = radiance};
+    const sgi_sky sky = {.struct_size = sizeof sky, .color = {1, 1, 1}, .intensity = radiance};
     if (!s->runtime)
         studio_photograph(s);
     assert_ok(sgi_sky_set(s->runtime, &sky, NULL, &error));
@@ -82,9 +83,9 @@ static int grey_under(studio *s, float radiance)
 static void exposure_suits_any_brightness_at_once_or_adapts_in_time(void **state)
 {
     studio *s = *state;
-    assert_in_range(grey_under(s, 1e-4f), 120, 140);
+    assert_in_range(grey_under(s, 1e-4f), 130, 152);
     int settled = grey_under(s, 3e4f), last = 255;
-    assert_in_range(settled, 120, 140);
+    assert_in_range(settled, 130, 152);
     s->frame.exposure_bias = 1;
     assert_true(grey_under(s, 3e4f) > settled + 30);
     s->frame.exposure_bias = 0;

@@ -87,7 +87,8 @@ static void any_size_fills_its_rows_and_nothing_else(void **state)
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
         uint32_t width = sizes[i][0], height = sizes[i][1];
         memset(bytes, 7, sizeof bytes);
-        draw(*state, (sgi_frame){.width = width, .height = height, .pixels = bytes, .pitch = PITCH});
+        draw(*state,
+             (sgi_frame){.width = width, .height = height, .pixels = bytes, .pitch = PITCH});
         for (uint32_t y = 0; y < ROWS; y++)
             for (uint32_t x = 0; x < PITCH; x++)
                 if (y >= height || x >= 4 * width)
@@ -97,7 +98,8 @@ static void any_size_fills_its_rows_and_nothing_else(void **state)
     }
 }
 
-/* Looks at a point of a triangle so narrowly that one pixel is that point. False if it is hidden. */
+/* Looks at a point of a triangle so narrowly that one pixel is that point. False if it is hidden.
+ */
 static bool look_at(fixture *f, uint32_t renderer, uint32_t triangle, sgi_surface_point *point)
 {
     const float weights[3] = {0.2f, 0.35f, 0.45f};
@@ -115,15 +117,19 @@ static bool look_at(fixture *f, uint32_t renderer, uint32_t triangle, sgi_surfac
     for (uint32_t corner = 0; corner < 3; corner++) {
         uint32_t vertex = ((const uint32_t *)mesh.indices)[3 * triangle + corner];
         for (uint32_t i = 0; i < 9; i++)
-            f->camera.target[i % 3] +=
-                weights[corner] * pose.world[i / 3 * 4 + i % 3] * pose.positions[3 * vertex + i / 3];
+            f->camera.target[i % 3] += weights[corner] * pose.world[i / 3 * 4 + i % 3] *
+                                       pose.positions[3 * vertex + i / 3];
         for (uint32_t i = 0; i < 2; i++) {
             point->uv1[i] += weights[corner] * uv1[2 * vertex + i];
             point->uv2[i] += weights[corner] * uv2[2 * vertex + i];
         }
     }
     float rgb[3], seen[3] = {0}, miss = 0;
-    draw(f, (sgi_frame){.width = 1, .height = 1, .format = SGI_TARGET_RGB32F, .pixels = rgb,
+    f->camera.fov = 0.05f;
+    draw(f, (sgi_frame){.width = 1,
+                        .height = 1,
+                        .format = SGI_TARGET_RGB32F,
+                        .pixels = rgb,
                         .view = SGI_VIEW_VALIDITY});
     if (rgb[2] > 1.2f * rgb[0] || sgi_pipeline_pick(f->pipeline, 0, 0, seen) != renderer)
         return false;
@@ -146,8 +152,11 @@ static void lightmaps_match_the_scalar_filter(void **state)
         for (int wide = 0; wide < 2; wide++) {
             float rgb[5][5][3];
             f->camera.fov = wide ? 12.0f : 0.05f;
-            draw(f, (sgi_frame){.width = 5, .height = 5, .format = SGI_TARGET_RGB32F,
-                                .pixels = rgb, .view = SGI_VIEW_INDIRECT});
+            draw(f, (sgi_frame){.width = 5,
+                                .height = 5,
+                                .format = SGI_TARGET_RGB32F,
+                                .pixels = rgb,
+                                .view = SGI_VIEW_INDIRECT});
             for (int c = 0; c < 3; c++)
                 assert_near(rgb[2][2][c], expected.irradiance[c], 0.03 * expected.irradiance[c]);
         }
@@ -182,7 +191,8 @@ static void each_probe_mode_lights_a_dynamic_object(void **state)
     /* Three eighths of the way across and seven eighths up is a node of the proxy volume. */
     float node[3];
     for (int i = 0; i < 3; i++) {
-        node[i] = pose.bounds_min[i] + (i == 1 ? 0.875f : 0.375f) * (pose.bounds_max[i] - pose.bounds_min[i]);
+        node[i] = pose.bounds_min[i] +
+                  (i == 1 ? 0.875f : 0.375f) * (pose.bounds_max[i] - pose.bounds_min[i]);
         f->camera.position[i] = f->camera.target[i] = node[i];
     }
     f->camera.position[1] = pose.bounds_max[1] + 0.1f;
@@ -190,12 +200,16 @@ static void each_probe_mode_lights_a_dynamic_object(void **state)
     for (int mode = SGI_PROBES_BLEND; mode <= SGI_PROBES_OFF; mode++) {
         sgi_probe probe;
         float expected[3], rgb[3];
-        assert_ok(sgi_renderer_set_probe_mode(f->runtime, crate, (sgi_probe_mode)mode, NULL, &custom, &error));
+        assert_ok(sgi_renderer_set_probe_mode(f->runtime, crate, (sgi_probe_mode)mode, NULL,
+                                              &custom, &error));
         assert_ok(mode == SGI_PROBES_PROXY_VOLUME
                       ? sgi_probe_sample(f->runtime, node, NULL, &probe)
                       : sgi_renderer_get_probe(f->runtime, crate, NULL, &probe));
         assert_ok(sgi_sh_evaluate(&probe.sh, (float[]){0, 1, 0}, expected));
-        draw(f, (sgi_frame){.width = 1, .height = 1, .format = SGI_TARGET_RGB32F, .pixels = rgb,
+        draw(f, (sgi_frame){.width = 1,
+                            .height = 1,
+                            .format = SGI_TARGET_RGB32F,
+                            .pixels = rgb,
                             .view = SGI_VIEW_INDIRECT});
         for (int c = 0; c < 3; c++)
             assert_near(rgb[c], expected[c], 0.002 * expected[c]);
