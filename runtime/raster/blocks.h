@@ -100,18 +100,19 @@ typedef struct sgi_spans {
 
 VINLINE void sgi_find_spans(const sgi_batch *batch, int triangle, sgi_blocks area, sgi_spans *spans)
 {
-    const float slack = 1.0f / 64; /* of a block, for rounding */
+    const float slack = 1.0f / 32; /* of a block, for the rough reciprocal */
     for (uint32_t row = 0; row <= area.bottom - area.top; row += LANES) {
         vuint y = ((vuint)vlane_index() + row) * SGI_BLOCK_SIZE;
         vfloat first = vsplat(0.0f), last = vsplat((float)(area.right - area.left));
         VUNROLL
         for (int e = 0; e < 3; e++) {
-            int32_t a = batch->edges[e][0][triangle], b = batch->edges[e][1][triangle];
-            uint32_t rise = (uint32_t)(SGI_MAX(a, 0) + SGI_MAX(b, 0)) * (SGI_BLOCK_SIZE - 1);
-            vint best = (vint)(y * (uint32_t)b + ((uint32_t)batch->edges[e][2][triangle] + rise));
-            vfloat crossing = vto_float(best) * (-1.0f / SGI_BLOCK_SIZE / (float)(a ? a : 1));
-            first = vmax(first, vkeep(vsplat_int(a) > 0, crossing - slack));
-            last = vselect(vsplat_int(a) < 0, vmin(last, crossing + slack), last);
+            vint a = vsplat_int(batch->edges[e][0][triangle]), zero = {0};
+            vint b = vsplat_int(batch->edges[e][1][triangle]);
+            vuint rise = (vuint)(vmax_int(a, zero) + vmax_int(b, zero)) * (SGI_BLOCK_SIZE - 1);
+            vint best = (vint)(y * (vuint)b + rise + (uint32_t)batch->edges[e][2][triangle]);
+            vfloat crossing = vto_float(best) * vrcp_rough(vto_float(a) * -SGI_BLOCK_SIZE);
+            first = vmax(first, vkeep(a > 0, crossing - slack));
+            last = vmin(last, vselect(a < 0, crossing + slack, last));
         }
         vstore_int(spans->first + row, -vto_int(vfloor(-vmin(first, vsplat(SGI_TILE_BLOCKS)))));
         vstore_int(spans->last + row, vto_int(vfloor(last)));

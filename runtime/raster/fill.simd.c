@@ -27,19 +27,21 @@ VINLINE void fill_block(const brush *with, uint32_t at, sgi_scan scan)
     }
 }
 
-VINLINE void fill_square(sgi_tile *tile, sgi_pass_kind kind, const sgi_batch *batch, int triangle,
-                         uint32_t side)
+/* Tries every block of a rectangle. The width must be a constant, so that its loop unrolls. */
+VINLINE void fill_rectangle(sgi_tile *tile, sgi_pass_kind kind, const sgi_batch *batch,
+                            int triangle, uint32_t width, uint32_t height)
 {
     brush with = brush_of(tile, kind, batch, triangle);
     sgi_blocks area = sgi_unpack_blocks(batch->blocks[triangle]);
     uint32_t at = sgi_block_index(area.left, area.top);
     sgi_scan start = sgi_scan_at(batch, triangle, 0, 0);
-    VUNROLL
-    for (uint32_t row = 0; row < side; row++) {
-        fill_block(&with, at + sgi_block_index(0, row), start);
-        if (side > 1)
-            fill_block(&with, at + sgi_block_index(1, row),
-                       sgi_scan_step(start, with.across, vsplat_int(SGI_BLOCK_SIZE)));
+    for (uint32_t row = 0; row < height; row++) {
+        sgi_scan scan = start;
+        VUNROLL
+        for (uint32_t column = 0; column < width; column++) {
+            fill_block(&with, at + sgi_block_index(column, row), scan);
+            scan = sgi_scan_step(scan, with.across, vsplat_int(SGI_BLOCK_SIZE));
+        }
         start = sgi_scan_step(start, with.down, vsplat_int(SGI_BLOCK_SIZE));
     }
 }
@@ -62,14 +64,30 @@ VINLINE void fill_spans(sgi_tile *tile, sgi_pass_kind kind, const sgi_batch *bat
     }
 }
 
+VINLINE void fill_large(sgi_tile *tile, sgi_pass_kind kind, const sgi_batch *batch, int triangle)
+{
+    sgi_blocks area = sgi_unpack_blocks(batch->blocks[triangle]);
+    uint32_t width = area.right - area.left + 1, height = area.bottom - area.top + 1;
+    if (width == 1)
+        fill_rectangle(tile, kind, batch, triangle, 1, height);
+    else if (width == 2)
+        fill_rectangle(tile, kind, batch, triangle, 2, height);
+    else if (width == 3)
+        fill_rectangle(tile, kind, batch, triangle, 3, height);
+    else if (width == 4 && LANES > 4)
+        fill_rectangle(tile, kind, batch, triangle, 4, height);
+    else
+        fill_spans(tile, kind, batch, triangle);
+}
+
 VINLINE void fill_batch(sgi_tile *tile, sgi_pass_kind kind, const sgi_batch *batch)
 {
     for (uint64_t left = batch->live & batch->tiny; left; left &= left - 1)
-        fill_square(tile, kind, batch, __builtin_ctzll(left), 1);
+        fill_rectangle(tile, kind, batch, __builtin_ctzll(left), 1, 1);
     for (uint64_t left = batch->live & batch->small & ~batch->tiny; left; left &= left - 1)
-        fill_square(tile, kind, batch, __builtin_ctzll(left), 2);
+        fill_rectangle(tile, kind, batch, __builtin_ctzll(left), 2, 2);
     for (uint64_t left = batch->live & ~(batch->small | batch->tiny); left; left &= left - 1)
-        fill_spans(tile, kind, batch, __builtin_ctzll(left));
+        fill_large(tile, kind, batch, __builtin_ctzll(left));
 }
 
 void SGI_KERNEL(sgi_raster_fill)(sgi_tile *tile, const sgi_piece *piece, const sgi_batch *batch)

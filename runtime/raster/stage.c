@@ -16,6 +16,7 @@ struct sgi_stage {
     sgi_raster *raster;
     sgi_shape_tree **shapes; /* one a mesh, then one for each skinned renderer */
     sgi_mask **masks;        /* one a material */
+    uint32_t *mask_owners;   /* for each material, the one whose mask it uses */
     sgi_coverage *coverage;  /* one a material slot */
     uint64_t revision;       /* of the runtime's bodies, as last followed */
     SGI_ARRAY(added_mesh) added;
@@ -71,6 +72,40 @@ static void prepare(void *context, uint32_t index, uint32_t worker)
         error->code = SGI_OUT_OF_MEMORY(error);
 }
 
+static bool same_mask(const sgi_material *a, const sgi_material *b)
+{
+    const sgi_texture *s = &a->base_color_texture, *t = &b->base_color_texture;
+    bool same = s->uv_set == t->uv_set && s->wrap_u == t->wrap_u && s->wrap_v == t->wrap_v &&
+                a->alpha_cutoff == b->alpha_cutoff && a->base_color[3] == b->base_color[3];
+    for (size_t i = 0; i < SGI_COUNT_OF(s->transform); i++)
+        same &= s->transform[i] == t->transform[i];
+    return same;
+}
+
+/* Materials that differ only in colour, such as tinted leaves, share the mask of the first one
+ * that uses their image. */
+static bool share_masks(sgi_stage *stage, bool *needed)
+{
+    const sgi_appearance *appearance = &stage->runtime->level->appearance;
+    uint32_t *firsts = SGI_NEW(stage->heap, uint32_t, appearance->images.count); /* plus one */
+    for (uint32_t slot = 0; firsts && slot < appearance->slots.count; slot++) {
+        uint32_t index = appearance->slots.at[slot];
+        const sgi_material *material = &appearance->materials.at[index];
+        uint32_t *first = &firsts[material->base_color_texture.image];
+        stage->mask_owners[index] = index;
+        if (material->alpha_mode != SGI_ALPHA_MASK)
+            continue;
+        if (!*first)
+            *first = index + 1;
+        if (same_mask(material, &appearance->materials.at[*first - 1]))
+            stage->mask_owners[index] = *first - 1;
+        needed[stage->mask_owners[index]] = true;
+    }
+    bool shared = firsts != NULL;
+    sgi_free(stage->heap, firsts);
+    return shared;
+}
+
 static sgi_result prepare_all(sgi_stage *stage, sgi_jobs *jobs, sgi_error *error)
 {
     const sgi_level *level = stage->runtime->level;
@@ -78,14 +113,14 @@ static sgi_result prepare_all(sgi_stage *stage, sgi_jobs *jobs, sgi_error *error
     uint32_t materials = level->appearance.materials.count, workers = sgi_jobs_workers(jobs);
     stage->shapes = SGI_NEW(stage->heap, sgi_shape_tree *, shapes);
     stage->masks = SGI_NEW(stage->heap, sgi_mask *, materials);
+    stage->mask_owners = SGI_NEW(stage->heap, uint32_t, materials);
     preparation work = {stage, shapes, SGI_NEW(stage->heap, bool, shapes + materials),
                         SGI_NEW(stage->heap, sgi_error, workers)};
-    if (!stage->shapes || !stage->masks || !work.needed || !work.errors)
+    if (!stage->shapes || !stage->masks || !stage->mask_owners || !work.needed || !work.errors ||
+        !share_masks(stage, work.needed + shapes))
         return SGI_OUT_OF_MEMORY(error);
     for (uint32_t i = 0; i < level->renderers.count; i++)
         work.needed[shape_index(level, i)] = true;
-    for (uint32_t i = 0; i < level->appearance.slots.count; i++)
-        work.needed[shapes + level->appearance.slots.at[i]] = true;
     sgi_jobs_run(jobs, shapes + materials, prepare, &work);
     for (uint32_t i = 0; i < workers; i++)
         SGI_REQUIRE(work.errors[i].code == SGI_OK, work.errors[i].code, "%s",
@@ -108,8 +143,9 @@ static sgi_result list_renderers(sgi_stage *stage, sgi_error *error)
     if (!stage->coverage)
         return SGI_OUT_OF_MEMORY(error);
     for (uint32_t slot = 0; slot < level->appearance.slots.count; slot++)
-        stage->coverage[slot] = coverage_of(sgi_level_slot_material(level, slot),
-                                            stage->masks[level->appearance.slots.at[slot]]);
+        stage->coverage[slot] =
+            coverage_of(sgi_level_slot_material(level, slot),
+                        stage->masks[stage->mask_owners[level->appearance.slots.at[slot]]]);
     for (uint32_t i = 0; i < level->renderers.count; i++) {
         sgi_draw draw = {.shape = stage->shapes[shape_index(level, i)],
                          .coverage = stage->coverage + level->instances.at[i].first_slot,
