@@ -26,17 +26,6 @@ typedef struct bounce_work {
     atomic_uint unsettled;
 } bounce_work;
 
-void sgi_lightmapper_cache(const sgi_lightmapper *mapper, uint32_t texel, vec3s gathered)
-{
-    const sgi_surfel *surfel = &mapper->surfels.at[texel];
-    bool is_safe = sgi_coverage_has(&mapper->surfels.coverage, texel) &&
-                   surfel->joined == surfel->present &&
-                   !(surfel->flags & (SGI_SURFEL_MOVED | SGI_SURFEL_BURIED));
-    mapper->baking->light_cache->colors[texel] =
-        is_safe ? sgi_light_cache_pack(glms_vec3_add(mapper->bounce_light[texel], gathered))
-                : SGI_UNCACHED;
-}
-
 static void link_patch(void *context, uint32_t index, uint32_t worker)
 {
     (void)worker;
@@ -49,7 +38,7 @@ static void link_patch(void *context, uint32_t index, uint32_t worker)
     vec3s sum = glms_vec3_zero();
     for (uint32_t ray = 0; ray < out->rays; ray++) {
         const sgi_surfel *surfel = &mapper->surfels.at[patch->texels[ray * patch->count / out->rays]];
-        sgi_axes axes = sgi_patch_axes(patch, surfel);
+        sgi_axes axes = sgi_patch_axes(patch, surfel->normal);
         vec3s direction = sgi_cosine_direction(&axes, surfel->face_normal, sgi_sobol(ray, scramble));
         sgi_path path = sgi_paths_radiance(&mapper->paths, surfel->origin, direction, &random);
         sum = glms_vec3_add(sum, path.radiance);
@@ -128,13 +117,8 @@ sgi_result sgi_lightmapper_bounce(sgi_lightmapper *mapper, float share)
                         .from = SGI_NEW(&baking->scratch, vec3s, count),
                         .to = SGI_NEW(&baking->scratch, vec3s, count)};
     link *links = work.patches ? make_room_for_links(&work) : NULL;
-    sgi_light_cache *cache = SGI_NEW(&baking->heap, sgi_light_cache, 1);
-    uint32_t *colors = SGI_NEW(&baking->heap, uint32_t, mapper->surfels.coverage.texel_count);
-    if (!links || !work.from || !work.to || !cache || !colors)
+    if (!links || !work.from || !work.to)
         return SGI_OUT_OF_MEMORY(baking->error);
-    cache->colors = colors;
-    mapper->paths.cache = baking->light_cache = cache;
-
     fill_cache(&work); /* with direct light alone, as yet */
     SGI_TRY(sgi_baking_run(baking, 0.9f * share, count, link_patch, &work));
     SGI_TRY(solve(&work, 0.1f * share));

@@ -6,6 +6,9 @@
 /* Every texel takes this share of the most samples, and a patch that is still noisy doubles. */
 enum { FIRST_SHARE = 8, DENOISE_PASSES = 2 };
 
+/* About what those passes divide the noise by, near the edge of a shadow. */
+static const float DENOISER_GAIN = 3.0f;
+
 typedef struct glow_work {
     const sgi_lightmapper *mapper;
     sgi_glow_kind kind;
@@ -36,8 +39,7 @@ static void sample_texel(const glow_work *work, uint32_t patch, uint32_t member,
 
 static bool is_noisy(const glow_work *work, const sgi_patch *patch, uint32_t samples)
 {
-    /* Shadows have more contrast than bounce light, and are denoised less. */
-    float limit = 0.5f * work->mapper->effort->noise;
+    float limit = DENOISER_GAIN * work->mapper->effort->noise;
     for (uint32_t i = 0; i < patch->count; i++) {
         uint32_t texel = patch->texels[i];
         sgi_value mean = sgi_value_mean(work->image[texel], samples);
@@ -75,8 +77,7 @@ static sgi_result add_glow(sgi_lightmapper *mapper, sgi_glow_kind kind, float sh
     SGI_TRY(sgi_image_denoise(&mapper->surfels, work.image, DENOISE_PASSES, 0.0f));
     for (uint32_t texel = 0; texel < count; texel++) {
         sgi_value_add(&mapper->light[texel], &work.image[texel], 1.0f);
-        mapper->bounce_light[texel] =
-            glms_vec3_add(mapper->bounce_light[texel], sgi_v3(work.image[texel].v));
+        mapper->glow[texel] = glms_vec3_add(mapper->glow[texel], sgi_v3(work.image[texel].v));
     }
     sgi_free(&baking->scratch, work.image);
     return SGI_OK;

@@ -79,14 +79,21 @@ static float unshadowed_at(const sgi_lamp *lamp, vec3s point)
     return sgi_luminance(sgi_light_incident(&lamp->light, lamp->cone, point).irradiance);
 }
 
+static float unshadowed_on(const sgi_lamp *lamp, const sgi_spot *spot)
+{
+    sgi_incident incident = sgi_light_incident(&lamp->light, lamp->cone, spot->origin);
+    return sgi_luminance(sgi_incident_on(incident, spot->normal));
+}
+
 static bool has_edge(sgi_spots *spots, const lamp_state *state)
 {
     const sgi_lamp *lamp = state->lamp;
+    float here = unshadowed_on(lamp, &spots->at[0]);
     for (uint32_t i = 1; i < SGI_PROBE_SPOTS; i++) {
         if (sees_lamp(spots, i, lamp, DISC_CENTER) != state->visible)
             return true;
-        float there = state->visible ? unshadowed_at(lamp, spots->at[i].origin) : state->unshadowed;
-        if (there > STEEP_RATIO * state->unshadowed || state->unshadowed > STEEP_RATIO * there)
+        float there = state->visible ? unshadowed_on(lamp, &spots->at[i]) : here;
+        if (there > STEEP_RATIO * here || here > STEEP_RATIO * there)
             return true;
     }
     for (int d = 0; d < SGI_NEIGHBORS && lamp->light.radius > 0.0f; d++) {
@@ -125,12 +132,24 @@ static void store_result(const sgi_lightmapper *mapper, uint32_t texel, const sg
     bool subtractive = mapper->baking->level->settings.at->mixed_mode == SGI_MIXED_SUBTRACTIVE;
     if (light->mode == SGI_MODE_BAKED || subtractive)
         sgi_value_add(&mapper->light[texel], &result->light, 1.0f);
-    mapper->bounce_light[texel] = sgi_v3_step(mapper->bounce_light[texel], sgi_v3(result->light.v),
-                                              1.0f + light->indirect_boost);
     if (light->mask_slot) {
         float *channel = &mapper->mask[texel].v[light->mask_slot - 1];
         *channel = glm_min(*channel, result->visibility);
     }
+}
+
+/* Rays must not take a texel's light for that of its whole area if it has two sides. */
+static uint32_t cached_albedo(const sgi_lightmapper *mapper, sgi_spots *spots)
+{
+    const sgi_surfel *surfel = &mapper->surfels.at[spots->texel];
+    if (surfel->joined != surfel->present || surfel->flags & (SGI_SURFEL_MOVED | SGI_SURFEL_BURIED))
+        return SGI_UNCACHED;
+    vec3s sum = glms_vec3_zero();
+    for (uint32_t i = 1; i < SGI_PROBE_SPOTS; i++) {
+        sgi_hit hit = sgi_spot_hit(spots, sgi_spots_get(spots, i));
+        sum = glms_vec3_add(sum, sgi_paths_albedo(&mapper->paths, &hit));
+    }
+    return sgi_rgb9e5_pack(glms_vec3_divs(sum, SGI_PROBE_SPOTS - 1));
 }
 
 static void light_texel(const sgi_lightmapper *mapper, uint32_t texel, lamp_state *states,
@@ -145,6 +164,8 @@ static void light_texel(const sgi_lightmapper *mapper, uint32_t texel, lamp_stat
         state->visible = sees_lamp(&spots, 0, state->lamp, DISC_CENTER);
         total += state->visible ? state->unshadowed : 0.0f;
     }
+    vec3s bounce = glms_vec3_zero();
+    bool is_sharp = false;
     for (const lamp_state *state = states; state < states + count; state++) {
         const sgi_light *light = &state->lamp->light;
         if (!may_reach(light, surfel->origin, MASK_MARGIN * surfel->size))
@@ -152,12 +173,17 @@ static void light_texel(const sgi_lightmapper *mapper, uint32_t texel, lamp_stat
         lamp_result result = {.visibility = state->visible};
         bool matters = light->mask_slot || state->unshadowed == 0.0f ||
                        state->unshadowed >= WEAK_SHARE * total;
-        if (matters && has_edge(&spots, state))
+        if (matters && has_edge(&spots, state)) {
             result = filter_lamp(mapper, &spots, state->lamp);
-        else if (state->visible)
+            is_sharp = true;
+        } else if (state->visible) {
             add_lamp_light(&result.light, state->lamp, &spots.at[0]);
+        }
         store_result(mapper, texel, light, &result);
+        bounce = sgi_v3_step(bounce, sgi_v3(result.light.v), 1.0f + light->indirect_boost);
     }
+    mapper->cache[texel].lamps = is_sharp ? SGI_UNCACHED : sgi_cached_pack(bounce);
+    mapper->cache[texel].albedo = cached_albedo(mapper, &spots);
 }
 
 static void light_patch(void *context, uint32_t index, uint32_t worker)
@@ -177,7 +203,7 @@ static void light_patch(void *context, uint32_t index, uint32_t worker)
     for (uint32_t i = 0; i < work->lamp_count; i++)
         if (may_reach(&work->lamps[i].light, center, radius))
             states[count++].lamp = &work->lamps[i];
-    for (uint32_t i = 0; i < patch->count && count; i++)
+    for (uint32_t i = 0; i < patch->count; i++)
         light_texel(mapper, patch->texels[i], states, count);
 }
 
@@ -196,6 +222,6 @@ sgi_result sgi_lightmapper_lamps(sgi_lightmapper *mapper, float share)
         if (light->mode != SGI_MODE_REALTIME && (light->mask_slot || light->intensity > 0.0f))
             work.lamps[work.lamp_count++] = (sgi_lamp){*light, sgi_light_cone(light)};
     }
-    return sgi_baking_run(baking, share, work.lamp_count ? mapper->patches.list.count : 0,
+    return sgi_baking_run(baking, share, mapper->patches.list.count,
                           light_patch, &work);
 }

@@ -13,7 +13,7 @@ typedef struct sgi_effort {
     uint32_t bounce_links;
     uint32_t first_rays; /* of the final gather, before it adapts */
     float more_rays;     /* its budget after that, as a mean */
-    float noise;         /* relative, before denoising, at which a texel needs no more rays */
+    float noise;         /* relative, after denoising, at which a texel needs no more rays */
     int denoise_passes;
 } sgi_effort;
 
@@ -23,22 +23,25 @@ typedef struct sgi_lightmapper {
     sgi_paths paths;
     sgi_surfels surfels;
     sgi_patches patches;
-    sgi_value *light;    /* what the lightmap will hold, so far */
-    sgi_value *mask;     /* NULL if no light has a channel */
-    vec3s *bounce_light; /* one a texel: the direct irradiance that bounces on */
+    sgi_cached_texel *cache; /* of baking->light_cache */
+    sgi_value *light; /* what the lightmap will hold, so far */
+    sgi_value *mask;  /* NULL if no light has a channel */
+    vec3s *glow;      /* one a texel: the glows' irradiance */
 } sgi_lightmapper;
 
-/* Adds the lamps' direct light to `light` and `bounce_light`, and fills `mask`. */
+/* Adds the lamps' direct light to `light`. Fills `mask`, and the cache's albedo and lamps. */
 sgi_result sgi_lightmapper_lamps(sgi_lightmapper *mapper, float share);
-/* Adds the glows to `light` and `bounce_light`. */
+/* Adds the glows to `light` and `glow`. */
 sgi_result sgi_lightmapper_glows(sgi_lightmapper *mapper, float share);
-/* Solves all bounces between patches. Makes baking->light_cache, and gives it to `paths`. */
+/* Solves all bounces between patches, which completes the cache. */
 sgi_result sgi_lightmapper_bounce(sgi_lightmapper *mapper, float share);
 /* Adds what rays find to `light`, and brings the cache to the detail of texels. */
 sgi_result sgi_lightmapper_gather(sgi_lightmapper *mapper, float share);
 
-/* Caches a texel's `bounce_light` plus `gathered`, unless it is no safe stand-in for its area. */
-void sgi_lightmapper_cache(const sgi_lightmapper *mapper, uint32_t texel, vec3s gathered);
+static inline void sgi_lightmapper_cache(const sgi_lightmapper *mapper, uint32_t texel, vec3s gathered)
+{
+    mapper->cache[texel].others = sgi_cached_pack(glms_vec3_add(mapper->glow[texel], gathered));
+}
 
 /* Adds `irradiance`, which already has its cosine, from a direction. Light from near the horizon
  * would give the moment no bound on its variance, so it counts as if from a little higher. */

@@ -2,9 +2,9 @@
 #include "lightmap/lightmapper.h"
 
 static const sgi_effort EFFORTS[] = {
-    [SGI_QUALITY_PREVIEW] = {8, 8, 1, 4, 4.0f, 0.2f, 4},
-    [SGI_QUALITY_DEFAULT] = {16, 64, 4, 16, 48.0f, 0.05f, 3},
-    [SGI_QUALITY_HIGH] = {32, 256, 16, 64, 256.0f, 0.02f, 3},
+    [SGI_QUALITY_PREVIEW] = {8, 8, 1, 4, 4.0f, 0.03f, 4},
+    [SGI_QUALITY_DEFAULT] = {16, 64, 4, 16, 64.0f, 0.008f, 3},
+    [SGI_QUALITY_HIGH] = {32, 256, 16, 64, 320.0f, 0.003f, 3},
 };
 
 /* Shares of the step's time. */
@@ -26,12 +26,19 @@ static sgi_result make_images(sgi_lightmapper *mapper, bool has_mask)
     sgi_heap *heap = &mapper->baking->scratch;
     uint32_t count = mapper->surfels.coverage.texel_count;
     mapper->light = SGI_NEW(heap, sgi_value, count);
-    mapper->bounce_light = SGI_NEW(heap, vec3s, count);
+    mapper->glow = SGI_NEW(heap, vec3s, count);
     mapper->mask = has_mask ? SGI_NEW(heap, sgi_value, count) : NULL;
-    if (!mapper->light || !mapper->bounce_light || (has_mask && !mapper->mask))
+    mapper->cache = SGI_NEW(&mapper->baking->heap, sgi_cached_texel, count);
+    sgi_light_cache *cache = SGI_NEW(&mapper->baking->heap, sgi_light_cache, 1);
+    if (!mapper->light || !mapper->glow || (has_mask && !mapper->mask) || !mapper->cache || !cache)
         return SGI_OUT_OF_MEMORY(mapper->baking->error);
-    for (uint32_t texel = 0; has_mask && texel < count; texel++)
-        mapper->mask[texel] = (sgi_value){{1.0f, 1.0f, 1.0f, 1.0f}};
+    for (uint32_t texel = 0; texel < count; texel++) {
+        mapper->cache[texel].albedo = SGI_UNCACHED;
+        if (has_mask)
+            mapper->mask[texel] = (sgi_value){{1.0f, 1.0f, 1.0f, 1.0f}};
+    }
+    cache->texels = mapper->cache;
+    mapper->paths.cache = mapper->baking->light_cache = cache;
     return SGI_OK;
 }
 

@@ -24,10 +24,10 @@ typedef struct sgi_patches {
 sgi_result sgi_patches_find(sgi_patches *patches, const sgi_surfels *surfels);
 
 /* Axes about a texel's normal that nearly agree across its patch. */
-static inline sgi_axes sgi_patch_axes(const sgi_patch *patch, const sgi_surfel *surfel)
+static inline sgi_axes sgi_patch_axes(const sgi_patch *patch, vec3s normal)
 {
-    vec3s bitangent = glms_vec3_normalize(glms_vec3_cross(surfel->normal, patch->tangent));
-    return (sgi_axes){glms_vec3_cross(bitangent, surfel->normal), bitangent, surfel->normal};
+    vec3s bitangent = sgi_unit_or(glms_vec3_cross(normal, patch->tangent), sgi_axes_about(normal).tangent);
+    return (sgi_axes){glms_vec3_cross(bitangent, normal), bitangent, normal};
 }
 
 #endif

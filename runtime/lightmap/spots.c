@@ -36,22 +36,32 @@ static vec2s spot_offset(uint32_t index)
     return (vec2s){{FILTER_RADIUS * tent(square.x), FILTER_RADIUS * tent(square.y)}};
 }
 
-static sgi_spot make_spot(const sgi_spots *spots, uint32_t index)
+static bool find_spot(const sgi_spots *spots, vec2s step, sgi_spot *spot)
 {
     const sgi_tracer *tracer = spots->surfels->baking->tracer;
     const sgi_surfel *surfel = &spots->surfels->at[spots->texel];
-    vec2s offset = glms_vec2_clamp(glms_vec2_add(surfel->offset, spot_offset(index)),
-                                   -FOOTPRINT_RADIUS, FOOTPRINT_RADIUS);
+    vec2s offset =
+        glms_vec2_clamp(glms_vec2_add(surfel->offset, step), -FOOTPRINT_RADIUS, FOOTPRINT_RADIUS);
     sgi_texel_sample sample;
-    if (surfel->flags & SGI_SURFEL_BURIED ||
-        !sgi_coverage_at(&spots->surfels->coverage, spots->texel, offset, &sample))
-        return spots->at[0];
+    if (!sgi_coverage_at(&spots->surfels->coverage, spots->texel, offset, &sample))
+        return false;
     sgi_surfel place = sgi_surfel_at(tracer, &sample, surfel->size);
     bool is_clear = !(surfel->flags & SGI_SURFEL_CROWDED) && surfel->joined == surfel->present;
     if (!is_clear &&
         (sgi_surfels_parted(tracer, surfel, &place) || sgi_surfel_is_covered(tracer, &place)))
-        return spots->at[0];
-    return (sgi_spot){place.origin, place.normal, place.face_normal, sample.hit};
+        return false;
+    *spot = (sgi_spot){place.origin, place.normal, place.face_normal, sample.hit};
+    return true;
+}
+
+/* The part of the filter that is past a border or a wall is folded back. */
+static sgi_spot make_spot(const sgi_spots *spots, uint32_t index)
+{
+    vec2s step = spot_offset(index);
+    sgi_spot spot = spots->at[0];
+    if (!(spots->surfels->at[spots->texel].flags & SGI_SURFEL_BURIED) && !find_spot(spots, step, &spot))
+        find_spot(spots, glms_vec2_negate(step), &spot);
+    return spot;
 }
 
 const sgi_spot *sgi_spots_get(sgi_spots *spots, uint32_t index)
@@ -62,17 +72,23 @@ const sgi_spot *sgi_spots_get(sgi_spots *spots, uint32_t index)
     return &spots->at[index];
 }
 
+sgi_hit sgi_spot_hit(const sgi_spots *spots, const sgi_spot *spot)
+{
+    const sgi_surfels *surfels = spots->surfels;
+    sgi_texel_sample sample = {.hit = spot->hit};
+    if (spot->hit.renderer == SGI_NONE)
+        sgi_coverage_nearest(&surfels->coverage, spots->texel, surfels->at[spots->texel].offset, &sample);
+    return sample.hit;
+}
+
 vec3s sgi_spot_origin(const sgi_spots *spots, const sgi_spot *spot, vec3s toward)
 {
     float grazing = 1.0f - glms_vec3_dot(spot->face_normal, toward) / GRAZING_COSINE;
     if (grazing <= 0.0f || glms_vec3_dot(spot->normal, spot->face_normal) > FLAT_COSINE)
         return spot->origin;
-    const sgi_surfels *surfels = spots->surfels;
-    sgi_texel_sample sample = {.hit = spot->hit};
-    if (spot->hit.renderer == SGI_NONE)
-        sgi_coverage_nearest(&surfels->coverage, spots->texel, surfels->at[spots->texel].offset,
-                             &sample);
-    float height = sgi_tracer_bulge(surfels->baking->tracer, &sample.hit) * glm_min(grazing, 1.0f);
+    const sgi_tracer *tracer = spots->surfels->baking->tracer;
+    sgi_hit hit = sgi_spot_hit(spots, spot);
+    float height = sgi_tracer_bulge(tracer, &hit) * glm_min(grazing, 1.0f);
     vec3s raised = sgi_v3_step(spot->origin, spot->normal, height);
-    return sgi_tracer_parted(surfels->baking->tracer, spot->origin, raised) ? spot->origin : raised;
+    return sgi_tracer_parted(tracer, spot->origin, raised) ? spot->origin : raised;
 }

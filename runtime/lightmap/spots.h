@@ -24,6 +24,8 @@ typedef struct sgi_spots {
 void sgi_spots_start(sgi_spots *spots, const sgi_surfels *surfels, uint32_t texel);
 const sgi_spot *sgi_spots_get(sgi_spots *spots, uint32_t index);
 
+sgi_hit sgi_spot_hit(const sgi_spots *spots, const sgi_spot *spot);
+
 /* Where a shadow ray starts. Under grazing light it leaves the smooth surface that the normals
  * describe, so that a coarse mesh's facets cast no shadows on one another. */
 vec3s sgi_spot_origin(const sgi_spots *spots, const sgi_spot *spot, vec3s toward);

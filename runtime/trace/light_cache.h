@@ -1,26 +1,33 @@
-/* The irradiance that bounces on from each baked texel, so that a path can end at its first hit. */
+/* The light at each baked texel, so that a path can end at its first hit. */
 #ifndef SGI_TRACE_LIGHT_CACHE_H
 #define SGI_TRACE_LIGHT_CACHE_H
 
 #include "level/texel.h"
 #include "trace/tracer.h"
 
-/* In place of a value: the texel is buried or a wall crosses it, so a path must go on. No packed
- * colour has the largest exponent and no mantissa. */
+/* In place of a value. No packed colour has the largest exponent and no mantissa. */
 #define SGI_UNCACHED 0xf8000000u
 
+typedef struct sgi_cached_texel {
+    /* The mean, as RGB9E5. Uncached if the texel is buried or a wall crosses it. */
+    uint32_t albedo;
+    /* The lamps' irradiance that bounces on. Uncached if it changes sharply within the texel. */
+    uint32_t lamps;
+    uint32_t others; /* all other irradiance */
+} sgi_cached_texel;
+
 typedef struct sgi_light_cache {
-    uint32_t *colors; /* one a baked texel, as sgi_texel's */
+    sgi_cached_texel *texels;
 } sgi_light_cache;
 
-static inline uint32_t sgi_light_cache_pack(vec3s irradiance)
+static inline uint32_t sgi_cached_pack(vec3s irradiance)
 {
     return sgi_rgb9e5_pack(glms_vec3_scale(irradiance, 1.0f / SGI_TEXEL_SCALE));
 }
 
-static inline vec3s sgi_light_cache_irradiance(const sgi_light_cache *cache, uint32_t texel)
+static inline vec3s sgi_cached_irradiance(uint32_t packed)
 {
-    return sgi_texel_irradiance((sgi_texel){.color = cache->colors[texel]});
+    return sgi_texel_irradiance((sgi_texel){.color = packed});
 }
 
 /* The baked page that a hit lies in, or NULL, and its place there with texel (x, y) at (x, y). The
@@ -55,7 +62,7 @@ static inline uint32_t sgi_light_cache_find(const sgi_light_cache *cache, const 
     uint32_t x = (uint32_t)glm_clamp(position.x + 0.5f, 0.0f, (float)(page->width - 1));
     uint32_t y = (uint32_t)glm_clamp(position.y + 0.5f, 0.0f, (float)(page->height - 1));
     uint32_t texel = page->first_texel + y * page->width + x;
-    return cache->colors[texel] == SGI_UNCACHED ? SGI_NONE : texel;
+    return cache->texels[texel].albedo == SGI_UNCACHED ? SGI_NONE : texel;
 }
 
 #endif

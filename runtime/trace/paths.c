@@ -102,25 +102,33 @@ static void add_light(sgi_path *path, vec3s light, float scale)
     path->radiance = sgi_v3_step(path->radiance, glms_vec3_mul(path->throughput, light), scale);
 }
 
-/* Adds what the hit emits, and takes on its albedo. False if the path ends there. */
-static bool meet_surface(const sgi_paths *paths, const sgi_hit *hit, vec3s direction,
-                         sgi_path *path)
+vec3s sgi_paths_albedo(const sgi_paths *paths, const sgi_hit *hit)
 {
-    const sgi_path_surface *surface = &paths->surfaces[sgi_tracer_slot(paths->tracer, hit)];
-    sgi_hit_tint tint = sgi_tracer_tint(paths->tracer, hit);
-    if (!hit->back && glms_vec3_max(surface->emission) > 0.0f)
-        add_light(path, glms_vec3_mul(surface->emission, tint.emission),
+    vec3s factor = paths->surfaces[sgi_tracer_slot(paths->tracer, hit)].base_color;
+    return glms_vec3_clamp(glms_vec3_mul(factor, sgi_tracer_tint(paths->tracer, hit).albedo), 0.0f, 1.0f);
+}
+
+static void add_emission(const sgi_paths *paths, const sgi_hit *hit, vec3s direction, sgi_path *path)
+{
+    if (hit->back || !paths->glows[SGI_GLOW_EMITTERS].count)
+        return;
+    vec3s factor = paths->surfaces[sgi_tracer_slot(paths->tracer, hit)].emission;
+    if (glms_vec3_max(factor) > 0.0f)
+        add_light(path, glms_vec3_mul(factor, sgi_tracer_tint(paths->tracer, hit).emission),
                   sgi_glows_ray_share(paths, hit, direction));
-    vec3s albedo = glms_vec3_clamp(glms_vec3_mul(surface->base_color, tint.albedo), 0.0f, 1.0f);
-    path->throughput = glms_vec3_mul(path->throughput, albedo);
-    if (glms_vec3_max(path->throughput) <= 0.0f)
-        return false;
-    if (paths->cache)
-        path->texel = sgi_light_cache_find(paths->cache, paths->level, hit);
-    if (path->texel == SGI_NONE)
-        return true;
-    add_light(path, sgi_light_cache_irradiance(paths->cache, path->texel), 1.0f / SGI_PI);
-    return false;
+}
+
+static void end_in_cache(const sgi_paths *paths, const sgi_hit *hit, sgi_random *random, sgi_path *path)
+{
+    const sgi_cached_texel *cached = &paths->cache->texels[path->texel];
+    path->throughput = glms_vec3_mul(path->throughput, sgi_rgb9e5_unpack(cached->albedo));
+    vec3s lamps = sgi_cached_irradiance(cached->lamps);
+    if (cached->lamps == SGI_UNCACHED) {
+        sgi_hit_point point = sgi_tracer_point(paths->tracer, hit);
+        lamps = sample_lamps(paths, sgi_tracer_lift(paths->tracer, point.position, point.face_normal),
+                             point.normal, random);
+    }
+    add_light(path, glms_vec3_add(lamps, sgi_cached_irradiance(cached->others)), 1.0f / SGI_PI);
 }
 
 static bool survives_roulette(sgi_path *path, sgi_random *random)
@@ -142,11 +150,20 @@ sgi_path sgi_paths_radiance(const sgi_paths *paths, vec3s origin, vec3s directio
             add_light(&path, sgi_glows_dim_sky(paths, direction), 1.0f);
             break;
         }
+        bool inside = sgi_tracer_is_inside(paths->tracer, &hit);
         if (bounce == 0) {
             path.distance = hit.distance;
-            path.inside = sgi_tracer_is_inside(paths->tracer, &hit);
+            path.inside = inside;
         }
-        if (!meet_surface(paths, &hit, direction, &path))
+        add_emission(paths, &hit, direction, &path);
+        if (paths->cache && !inside)
+            path.texel = sgi_light_cache_find(paths->cache, paths->level, &hit);
+        if (path.texel != SGI_NONE) {
+            end_in_cache(paths, &hit, random, &path);
+            break;
+        }
+        path.throughput = glms_vec3_mul(path.throughput, sgi_paths_albedo(paths, &hit));
+        if (glms_vec3_max(path.throughput) <= 0.0f)
             break;
 
         sgi_hit_point point = sgi_tracer_point(paths->tracer, &hit);

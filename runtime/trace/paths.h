@@ -62,6 +62,8 @@ sgi_result sgi_paths_of_runtime(sgi_paths *paths, const sgi_runtime *runtime, un
 /* Whether the set has no light at all. */
 bool sgi_paths_are_dark(const sgi_paths *paths);
 
+vec3s sgi_paths_albedo(const sgi_paths *paths, const sgi_hit *hit);
+
 typedef struct sgi_path {
     vec3s radiance;
     float distance; /* to the first hit; infinite if there is none */
