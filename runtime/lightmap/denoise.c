@@ -10,7 +10,7 @@ static const float EDGE_VARIANCES = 4.0f;
 static const float NORMAL_SHARPNESS = 32.0f;
 
 /* A tap with none opposite it tilts a gradient, so it counts for less. */
-static const float UNPAIRED_WEIGHT = 0.5f;
+static const float UNPAIRED_WEIGHT = 0.25f;
 
 typedef struct denoise_pass {
     const sgi_surfel *surfels;

@@ -17,6 +17,11 @@ static const float MASK_MARGIN = 1.5f;
 static const vec2s DISC_CENTER = {{0.5f, 0.5f}};
 static const float DISC_RIM = 0.49f;
 
+/* A penumbra is wide, so its noise shows more than an edge's. It takes this many times the rays. */
+enum { PENUMBRA_FACTOR = 4 };
+
+static const float LEAST_MASK_WEIGHT = 1e-3f;
+
 typedef struct lamp_state {
     const sgi_lamp *lamp;
     float unshadowed; /* luminance at the surfel, as if it faced the lamp */
@@ -51,13 +56,18 @@ static bool may_reach(const sgi_light *light, vec3s center, float radius)
            glm_rad(light->outer_angle) + asinf(radius / distance);
 }
 
+static vec3s toward_lamp(const sgi_lamp *lamp, const sgi_spot *spot)
+{
+    if (lamp->light.type == SGI_LIGHT_DIRECTIONAL)
+        return glms_vec3_negate(sgi_v3(lamp->light.direction));
+    return sgi_unit_or(glms_vec3_sub(sgi_v3(lamp->light.position), spot->origin), spot->normal);
+}
+
 static bool sees_lamp(sgi_spots *spots, uint32_t index, const sgi_lamp *lamp, vec2s square)
 {
     const sgi_spot *spot = sgi_spots_get(spots, index);
     const sgi_light *light = &lamp->light;
-    vec3s toward = light->type == SGI_LIGHT_DIRECTIONAL
-                       ? glms_vec3_negate(sgi_v3(light->direction))
-                       : sgi_unit_or(glms_vec3_sub(sgi_v3(light->position), spot->origin), spot->normal);
+    vec3s toward = toward_lamp(lamp, spot);
     if (glms_vec3_dot(toward, spot->normal) <= 0.0f &&
         glms_vec3_dot(toward, spot->face_normal) <= 0.0f)
         return light->no_shadows;
@@ -104,25 +114,30 @@ static bool has_edge(sgi_spots *spots, const lamp_state *state)
     return false;
 }
 
+/* The shader multiplies the mask by the cosine, so each sample counts by its own: the side of a
+ * thin pole that faces away must not darken the side that faces the lamp. */
 static lamp_result filter_lamp(const sgi_lightmapper *mapper, sgi_spots *spots,
                                const sgi_lamp *lamp)
 {
-    /* A penumbra is wide, so its noise shows more than an edge's. */
-    uint32_t samples = mapper->effort->shadow_samples * (lamp->light.radius > 0.0f ? 4 : 1);
+    bool is_soft = lamp->light.radius > 0.0f;
+    uint32_t samples = mapper->effort->shadow_samples * (is_soft ? PENUMBRA_FACTOR : 1);
     uint32_t scramble = sgi_hash(spots->texel);
     lamp_result result = {0};
+    float total = 0.0f;
     for (uint32_t i = 0; i < samples; i++) {
-        /* The odd factor pairs spots and points of the disc without a pattern. */
-        uint32_t spot = SGI_PROBE_SPOTS + (i * 13 + (i >> 2)) % SGI_FILTER_SPOTS;
-        if (lamp->light.radius <= 0.0f)
-            spot = SGI_PROBE_SPOTS + i % SGI_FILTER_SPOTS;
-        if (!sees_lamp(spots, spot, lamp, sgi_sobol(i, scramble)))
-            continue;
-        add_lamp_light(&result.light, lamp, &spots->at[spot]);
-        result.visibility += 1.0f;
+        /* Each spot takes a stratified run of the disc. */
+        uint32_t index = SGI_PROBE_SPOTS + i / (is_soft ? PENUMBRA_FACTOR : 1);
+        const sgi_spot *spot = sgi_spots_get(spots, index);
+        float cosine = glms_vec3_dot(toward_lamp(lamp, spot), spot->normal);
+        float weight = glm_max(cosine, LEAST_MASK_WEIGHT);
+        total += weight;
+        if (sees_lamp(spots, index, lamp, sgi_sobol(i, scramble))) {
+            add_lamp_light(&result.light, lamp, spot);
+            result.visibility += weight;
+        }
     }
     sgi_value_scale(&result.light, 1.0f / (float)samples);
-    result.visibility /= (float)samples;
+    result.visibility /= total;
     return result;
 }
 
@@ -196,7 +211,8 @@ static void light_patch(void *context, uint32_t index, uint32_t worker)
     float radius = 0.0f;
     for (uint32_t i = 0; i < patch->count; i++) {
         const sgi_surfel *surfel = &surfels[patch->texels[i]];
-        radius = glm_max(radius, glms_vec3_distance(center, surfel->origin) + MASK_MARGIN * surfel->size);
+        radius = glm_max(radius,
+                         glms_vec3_distance(center, surfel->origin) + MASK_MARGIN * surfel->size);
     }
     lamp_state *states = work->states + (size_t)worker * work->lamp_count;
     uint32_t count = 0;
@@ -222,6 +238,5 @@ sgi_result sgi_lightmapper_lamps(sgi_lightmapper *mapper, float share)
         if (light->mode != SGI_MODE_REALTIME && (light->mask_slot || light->intensity > 0.0f))
             work.lamps[work.lamp_count++] = (sgi_lamp){*light, sgi_light_cone(light)};
     }
-    return sgi_baking_run(baking, share, mapper->patches.list.count,
-                          light_patch, &work);
+    return sgi_baking_run(baking, share, mapper->patches.list.count, light_patch, &work);
 }

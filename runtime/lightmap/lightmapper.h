@@ -8,7 +8,7 @@
 
 /* What a quality spends. Counts are for one texel, and powers of two. */
 typedef struct sgi_effort {
-    uint32_t shadow_samples; /* where a lamp's shadow has an edge or a penumbra */
+    uint32_t shadow_samples; /* at the edge of a lamp's shadow; at most SGI_FILTER_SPOTS */
     uint32_t glow_samples;   /* at most, of each kind */
     uint32_t bounce_links;
     uint32_t first_rays; /* of the final gather, before it adapts */
@@ -24,9 +24,9 @@ typedef struct sgi_lightmapper {
     sgi_surfels surfels;
     sgi_patches patches;
     sgi_cached_texel *cache; /* of baking->light_cache */
-    sgi_value *light; /* what the lightmap will hold, so far */
-    sgi_value *mask;  /* NULL if no light has a channel */
-    vec3s *glow;      /* one a texel: the glows' irradiance */
+    sgi_value *light;        /* what the lightmap will hold, so far */
+    sgi_value *mask;         /* NULL if no light has a channel */
+    vec3s *glow;             /* one a texel: the glows' irradiance */
 } sgi_lightmapper;
 
 /* Adds the lamps' direct light to `light`. Fills `mask`, and the cache's albedo and lamps. */
@@ -38,7 +38,8 @@ sgi_result sgi_lightmapper_bounce(sgi_lightmapper *mapper, float share);
 /* Adds what rays find to `light`, and brings the cache to the detail of texels. */
 sgi_result sgi_lightmapper_gather(sgi_lightmapper *mapper, float share);
 
-static inline void sgi_lightmapper_cache(const sgi_lightmapper *mapper, uint32_t texel, vec3s gathered)
+static inline void sgi_lightmapper_cache(const sgi_lightmapper *mapper, uint32_t texel,
+                                         vec3s gathered)
 {
     mapper->cache[texel].others = sgi_cached_pack(glms_vec3_add(mapper->glow[texel], gathered));
 }
@@ -56,7 +57,8 @@ static inline void sgi_value_add_light(sgi_value *sum, vec3s irradiance, vec3s t
 }
 
 /* The same for one of many samples, whose squares add up in SGI_VALUE_VARIANCE. */
-static inline void sgi_value_add_sample(sgi_value *sum, vec3s irradiance, vec3s toward, float cosine)
+static inline void sgi_value_add_sample(sgi_value *sum, vec3s irradiance, vec3s toward,
+                                        float cosine)
 {
     sgi_value_add_light(sum, irradiance, toward, cosine);
     sum->v[SGI_VALUE_VARIANCE] += sgi_luminance(irradiance) * sgi_luminance(irradiance);

@@ -2,9 +2,27 @@
 #include "lightmap/lightmapper.h"
 
 static const sgi_effort EFFORTS[] = {
-    [SGI_QUALITY_PREVIEW] = {8, 8, 1, 4, 4.0f, 0.03f, 4},
-    [SGI_QUALITY_DEFAULT] = {16, 64, 4, 16, 64.0f, 0.008f, 3},
-    [SGI_QUALITY_HIGH] = {32, 256, 16, 64, 320.0f, 0.003f, 3},
+    [SGI_QUALITY_PREVIEW] = {.shadow_samples = 8,
+                             .glow_samples = 8,
+                             .bounce_links = 1,
+                             .first_rays = 4,
+                             .more_rays = 4.0f,
+                             .noise = 0.03f,
+                             .denoise_passes = 4},
+    [SGI_QUALITY_DEFAULT] = {.shadow_samples = 16,
+                             .glow_samples = 64,
+                             .bounce_links = 4,
+                             .first_rays = 16,
+                             .more_rays = 64.0f,
+                             .noise = 0.008f,
+                             .denoise_passes = 3},
+    [SGI_QUALITY_HIGH] = {.shadow_samples = 32,
+                          .glow_samples = 256,
+                          .bounce_links = 16,
+                          .first_rays = 64,
+                          .more_rays = 320.0f,
+                          .noise = 0.003f,
+                          .denoise_passes = 3},
 };
 
 /* Shares of the step's time. */
@@ -57,7 +75,8 @@ static sgi_texel pack_texel(const sgi_value *value, const sgi_surfel *surfel)
     vec3s along = sgi_v3_step(moment, surfel->normal, -glms_vec3_dot(moment, surfel->normal));
     /* A texel outside the charts has no normal to take the moment apart with. */
     bool has_direction = luminance > 0.0f && surfel->size > 0.0f;
-    float length = has_direction ? glm_min(glms_vec3_norm(along) / luminance, LONGEST_DIRECTION) : 0.0f;
+    float length =
+        has_direction ? glm_min(glms_vec3_norm(along) / luminance, LONGEST_DIRECTION) : 0.0f;
     sgi_texel texel = sgi_texel_pack(sgi_v3(value->v),
                                      glms_vec3_scale(sgi_unit_or(along, glms_vec3_zero()), length));
     if (surfel->flags & (SGI_SURFEL_BURIED | SGI_SURFEL_MOVED))
@@ -73,7 +92,8 @@ static sgi_result store_light(const sgi_lightmapper *mapper)
     if (!SGI_RESIZE(&level->heap, level->baked.texels, count))
         return SGI_OUT_OF_MEMORY(mapper->baking->error);
     for (uint32_t texel = kept; texel < count; texel++)
-        level->baked.texels.at[texel] = pack_texel(&mapper->light[texel], &mapper->surfels.at[texel]);
+        level->baked.texels.at[texel] =
+            pack_texel(&mapper->light[texel], &mapper->surfels.at[texel]);
     return SGI_OK;
 }
 

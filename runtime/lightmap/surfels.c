@@ -185,8 +185,10 @@ static bool is_foreign(const sgi_tracer *tracer, const sgi_surfel *self, const s
         return false;
     float x = SGI_NEIGHBOR_X[neighbor] + other->offset.x;
     float y = SGI_NEIGHBOR_Y[neighbor] + other->offset.y;
+    /* A neighbour that was moved out of the far side of a thick wall is out of reach. Behind a
+     * one-sided wall nobody looks, so there it counts in case a corner pokes in. */
     if (other->flags & SGI_SURFEL_MOVED && !(self->flags & SGI_SURFEL_BURIED) &&
-        glm_max(fabsf(x), fabsf(y)) > 1.0f)
+        glm_max(fabsf(x), fabsf(y)) > 1.0f && look_toward(tracer, self, other) != SEES_INSIDE)
         return false;
     sighting seen = look_toward(tracer, other, self);
     return seen == SEES_FACE || (seen == SEES_NOTHING && self->flags & SGI_SURFEL_COVERED);

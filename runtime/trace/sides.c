@@ -16,6 +16,10 @@ enum { LEAST_WALKS = 8, MOST_WALKS = 256, WALKS_PER_METRE = 48, WALK_STEPS = 6 }
  * this long, in metres. A cube's is two thirds of its side. */
 static const float ROOMY_STEP = 1.0f;
 
+/* A walk starts this far toward its face's centre, and turns this far short of each face that it
+ * meets. From an edge of a box, rounding would let it out, and one is enough to open the side. */
+static const float OFF_EDGES = 0.05f;
+
 enum { SHEETS_PER_JOB = 16 };
 
 typedef struct sheet {
@@ -154,9 +158,11 @@ static bool walk_gets_out(const sides_work *work, sgi_hit hit, sgi_random *rando
                           walk_tally *tally)
 {
     const sgi_tracer *tracer = work->tracer;
+    hit.u = glm_lerp(hit.u, 1.0f / 3.0f, OFF_EDGES);
+    hit.v = glm_lerp(hit.v, 1.0f / 3.0f, OFF_EDGES);
+    sgi_hit_point point = sgi_tracer_point(tracer, &hit);
+    vec3s origin = sgi_tracer_lift(tracer, point.position, point.face_normal);
     for (int step = 0; step < WALK_STEPS; step++) {
-        sgi_hit_point point = sgi_tracer_point(tracer, &hit);
-        vec3s origin = sgi_tracer_lift(tracer, point.position, point.face_normal);
         if (work->places.count &&
             !sgi_tracer_parted(tracer, origin,
                                work->places.at[sgi_random_below(random, work->places.count)]))
@@ -167,6 +173,11 @@ static bool walk_gets_out(const sides_work *work, sgi_hit hit, sgi_random *rando
             return true;
         tally->length += hit.distance;
         tally->steps++;
+        point = sgi_tracer_point(tracer, &hit);
+        float clearance = glms_vec3_distance(
+            sgi_tracer_lift(tracer, point.position, point.face_normal), point.position);
+        if (-glms_vec3_dot(direction, point.face_normal) * hit.distance * OFF_EDGES > clearance)
+            origin = sgi_v3_step(origin, direction, hit.distance * (1.0f - OFF_EDGES));
     }
     return false;
 }
@@ -180,7 +191,7 @@ static bool side_is_open(const sides_work *work, uint32_t index, bool back, floa
     sgi_random random = {2 * (uint64_t)index + back};
     walk_tally tally = {0};
     for (uint32_t walk = 0; walk < walks && area > 0.0; walk++) {
-        vec2s square = sgi_sobol(walk, index);
+        vec2s square = sgi_sobol(walk, sgi_hash(index));
         uint32_t face = sgi_pick_weighted(areas, current->faces.count, &square.x);
         vec2s weights = sgi_square_to_triangle(square);
         sgi_hit start = {current->renderer,

@@ -1,0 +1,88 @@
+/* The path-traced ground truth, against closed forms. */
+#include "support/check.h"
+#include "support/scenes.h"
+
+enum { SIDE = 4, VALUES = 3 * SIDE * SIDE };
+
+static const sgi_camera CAMERA = {sizeof CAMERA, {0, 0, 0.5f}, {0, 0, -1}, 10};
+
+static double mean(const float *values)
+{
+    double sum = 0;
+    for (int i = 0; i < VALUES; i++)
+        sum += values[i];
+    return sum / VALUES;
+}
+
+/* In a unit sphere, a central lamp's bounce is its intensity times albedo / (1 - albedo). */
+static sgi_level *lit_sphere(void)
+{
+    sgi_scene *scene = test_scene(NULL);
+    test_add_object(scene, &(test_object){.shape = TEST_DOME, .albedo = {0.5f, 0.5f, 0.5f}});
+    test_add_light(scene, (sgi_light){.type = SGI_LIGHT_POINT, .intensity = 1});
+    return test_bake(scene, SGI_QUALITY_NONE);
+}
+
+static void the_truth_follows_the_runtime(void **state)
+{
+    (void)state;
+    sgi_level *level = lit_sphere();
+    sgi_runtime *runtime = test_run(level);
+    sgi_light lamp = {.struct_size = sizeof lamp};
+    assert_ok(sgi_light_get(runtime, 0, &lamp));
+    lamp.intensity = 3;
+    assert_ok(sgi_light_set(runtime, 0, &lamp, &error));
+    assert_ok(sgi_renderer_set_base_color(runtime, 0, (const float[]){0.4f, 0.4f, 0.4f}, &error));
+
+    float direct[VALUES], indirect[VALUES], again[VALUES];
+    sgi_truth_desc desc = {.struct_size = sizeof desc,
+                           .width = SIDE,
+                           .height = SIDE,
+                           .samples = 256,
+                           .camera = &CAMERA,
+                           .direct = direct,
+                           .indirect = indirect};
+    assert_ok(sgi_truth_trace(runtime, &desc, &error));
+    assert_near(mean(direct), 3, 0.1);
+    assert_near(mean(indirect), 2, 0.08);
+    desc.indirect = again;
+    desc.host = &(sgi_host){.struct_size = sizeof(sgi_host), .threads = 3};
+    assert_ok(sgi_truth_trace(runtime, &desc, &error));
+    assert_memory_equal(again, indirect, sizeof again);
+    sgi_runtime_destroy(runtime);
+    sgi_level_destroy(level);
+}
+
+static bool cancel(void *user, const char *stage, float fraction, float seconds_left)
+{
+    (void)user, (void)stage, (void)fraction, (void)seconds_left;
+    return false;
+}
+
+static void bad_requests_are_refused(void **state)
+{
+    (void)state;
+    sgi_level *level = lit_sphere();
+    sgi_runtime *runtime = test_run(level);
+    sgi_truth_desc desc = {.struct_size = sizeof desc, .width = SIDE, .progress = cancel};
+    assert_int_equal(sgi_truth_trace(NULL, &desc, NULL), SGI_ERROR_ARGUMENT);
+    assert_int_equal(sgi_truth_trace(runtime, NULL, NULL), SGI_ERROR_ARGUMENT);
+    assert_int_equal(sgi_truth_trace(runtime, &desc, NULL), SGI_ERROR_ARGUMENT);
+    desc.height = SGI_MAX_IMAGE_SIZE + 1;
+    assert_int_equal(sgi_truth_trace(runtime, &desc, NULL), SGI_ERROR_LIMIT);
+    desc.height = SIDE;
+    assert_int_equal(sgi_truth_trace(runtime, &desc, NULL), SGI_ERROR_ARGUMENT);
+    desc.camera = &CAMERA;
+    assert_int_equal(sgi_truth_trace(runtime, &desc, NULL), SGI_ERROR_CANCELLED);
+    sgi_runtime_destroy(runtime);
+    sgi_level_destroy(level);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_truth_follows_the_runtime),
+        cmocka_unit_test(bad_requests_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
