@@ -6,7 +6,7 @@ const material *material_of(material_id id)
 {
     static const material materials[MATERIAL_COUNT] = {
         [WHITEWASH] = {"whitewash", {.92f, .89f, .83f}, 1, 2.8f, pattern_plaster, 512},
-        [OCHRE] = {"ochre", {.86f, .55f, .27f}, 1, 2.8f, pattern_plaster, 512, true},
+        [OCHRE] = {"ochre", {.86f, .55f, .27f}, 1, 2.8f, pattern_plaster, 512},
         [ASHLAR] = {"ashlar", {1, 1, 1}, .9f, 2.8f, pattern_ashlar, 1024, true},
         [LIMESTONE] = {"limestone", {.84f, .77f, .64f}, .7f, 1.2f, pattern_stone, 512},
         [BRICK] = {"brick", {.56f, .19f, .11f}, .9f, 1.2f, pattern_stone, 512},
@@ -26,7 +26,8 @@ const material *material_of(material_id id)
         [NEON] = {"neon", {1, .05f, .35f}, .4f, 1, .emission = 9},
         [RED_CLOTH] = {"red cloth", {.85f, .035f, .03f}, 1, 1, pattern_cloth, 512, false, true},
         [GREEN_CLOTH] = {"green cloth", {.03f, .55f, .25f}, 1, 1, pattern_cloth, 512, false, true},
-        [SAFFRON_CLOTH] = {"saffron cloth", {.95f, .5f, .03f}, 1, 1, pattern_cloth, 512, false, true},
+        [SAFFRON_CLOTH] =
+            {"saffron cloth", {.95f, .5f, .03f}, 1, 1, pattern_cloth, 512, false, true},
         [BLUE_CLOTH] = {"blue cloth", {.04f, .2f, .8f}, 1, 1, pattern_cloth, 512, false, true},
         [KILIM] = {"kilim", {1, 1, 1}, 1, 1, pattern_kilim, 512},
         /* These two take their colours from their vertices. */

@@ -1,6 +1,7 @@
 #include "viewer/viewer.h"
 
 #define EMISSION_RADIANS_PER_SECOND 0.55f
+#define FILL_SHARE 0.12f /* of the sun's irradiance */
 
 /* A torch shines on what is typically in sight about this brightly, after exposure. */
 #define TORCH_EXPOSED_IRRADIANCE 5.0f
@@ -22,13 +23,27 @@ static void follow_day(viewer *v, float seconds)
     world_set_sky(v->world, &now.sky);
 }
 
+/* Until the first bake arrives, shade has only an even ambient light, in which a level without
+ * textures shows no shapes at all. So a little light comes from over the user's shoulder. */
+static void hold_fill_light(viewer *v)
+{
+    bool wanted = v->world->draft && v->progress.busy && v->sun != SGI_NONE;
+    bearing way = {v->flight.heading.azimuth + 0.5f, v->flight.heading.elevation - 0.3f};
+    sgi_light fill = {.struct_size = sizeof fill,
+                      .color = {1, 1, 1},
+                      .intensity = FILL_SHARE * v->day.irradiance,
+                      .no_shadows = true};
+    vec_store(fill.direction, bearing_vector(way));
+    world_set_torch(v->world, wanted ? &fill : NULL);
+}
+
 /* It is held to the right of the eye and below it, or its shadows would hide behind their casters.
  * Its strength and that offset come from the view in which it is lit. */
 static void carry_torch(viewer *v)
 {
     if (!v->on.torch) {
         v->torch_reach = 0;
-        world_set_torch(v->world, NULL);
+        hold_fill_light(v);
         return;
     }
     if (v->torch_reach == 0) {

@@ -19,7 +19,7 @@ enum { TIMING_FRAMES = 108 };
 /* Milliseconds. */
 typedef struct frame_time {
     float stages[STAGE_COUNT];
-    float interval; /* since the frame before, waiting included */
+    float interval; /* until the next frame, waiting included */
 } frame_time;
 
 typedef struct timing {

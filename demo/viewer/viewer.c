@@ -4,9 +4,11 @@
 
 enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720 };
 
+#define SUNNY_BIAS 0.4f /* stops: the courtyard is paler than the grey that a meter expects */
 #define BACKDROP 0xff0c0d11u
-#define LONGEST_STEP 0.25f  /* seconds: after a stall, nothing should leap */
-#define SPEED_PER_DEPTH 0.6f /* so the camera reaches what it typically sees in under two seconds */
+#define LONGEST_STEP 0.25f   /* seconds: after a stall, nothing should leap */
+#define SPEED_PER_DEPTH 0.6f /* so the camera reaches what it typically sees in under two seconds \
+                              */
 
 /* While a bake runs, the share of the time that goes to drawing: when the user is doing something,
  * which lasts this long after their last input, and when not. */
@@ -34,8 +36,9 @@ sgi_result viewer_open(const cli_options *options, viewer **result, sgi_error *e
 
     const char *bundled = cli_bundled_scene(v->bundled_path, sizeof v->bundled_path);
     const char *path = options->input ? options->input : bundled;
-    sgi_result status = display_open(&v->display, options->width ? (int)options->width : DEFAULT_WIDTH,
-                                     options->height ? (int)options->height : DEFAULT_HEIGHT, error);
+    sgi_result status =
+        display_open(&v->display, options->width ? (int)options->width : DEFAULT_WIDTH,
+                     options->height ? (int)options->height : DEFAULT_HEIGHT, error);
     if (status != SGI_OK)
         return status;
     if (!path)
@@ -85,6 +88,7 @@ static sgi_result enter_new_file(viewer *v, bool first, sgi_error *error)
     v->rig = v->world->baked;
     v->on.emission_turns = viewer_shows_bundled(v);
     v->on.hold_exposure &= first;
+    v->on.exposure_bias = viewer_shows_bundled(v) && !v->on.hold_exposure ? SUNNY_BIAS : 0;
     v->on.torch = false;
     viewer_reset_lights(v);
     return SGI_OK;
@@ -185,7 +189,8 @@ static sgi_result draw_picture(viewer *v, float elapsed, frame_time *time, sgi_e
 
 static bool leaves_cpu_to_bake(const viewer *v)
 {
-    return v->progress.busy && !v->on.day_runs && !v->tour.playing && cli_seconds() - v->last_input > ACTIVE_SECONDS;
+    return v->progress.busy && !v->on.day_runs && !v->tour.playing &&
+           cli_seconds() - v->last_input > ACTIVE_SECONDS;
 }
 
 static void wait_for_next_frame(viewer *v, double work)
@@ -227,8 +232,8 @@ static sgi_result draw_frame(viewer *v, float elapsed, frame_time *time, sgi_err
 sgi_result viewer_step(viewer *v, sgi_error *error)
 {
     double start = cli_seconds();
-    frame_time time = {.interval = (float)(start - v->last_frame) * 1000};
-    float elapsed = fminf(time.interval / 1000, LONGEST_STEP);
+    frame_time time = {0};
+    float elapsed = fminf((float)(start - v->last_frame), LONGEST_STEP);
     v->last_frame = start;
 
     /* Input comes first, since it points at what the last frame showed. */
@@ -248,7 +253,9 @@ sgi_result viewer_step(viewer *v, sgi_error *error)
     for (int s = 0; s < STAGE_WINDOW; s++)
         rest -= time.stages[s];
     time.stages[STAGE_WINDOW] = fmaxf(rest, 0);
-    timing_add(&v->timing, &time);
     wait_for_next_frame(v, work);
+    time.interval = (float)(cli_seconds() - start) * 1000;
+    if (v->world)
+        timing_add(&v->timing, &time);
     return result;
 }

@@ -105,6 +105,9 @@ sgi_result world_create(sgi_level *level, const sgi_scene *scene, const sgi_impo
     }
     w->level = level;
     w->from_level_file = !scene;
+    w->draft = sgi_level_count(level, SGI_KIND_BAKED_LIGHTMAP) +
+                   sgi_level_count(level, SGI_KIND_REALTIME_LIGHTMAP) ==
+               0;
     sgi_result status = copy_contents(w, error);
     if (status == SGI_OK)
         status = sgi_runtime_create(level, import->host, &w->runtime, error);

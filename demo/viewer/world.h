@@ -23,8 +23,9 @@ bool same_light(const sgi_light *a, const sgi_light *b);
 
 typedef struct world {
     char path[PATH_MAX];
-    uint32_t edit_count; /* of the command line's, which apply to the first file alone */
-    bool from_level_file; /* so there is no scene to bake again */
+    uint32_t edit_count;   /* of the command line's, which apply to the first file alone */
+    bool draft;            /* it has no lighting data */
+    bool from_level_file;  /* so there is no scene to bake again */
     bool first_of_reading; /* the first world since its files were read anew */
     sgi_level *level;
     sgi_runtime *runtime;
@@ -33,7 +34,7 @@ typedef struct world {
     sgi_camera *cameras;
     uint32_t camera_count;
     sgi_sky own_sky;
-    light_rig stated; /* what the files say */
+    light_rig stated;                   /* what the files say */
     light_rig baked;                    /* what the bake was given */
     light_rig shown;                    /* what world_show was last given */
     uint32_t stand_ins[SGI_MAX_LIGHTS]; /* the realtime twin of a mixed light that was moved */
