@@ -108,10 +108,11 @@ static void mend_corner(void *context, uint32_t texel, const sgi_page *page)
     const mend_work *work = context;
     const sgi_surfel *self = &work->surfels[texel];
     side sides[MEMBERS] = {{work->from[texel], OWN_WEIGHT}};
-    int count = 1;
+    int count = 1, bordering = self->joined | self->foreign;
     for (int d = 0; d < SGI_NEIGHBORS; d++) {
         int next = (d + 1) % SGI_NEIGHBORS;
-        if (!(self->joined >> d & self->joined >> next & 1))
+        if (!(bordering >> d & bordering >> next & 1) ||
+            !((self->joined >> d | self->joined >> next) & 1))
             continue;
         uint32_t a = sgi_texel_toward(texel, page, d, 1),
                  b = sgi_texel_toward(texel, page, next, 1);

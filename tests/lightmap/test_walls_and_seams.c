@@ -34,7 +34,7 @@ static void no_light_crosses_a_wall_of_no_thickness(void **state)
 {
     (void)state;
     sgi_random random = {1};
-    for (int trial = 0; trial < 4 * TRIALS; trial++) {
+    for (int trial = 0; trial < 8 * TRIALS; trial++) {
         sgi_scene *scene = baked_floor(4, 5);
         test_object room = random_box(&random, TEST_ROOM, trial % 2);
         test_add_object(scene, &room);
