@@ -13,6 +13,9 @@
 #define SHADOW_LIFT 0.3f
 #define SHADOW_APPROACH 1.5f
 
+/* In the same texels, the farthest from a point that a caster can matter. */
+#define SHADOW_REACH 6.0f
+
 /* A surface is taken to face the light by at least this cosine. */
 #define SHADOW_LEAST_COSINE (1.0f / 32)
 
@@ -103,6 +106,24 @@ VINLINE const sgi_shadow_site *next_site(sgi_shadow_reader *reader, uint32_t lig
                                 place->y[i]);
 }
 
+/* Whether the way to the light passes near one of the map's few casters. */
+VINLINE vint passes_caster(const sgi_shadow_reader *reader, const sgi_shadow_map *map,
+                           vvec3 position)
+{
+    vvec3 toward = map->placement.directional
+                       ? vsplat3(map->axes[2])
+                       : vnormalize3(vsub3(vsplat3(map->from_eye), position));
+    vfloat margin = (vabs(position.x) + vabs(position.y) + vabs(position.z)) *
+                    (SHADOW_REACH * reader->texel_angle);
+    vfloat nearest = vsplat(1.0f);
+    for (uint32_t i = 0; i < map->ball_count; i++) {
+        vvec3 miss = vcross3(vsub3(vsplat3(map->balls[i].v), position), toward);
+        vfloat radius = map->balls[i].v[3] + margin;
+        nearest = vmin(nearest, vdot3(miss, miss) - radius * radius);
+    }
+    return nearest < 0.0f;
+}
+
 /* A bit for each lane. */
 typedef struct shadow_verdict {
     uint32_t dark, unsure;
@@ -116,10 +137,12 @@ VINLINE shadow_verdict judge_by_cells(sgi_shadow_reader *reader, uint32_t light,
     shadow_verdict verdict = {0};
     const sgi_shadow_site *site = sgi_shadow_last_site(reader, light);
     for (uint32_t tried = 0;;) {
-        vint level = vto_int(vfloor(shadow_map_level(reader, light, *position)));
-        shadow_place place = place_in_map(&reader->maps[light], *position, level);
+        /* Placed in the site's level, they need not wait for their own to be known. */
+        vint guess = vsplat_int(site->base.level);
+        shadow_place place = place_in_map(&reader->maps[light], *position, guess);
         page_place at = place_in_page(site, &place);
-        uint32_t here = waiting & vbits(at.here);
+        vint level = vto_int(vfloor(shadow_map_level(reader, light, *position)));
+        uint32_t here = waiting & vbits(at.here & (level == guess));
         if (site->page) {
             shadow_bounds bounds = bounds_in_cell(site->page, at.column, at.row, at.x, at.y);
             uint32_t dark = here & vbits(at.depth < bounds.floor);
@@ -129,8 +152,9 @@ VINLINE shadow_verdict judge_by_cells(sgi_shadow_reader *reader, uint32_t light,
         waiting &= ~(here | tried);
         if (__builtin_expect(!waiting, 1))
             return verdict;
-        shadow_place stored = place; /* so that `place` itself can stay in registers */
-        site = next_site(reader, light, &stored, waiting, &tried);
+        vfloat scale = vpower_of_two(guess - level);
+        shadow_place own = {level, place.face, place.x * scale, place.y * scale, place.depth};
+        site = next_site(reader, light, &own, waiting, &tried);
     }
 }
 
@@ -205,6 +229,11 @@ static __attribute__((noinline)) vfloat filter_levels(sgi_shadow_reader *reader,
 VINLINE vfloat shadow_map_visibility(sgi_shadow_reader *reader, uint32_t light,
                                      const vvec3 *position, const vvec3 *normal, vint active)
 {
+    if (reader->maps[light].ball_count > 0) {
+        active &= passes_caster(reader, &reader->maps[light], *position);
+        if (!vany(active))
+            return vsplat(1.0f);
+    }
     shadow_verdict verdict = judge_by_cells(reader, light, position, vbits(active));
     vfloat visibility = vkeep(~vmask_of_bits(verdict.dark), vsplat(1.0f));
     if (verdict.unsure)

@@ -27,11 +27,15 @@ uint64_t sgi_raster_survey(const sgi_raster *raster, const sgi_projection *proje
 
 sgi_isa sgi_raster_isa(const sgi_raster *raster);
 
+enum { SGI_LISTED_CASTERS = 64 };
+
 typedef struct sgi_caster_summary {
-    sgi_box bounds;    /* empty if there are none */
     uint64_t revision; /* changes when any of them does */
+    uint32_t count;
+    sgi_box bounds;                    /* empty if there are none */
+    sgi_box boxes[SGI_LISTED_CASTERS]; /* of each, if they all fit */
 } sgi_caster_summary;
 
-sgi_caster_summary sgi_raster_casters(const sgi_raster *raster, sgi_casters casters);
+const sgi_caster_summary *sgi_raster_casters(const sgi_raster *raster, sgi_casters casters);
 
 #endif

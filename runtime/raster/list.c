@@ -130,21 +130,27 @@ static bool build_tree(sgi_raster *raster, sgi_casters kind)
     return built;
 }
 
+static void count_caster(sgi_caster_summary *casters, const sgi_placed_draw *placed)
+{
+    if (!placed->draw.casts_shadows)
+        return;
+    sgi_box_merge(&casters->bounds, &placed->bounds);
+    casters->boxes[casters->count++ % SGI_LISTED_CASTERS] = placed->bounds;
+}
+
 static void fit_tree(sgi_raster *raster, sgi_casters kind)
 {
     sgi_tree *tree = &raster->trees[kind];
     sgi_tree_fit(tree, tree->nodes.count ? &raster->draws.at->bounds : NULL,
                  sizeof(sgi_placed_draw));
-    sgi_caster_summary casters = {sgi_box_empty(), ++raster->revision};
+    sgi_caster_summary *casters = &raster->casters[kind];
+    *casters = (sgi_caster_summary){.revision = ++raster->revision, .bounds = sgi_box_empty()};
     for (uint32_t node = 0; node < tree->nodes.count; node++) {
         const uint32_t *children = tree->nodes.at[node].children;
-        for (int i = 0; i < SGI_NODE_WIDTH && children[i] != SGI_NONE; i++) {
-            uint32_t draw = children[i] - SGI_TREE_LEAF;
-            if (children[i] & SGI_TREE_LEAF && raster->draws.at[draw].draw.casts_shadows)
-                sgi_box_merge(&casters.bounds, &raster->draws.at[draw].bounds);
-        }
+        for (int i = 0; i < SGI_NODE_WIDTH && children[i] != SGI_NONE; i++)
+            if (children[i] & SGI_TREE_LEAF)
+                count_caster(casters, &raster->draws.at[children[i] - SGI_TREE_LEAF]);
     }
-    raster->casters[kind] = casters;
 }
 
 sgi_result sgi_raster_commit(sgi_raster *raster, sgi_error *error)
@@ -167,9 +173,9 @@ sgi_isa sgi_raster_isa(const sgi_raster *raster)
     return raster->isa;
 }
 
-sgi_caster_summary sgi_raster_casters(const sgi_raster *raster, sgi_casters casters)
+const sgi_caster_summary *sgi_raster_casters(const sgi_raster *raster, sgi_casters casters)
 {
-    return raster->casters[casters];
+    return &raster->casters[casters];
 }
 
 sgi_fragment_source sgi_raster_source(const sgi_raster *raster, uint32_t id)

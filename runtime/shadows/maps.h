@@ -15,7 +15,8 @@ enum {
     SGI_READER_SITES = 512,
     SGI_READER_LEVELS = 64,
     SGI_READER_LIGHTS = 16,
-    SGI_SPARE_PAGES = 8
+    SGI_SPARE_PAGES = 8,
+    SGI_MAP_BALLS = 6 /* testing more costs as much as reading the map */
 };
 
 typedef struct sgi_shadow_map {
@@ -29,6 +30,10 @@ typedef struct sgi_shadow_map {
     } placement;
     uint64_t stamp; /* differs for each light and placement; 0: the light has no map */
     bool has_dynamic;
+    /* Where a map has only a few casters, a ball about each: its centre less the camera's position,
+     * and its radius. Otherwise there are none. */
+    uint32_t ball_count;
+    sgi_float4 balls[SGI_MAP_BALLS];
     float axes[3][3];  /* directional: the map's x and y, and the way to the light */
     float from_eye[3]; /* not directional: its position less the camera's */
     float stray;       /* the weight of a texel that has neither a caster nor the surface in it */

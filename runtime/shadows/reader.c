@@ -64,7 +64,7 @@ static sgi_projection project_face(const sgi_shadows *shadows, const sgi_shadow_
 {
     int axis = key->face / 2;
     double sign = key->face % 2 ? -1 : 1;
-    sgi_box statics = sgi_raster_casters(shadows->raster, SGI_CASTERS_STATIC).bounds;
+    sgi_box statics = sgi_raster_casters(shadows->raster, SGI_CASTERS_STATIC)->bounds;
     float magnitude = glms_vec3_norm(sgi_v3(map->placement.vector)) +
                       (map->placement.has_static ? glms_vec3_norm(sgi_box_size(&statics)) : 0.0f);
     sgi_projection projection = {.rows[2][3] = 1, .clearance = magnitude * LAMP_CLEARANCE};

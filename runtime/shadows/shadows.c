@@ -76,20 +76,39 @@ static bool same_placement(const struct sgi_map_placement *a, const struct sgi_m
            a->static_revision == b->static_revision;
 }
 
+static void find_dynamic_casters(const sgi_shadows *shadows, const sgi_light *light,
+                                 sgi_shadow_map *map)
+{
+    const sgi_caster_summary *casters = sgi_raster_casters(shadows->raster, SGI_CASTERS_DYNAMIC);
+    bool listed = casters->count <= SGI_LISTED_CASTERS;
+    uint32_t found = 0;
+    for (uint32_t i = 0; i < (listed ? casters->count : 1); i++) {
+        const sgi_box *box = listed ? &casters->boxes[i] : &casters->bounds;
+        if (!reaches(light, box))
+            continue;
+        float *ball = map->balls[found++ % SGI_MAP_BALLS].v;
+        sgi_v3_store(ball, glms_vec3_sub(sgi_box_center(box), sgi_v3(shadows->eye)));
+        ball[3] = 0.5f * glms_vec3_norm(sgi_box_size(box));
+    }
+    map->has_dynamic = found > 0;
+    map->ball_count = found <= SGI_MAP_BALLS ? found : 0;
+}
+
 static void place_map(sgi_shadows *shadows, const sgi_light *light, sgi_mixed_mode mode,
                       sgi_shadow_map *map)
 {
-    sgi_caster_summary statics = sgi_raster_casters(shadows->raster, SGI_CASTERS_STATIC);
-    sgi_caster_summary dynamics = sgi_raster_casters(shadows->raster, SGI_CASTERS_DYNAMIC);
+    const sgi_caster_summary *statics = sgi_raster_casters(shadows->raster, SGI_CASTERS_STATIC);
     bool directional = light->type == SGI_LIGHT_DIRECTIONAL;
     struct sgi_map_placement placement = {.directional = directional,
                                           .range = directional ? 0.0f : light->range,
                                           .has_static = maps_static_casters(light, mode) &&
-                                                        reaches(light, &statics.bounds),
-                                          .static_revision = statics.revision};
+                                                        reaches(light, &statics->bounds),
+                                          .static_revision = statics->revision};
     sgi_v3_store(placement.vector, directional ? glms_vec3_negate(sgi_v3(light->direction))
                                                : sgi_v3(light->position));
-    map->has_dynamic = reaches(light, &dynamics.bounds);
+    find_dynamic_casters(shadows, light, map);
+    if (placement.has_static)
+        map->ball_count = 0;
     if (!placement.has_static && !map->has_dynamic)
         map->stamp = 0;
     else if (!map->stamp || !same_placement(&map->placement, &placement))

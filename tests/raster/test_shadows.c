@@ -188,6 +188,26 @@ static void static_casters_stay_out_of_a_mixed_map_where_they_are_baked(void **s
     }
 }
 
+/* A few are found by their bounds, and many by the map alone. */
+static void any_number_of_dynamic_casters_cast_whole_shadows(void **state)
+{
+    (void)state;
+    for (sgi_light_type type = SGI_LIGHT_DIRECTIONAL; type <= SGI_LIGHT_POINT; type++) {
+        bench b;
+        open_bench(&b, SGI_ISA_BEST,
+                   (sgi_light){.type = type, .position = {0, 2, 0}, .direction = {0, -1, 0}});
+        float spread = type == SGI_LIGHT_POINT ? 2 : 1;
+        for (int count = 1; count <= 70; count++) {
+            add_square(&b, V(0.1f * (float)count, 1, 0), 0.04f, (test_soup){.dynamic = true});
+            begin(&b, V(0, 0.5f, 0));
+            for (int i = 1; i <= SGI_MIN(count + 1, 9); i++)
+                assert_near(ground_at(&b, spread * (0.1f * (float)i + 0.025f), spread * 0.025f),
+                            i > count, 0);
+        }
+        test_rig_free(b.rig);
+    }
+}
+
 static void only_solid_casters_of_lit_lights_cast(void **state)
 {
     (void)state;
@@ -289,6 +309,7 @@ int main(void)
         cmocka_unit_test(a_thin_wall_has_no_gap_at_its_foot),
         cmocka_unit_test(a_moving_camera_causes_no_shimmer_and_no_step),
         cmocka_unit_test(static_casters_stay_out_of_a_mixed_map_where_they_are_baked),
+        cmocka_unit_test(any_number_of_dynamic_casters_cast_whole_shadows),
         cmocka_unit_test(only_solid_casters_of_lit_lights_cast),
         cmocka_unit_test(a_lamp_that_lies_in_a_ceiling_lights_the_floor),
         cmocka_unit_test(only_what_has_changed_is_drawn_again),
