@@ -61,16 +61,26 @@ VINLINE vreflectance reflectance_of(vvec3 base_color, vfloat metallic, vfloat ro
                           .n_dot_v = vmax(n_dot_v, vsplat(MIN_COSINE))};
 }
 
-/* The diffuse and specular terms together. `n_dot_l` is not negative. */
-VINLINE vvec3 brdf(const vreflectance *surface, vvec3 normal, vvec3 view, vvec3 light,
-                   vfloat n_dot_l)
+/* The part of the specular term that has no colour. */
+typedef struct vlobe {
+    vfloat divisor; /* of alpha2: the distribution times the visibility */
+    vfloat v_dot_h;
+} vlobe;
+
+VINLINE vlobe specular_lobe(const vreflectance *surface, vvec3 normal, vvec3 view, vvec3 light)
 {
     vvec3 half = vnormalize3_rough(vadd3(view, light));
-    vfloat v_dot_h = vdot3(view, half);
-    vfloat divisor = ggx_distribution_divisor(normal, half, surface->alpha2) *
-                     smith_visibility_divisor(n_dot_l, surface->n_dot_v, surface->alpha2);
-    return vstep3(surface->diffuse, fresnel_schlick(surface->f0, surface->f90, v_dot_h),
-                  surface->alpha2 * vrcp_rough(divisor));
+    vfloat n_dot_l = vmax(vdot3(normal, light), vsplat(0.0f));
+    return (vlobe){ggx_distribution_divisor(normal, half, surface->alpha2) *
+                       smith_visibility_divisor(n_dot_l, surface->n_dot_v, surface->alpha2),
+                   vdot3(view, half)};
+}
+
+/* The diffuse and specular terms together. */
+VINLINE vvec3 brdf(const vreflectance *surface, vlobe lobe)
+{
+    return vstep3(surface->diffuse, fresnel_schlick(surface->f0, surface->f90, lobe.v_dot_h),
+                  surface->alpha2 * vrcp_rough(lobe.divisor));
 }
 
 /* The share of even surrounding light that the specular lobe reflects: Karis's fit in "Physically

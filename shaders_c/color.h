@@ -28,7 +28,7 @@ VINLINE vfloat srgb_encode(vfloat x)
  * shoulder holds sunlit surfaces five stops above it. */
 VINLINE vfloat tone_curve(vfloat x)
 {
-    return x * (x + 0.04f) * vrcp_rough(x * (x + 0.45f) + 0.107f);
+    return x * (x + 0.07f) * vrcp_rough(x * (x + 0.62f) + 0.106f);
 }
 
 /* Exposed radiance, whatever its value, to 0..1. A little of the luminance leaks into each channel,

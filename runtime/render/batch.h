@@ -80,9 +80,10 @@ typedef struct batch {
     sgi_part *part;
     const packet_source *sources;
     uint32_t packet_count, pixel_count;
+    uint32_t blending; /* the packets that need their second tap */
     packet packets[BATCH_PACKETS];
     vtap taps[BATCH_PACKETS][2]; /* of a coat */
-    uint32_t blending;           /* the packets that need their second tap */
+    
     vfloat extra[BATCH_PACKETS][VARYINGS];
 } batch;
 

@@ -57,20 +57,13 @@ static vfloat composed_visibility(const batch *work, const sgi_lamp *lamp, const
                                   vint lit)
 {
     vfloat baked = baked_visibility(lamp, p), fade = fade_at(&work->pipeline->lamps, p);
-    vint active = lit & (fade < 1.0f) & (lamp->hands_over ? lit : baked > 0.0f);
+    vint active = lit & (fade < 1.0f);
     if (!vany(active))
         return baked;
     vfloat mapped =
         shadow_map_visibility(work->worker->shadows, lamp->light, &p->position, &p->face, active);
     return lamp->hands_over ? distance_shadowmask_visibility(mapped, baked, fade)
                             : shadowmask_visibility(mapped, baked, fade);
-}
-
-/* `amount` after shadows. */
-VINLINE vfloat shadowed(const batch *work, const sgi_lamp *lamp, const packet *p, vfloat amount)
-{
-    return amount * (lamp->has_map ? composed_visibility(work, lamp, p, amount > 0.0f)
-                                   : baked_visibility(lamp, p));
 }
 
 void SGI_KERNEL(sgi_subtract_shadows)(batch *work)
@@ -81,7 +74,8 @@ void SGI_KERNEL(sgi_subtract_shadows)(batch *work)
         return;
     for (packet *p = work->packets; p < batch_end(work); p++) {
         vfloat cosine = vmax(vdot3(p->vertex_normal, vsplat3(lamp->toward)), vsplat(0.0f));
-        vfloat lost = cosine * baked_visibility(lamp, p) - shadowed(work, lamp, p, cosine);
+        vfloat baked = baked_visibility(lamp, p);
+        vfloat lost = cosine * (baked - composed_visibility(work, lamp, p, cosine * baked > 0.0f));
         p->irradiance = subtract_shadow(p->irradiance, vscale3(vsplat3(lamp->power), lost),
                                         vsplat3(pipeline->runtime->settings.shadow_color));
     }
@@ -95,28 +89,70 @@ VINLINE vreflectance reflectance_at(const sgi_part *part, const packet *p)
                           vdot3(p->normal, p->view));
 }
 
+/* One lamp's light at a packet: its irradiance is `amount` times the lamp's power. */
+typedef struct arrival {
+    vvec3 toward;
+    vfloat amount;
+} arrival;
+
+/* Returns the packets that get any. Until the shadow map has been read, `amount` only knows where
+ * the baked shadow leaves nothing. */
+VINLINE uint32_t find_arrivals(const batch *work, const sgi_lamp *shared, bool bumped,
+                               arrival *restrict arrivals)
+{
+    const sgi_lamp lamp = *shared;
+    uint32_t reached = 0;
+    for (uint32_t i = 0; i < work->packet_count; i++) {
+        const packet *p = &work->packets[i];
+        vincident light = lamp_incident(&lamp, p->position);
+        vfloat cosine = vdot3(p->vertex_normal, light.toward);
+        if (bumped)
+            cosine = vmin(vdot3(p->normal, light.toward), BUMP_HORIZON * cosine);
+        vfloat amount = vmax(cosine, vsplat(0.0f)) * light.attenuation;
+        if (!lamp.has_map)
+            amount *= baked_visibility(&lamp, p);
+        else if (!lamp.hands_over)
+            amount = vkeep(baked_visibility(&lamp, p) > 0.0f, amount);
+        arrivals[i] = (arrival){light.toward, amount};
+        reached |= (uint32_t)vany(amount > 0.0f) << i;
+    }
+    uint32_t lit = lamp.has_map ? 0 : reached;
+    while (lamp.has_map && reached) {
+        uint32_t i = take_first(&reached);
+        vfloat *amount = &arrivals[i].amount;
+        *amount *= composed_visibility(work, shared, &work->packets[i], *amount > 0.0f);
+        lit |= (uint32_t)vany(*amount > 0.0f) << i;
+    }
+    return lit;
+}
+
 static void add_irradiance(batch *work, const sgi_lamp *lamp)
 {
-    for (packet *p = work->packets; p < batch_end(work); p++) {
-        vincident light = lamp_incident(lamp, p->position);
-        vfloat cosine = vmax(vdot3(p->vertex_normal, light.toward), vsplat(0.0f));
-        p->color = vstep3(p->color, vsplat3(lamp->power),
-                          shadowed(work, lamp, p, cosine * light.attenuation));
+    arrival arrivals[BATCH_PACKETS];
+    for (uint32_t lit = find_arrivals(work, lamp, false, arrivals); lit;) {
+        uint32_t i = take_first(&lit);
+        packet *p = &work->packets[i];
+        p->color = vstep3(p->color, vsplat3(lamp->power), arrivals[i].amount);
     }
 }
 
 static void add_radiance(batch *work, const sgi_lamp *lamp)
 {
-    for (packet *p = work->packets; p < batch_end(work); p++) {
-        vincident light = lamp_incident(lamp, p->position);
-        vfloat cosine = vmax(vdot3(p->normal, light.toward), vsplat(0.0f));
-        vfloat horizon = vmax(BUMP_HORIZON * vdot3(p->vertex_normal, light.toward), vsplat(0.0f));
-        vfloat amount = shadowed(work, lamp, p, vmin(cosine, horizon) * light.attenuation);
-        if (!vany(amount > 0.0f))
-            continue;
+    arrival arrivals[BATCH_PACKETS];
+    vlobe lobes[BATCH_PACKETS];
+    const uint32_t lit = find_arrivals(work, lamp, true, arrivals);
+    for (uint32_t set = lit; set;) {
+        uint32_t i = take_first(&set);
+        const packet *p = &work->packets[i];
         vreflectance surface = reflectance_at(work->part, p);
-        vvec3 reflected = brdf(&surface, p->normal, p->view, light.toward, cosine);
-        p->color = vstep3(p->color, vmul3(reflected, vsplat3(lamp->power)), amount);
+        lobes[i] = specular_lobe(&surface, p->normal, p->view, arrivals[i].toward);
+    }
+    for (uint32_t set = lit; set;) {
+        uint32_t i = take_first(&set);
+        packet *p = &work->packets[i];
+        vreflectance surface = reflectance_at(work->part, p);
+        p->color = vstep3(p->color, vmul3(brdf(&surface, lobes[i]), vsplat3(lamp->power)),
+                          arrivals[i].amount);
     }
 }
 

@@ -3,7 +3,7 @@
  * of many triangles costs little more than a packet of one. */
 #include "render/batch.h"
 
-#include <math.h>
+
 
 /* ---- Set-up, in vectors of four ---- */
 
@@ -54,7 +54,7 @@ VINLINE outline set_up_shape(facet *to)
     }
     quad origin = quad_turn(part->to_camera, first) + quad_load(part->to_camera[3]);
     quad normal = quad_cross(shape.edges[0], shape.edges[1]);
-    shape.per_area = 1.0f / sqrtf(quad_length2(normal) + FLT_MIN);
+    shape.per_area = vrsqrt_rough(vsplat(quad_length2(normal) + FLT_MIN))[0];
     float scale = shape.per_area * part->winding;
     to->weights[0] = quad_cross(shape.edges[1], origin) * scale;
     to->weights[1] = quad_cross(origin, shape.edges[0]) * scale;

@@ -15,8 +15,8 @@ const char *sgi_view_name(sgi_view view)
 
 static bool interleave_baked_layers(sgi_pipeline *pipeline)
 {
-    const uint64_t signs =
-        (uint64_t)0x80808080u << 8 * SGI_LAYERS_MASK | (uint64_t)0x80 << 8 * SGI_LAYERS_GAIN;
+    const uint64_t sign = 0x80;
+    const uint64_t signs = (sign * 0x01010101) << 8 * SGI_LAYERS_MASK | sign << 8 * SGI_LAYERS_GAIN;
     const sgi_baked *baked = &pipeline->level->baked;
     uint32_t count = SGI_MAX(baked->shadowmask.count, baked->detail.count);
     if (!count)

@@ -79,32 +79,38 @@ static linear_taps taps_for(uint32_t index, uint32_t size, uint32_t source_size,
                          place & 255};
 }
 
-static uint32_t stretched_pixel(const sgi_bitmap *bitmap, linear_taps x, linear_taps y)
+static uint32_t stretched_pixel(const sgi_bitmap *bitmap, const plane *target, uint32_t column,
+                                uint32_t row, const sgi_wrap wrap[2])
 {
+    linear_taps x = taps_for(column, target->width, bitmap->width, wrap[0]);
+    linear_taps y = taps_for(row, target->height, bitmap->height, wrap[1]);
     const uint32_t *top = bitmap->pixels + (size_t)y.low * bitmap->width;
     const uint32_t *bottom = bitmap->pixels + (size_t)y.high * bitmap->width;
     return mix_pixels(mix_pixels(top[x.low], top[x.high], x.fraction),
                       mix_pixels(bottom[x.low], bottom[x.high], x.fraction), y.fraction);
 }
 
-static void place_map(plane *target, const sgi_bitmap *bitmap, sgi_map map, const sgi_wrap wrap[2])
+static inline void place_pixel(texel *to, uint64_t pixel, sgi_map map)
 {
-    bool same_size = bitmap->width == target->width && bitmap->height == target->height;
-    uint64_t mask = (((uint64_t)1 << 8 * PLACES[map].count) - 1) << 8 * PLACES[map].to;
-    for (uint32_t y = 0; y < target->height; y++) {
-        linear_taps rows = taps_for(y, target->height, bitmap->height, wrap[1]);
-        for (uint32_t x = 0; x < target->width; x++) {
-            size_t at = (size_t)y * target->width + x;
-            uint64_t word,
-                pixel = same_size
-                            ? bitmap->pixels[at]
-                            : stretched_pixel(
-                                  bitmap, taps_for(x, target->width, bitmap->width, wrap[0]), rows);
-            memcpy(&word, &target->texels[at], sizeof word);
-            word = (word & ~mask) | (pixel >> 8 * PLACES[map].from << 8 * PLACES[map].to & mask);
-            memcpy(&target->texels[at], &word, sizeof word);
-        }
+    uint64_t word, mask = (((uint64_t)1 << 8 * PLACES[map].count) - 1) << 8 * PLACES[map].to;
+    memcpy(&word, to, sizeof word);
+    word = (word & ~mask) | (pixel >> 8 * PLACES[map].from << 8 * PLACES[map].to & mask);
+    memcpy(to, &word, sizeof word);
+}
+
+static void place_map(const plane *target, const sgi_bitmap *bitmap, sgi_map map,
+                      const sgi_wrap wrap[2])
+{
+    texel *to = target->texels;
+    if (bitmap->width == target->width && bitmap->height == target->height) {
+        const uint32_t *from = bitmap->pixels;
+        for (size_t i = 0, count = (size_t)target->width * target->height; i < count; i++)
+            place_pixel(to + i, from[i], map);
+        return;
     }
+    for (uint32_t y = 0; y < target->height; y++)
+        for (uint32_t x = 0; x < target->width; x++)
+            place_pixel(to++, stretched_pixel(bitmap, target, x, y, wrap), map);
 }
 
 static sgi_result interleave(const sgi_recipe *recipe, const sgi_level *level, sgi_heap *scratch,

@@ -140,7 +140,8 @@ static vvec3 shadow_source_color(const batch *work, const packet *p)
 static vvec3 cascade_color(const batch *work, const packet *p)
 {
     const float *const colors[] = {RED, YELLOW, GREEN, BLUE, VIOLET, RED};
-    const float period = SGI_COUNT_OF(colors) - 1;
+    const int count = SGI_COUNT_OF(colors);
+    const float period = (float)(count - 1);
     const sgi_lamps *lamps = &work->pipeline->lamps;
     const sgi_lamp *shown = NULL;
     for (uint32_t i = 0; i < lamps->all.count; i++) {
@@ -154,7 +155,7 @@ static vvec3 cascade_color(const batch *work, const packet *p)
     vfloat level = vfloor(wanted);
     level += vsaturate((wanted - level - 1.0f) / SHADOW_LEVEL_FADE + 1.0f);
     return vlerp3(
-        scale_color(colors, SGI_COUNT_OF(colors), level - period * vfloor(level / period)),
+        scale_color(colors, count, level - period * vfloor(level / period)),
         vsplat3(GREY),
         shadow_fade(vdot3(p->position, p->position), lamps->fade_scale, lamps->fade_offset));
 }

@@ -116,7 +116,7 @@ SGI_API uint32_t sgi_pipeline_pick(const sgi_pipeline *pipeline, uint32_t x, uin
 
 /* A dynamic mesh that is not in the level. It is lit by probes and casts shadow maps. Textures of
  * its material refer to the level's images. It starts at the origin, and its index follows those of
- * the level's renderers. */
+ * the level's renderers. A NULL material is the level's material 0. */
 SGI_API sgi_result sgi_pipeline_add_mesh(sgi_pipeline *pipeline, const sgi_mesh *mesh,
                                          const sgi_material *material, uint32_t *index,
                                          sgi_error *error);
