@@ -11,7 +11,8 @@ enum { DOOR_KEYS = 141, KEYS_PER_STEP = 4, MAX_WALK_KEYS = 512 };
 /* From its hinge toward `side` along Z. It is larger than the opening, behind which it shuts. */
 static void build_leaf(shaper *s, float side)
 {
-    const float width = HALL_DOOR.radius + 0.1f, height = HALL_DOOR.spring + HALL_DOOR.radius + 0.08f;
+    const float width = HALL_DOOR.radius + 0.1f,
+                height = HALL_DOOR.spring + HALL_DOOR.radius + 0.08f;
     float z0 = fminf(0, side * (width + 0.005f)), z1 = fmaxf(0, side * (width + 0.005f));
     s->material = BLUE_WOOD;
     shape_box(s, V3(0, 0, z0), V3(0.07f, height, z1), 0);
@@ -45,8 +46,9 @@ void build_doors(glb *g)
 /* A long robe, from the neck down, in folds that deepen toward the hem. */
 static vec3s robe_at(const void *shape, float u, float v)
 {
-    static const vec3s outline[] = {{{.05f, 1.5f, .05f}}, {{.17f, 1.43f, .1f}},  {{.205f, 1.3f, .135f}}, {{.17f, 1.05f, .125f}},
-                                    {{.2f, .8f, .16f}},   {{.235f, .4f, .2f}}, {{.27f, .03f, .25f}}};
+    static const vec3s outline[] = {
+        {{.05f, 1.5f, .05f}}, {{.17f, 1.43f, .1f}}, {{.205f, 1.3f, .135f}}, {{.17f, 1.05f, .125f}},
+        {{.2f, .8f, .16f}},   {{.235f, .4f, .2f}},  {{.27f, .03f, .25f}}};
     (void)shape;
     vec3s p = spline_at(outline, COUNT(outline), false, v);
     float angle = 2 * GLM_PIf * u, fold = 1 + 0.09f * v * v * sinf(8 * angle + 2 * v);
@@ -56,13 +58,16 @@ static vec3s robe_at(const void *shape, float u, float v)
 /* Facing +Z, with its hands joined in its sleeves. */
 static void build_figure(shaper *s, vec3s robe, vec3s hat)
 {
-    static const vec2s brim[] = {{{0, .03f}}, {{.29f, 0}}, {{.29f, .012f}}, {{.11f, .07f}}, {{.085f, .15f}}, {{0, .17f}}};
+    static const vec2s brim[] = {{{0, .03f}},    {{.29f, 0}},     {{.29f, .012f}},
+                                 {{.11f, .07f}}, {{.085f, .15f}}, {{0, .17f}}};
     s->material = PAINT;
     s->color = robe;
     shape_surface(s, robe_at, NULL, 40, 12);
     for (int side = -1; side <= 1; side += 2) {
         float x = (float)side;
-        const vec3s arm[] = {V3(.11f * x, 1.39f, 0), V3(.215f * x, 1.3f, 0), V3(.225f * x, 1.1f, .04f), V3(.12f * x, 1.04f, .15f), V3(-.02f * x, 1.05f, .17f)};
+        const vec3s arm[] = {V3(.11f * x, 1.39f, 0), V3(.215f * x, 1.3f, 0),
+                             V3(.225f * x, 1.1f, .04f), V3(.12f * x, 1.04f, .15f),
+                             V3(-.02f * x, 1.05f, .17f)};
         shape_tube(s, arm, COUNT(arm), 0.058f);
     }
     s->color = V3(.55f, .33f, .21f);
@@ -81,10 +86,12 @@ static void walk(glb *g, const char *name, const vec3s *path, int count)
     int paces = (int)fminf(length / (2 * stride), (MAX_WALK_KEYS - 1.0f) / (2 * KEYS_PER_STEP));
     int keys = paces * 2 * KEYS_PER_STEP + 1;
     for (int i = 0; i < keys; i++) {
-        float t = (float)(i % (keys - 1)) / (float)(keys - 1), swing = sinf(GLM_PIf * (float)i / KEYS_PER_STEP);
+        float t = (float)(i % (keys - 1)) / (float)(keys - 1),
+              swing = sinf(GLM_PIf * (float)i / KEYS_PER_STEP);
         vec3s at = spline_at(path, count, true, t);
         vec3s ahead = glms_vec3_sub(spline_at(path, count, true, fmodf(t + 0.01f, 1)), at);
-        versors q = glms_quat_mul(glms_quat(atan2f(ahead.x, ahead.z) + 0.07f * swing, 0, 1, 0), glms_quat(0.02f * swing, 0, 0, 1));
+        versors q = glms_quat_mul(glms_quat(atan2f(ahead.x, ahead.z) + 0.07f * swing, 0, 1, 0),
+                                  glms_quat(0.02f * swing, 0, 0, 1));
         at.y += 0.025f * swing * swing;
         memcpy(places[i], at.raw, sizeof at.raw);
         memcpy(rotations[i], q.raw, sizeof q.raw);
@@ -97,9 +104,10 @@ static void walk(glb *g, const char *name, const vec3s *path, int count)
 /* Through the sunny court and the shade of the south arcade, past the sign. */
 void build_stroller(glb *g)
 {
-    static const vec3s path[] = {{{3.3f, 0, .6f}},   {{2.3f, 0, -1.7f}}, {{0, 0, -2.6f}},   {{-2.3f, 0, -1.6f}}, {{-2.9f, 0, .8f}},
-                                 {{-2.8f, 0, 3.3f}}, {{-2, 0, 5.5f}},    {{.5f, 0, 5.6f}},  {{3, 0, 5.6f}},      {{5.3f, 0, 5.4f}},
-                                 {{5.8f, 0, 3.1f}},  {{5.4f, 0, 1}}};
+    static const vec3s path[] = {{{3.3f, 0, .6f}},    {{2.3f, 0, -1.7f}}, {{0, 0, -2.6f}},
+                                 {{-2.3f, 0, -1.6f}}, {{-2.9f, 0, .8f}},  {{-2.8f, 0, 3.3f}},
+                                 {{-2, 0, 5.5f}},     {{.5f, 0, 5.6f}},   {{3, 0, 5.6f}},
+                                 {{5.3f, 0, 5.4f}},   {{5.8f, 0, 3.1f}},  {{5.4f, 0, 1}}};
     build_figure(g->shaper, V3(.82f, .8f, .76f), V3(.7f, .5f, .2f));
     walk(g, "stroller", path, COUNT(path));
 }
@@ -107,9 +115,10 @@ void build_stroller(glb *g)
 /* Along the north arcade, between the coloured cloths, and in and out of the north room. */
 void build_visitor(glb *g)
 {
-    static const vec3s path[] = {{{2.8f, 0, -4.2f}},  {{1.7f, 0, -2.8f}},  {{-.3f, 0, -3.3f}},  {{-2.3f, 0, -3.5f}}, {{-3, 0, -5.5f}},
-                                 {{-3.1f, 0, -7.5f}}, {{-3.9f, 0, -9.3f}}, {{-2.2f, 0, -9.7f}}, {{-2.5f, 0, -7.7f}}, {{-2.1f, 0, -5.8f}},
-                                 {{0, 0, -5.6f}},     {{2, 0, -5.6f}}};
+    static const vec3s path[] = {{{2.8f, 0, -4.2f}},  {{1.7f, 0, -2.8f}},  {{-.3f, 0, -3.3f}},
+                                 {{-2.3f, 0, -3.5f}}, {{-3, 0, -5.5f}},    {{-3.1f, 0, -7.5f}},
+                                 {{-3.9f, 0, -9.3f}}, {{-2.2f, 0, -9.7f}}, {{-2.5f, 0, -7.7f}},
+                                 {{-2.1f, 0, -5.8f}}, {{0, 0, -5.6f}},     {{2, 0, -5.6f}}};
     build_figure(g->shaper, V3(.78f, .78f, .8f), V3(.5f, .05f, .04f));
     walk(g, "visitor", path, COUNT(path));
 }

@@ -44,7 +44,8 @@ static void build_back_wall(shaper *s, const opening *hole)
 /* The side of a bay that lies behind one who faces `facing` from its centre. */
 static void build_side(shaper *s, int x, int z, int facing)
 {
-    static const int steps[4][2] = {[SOUTH] = {0, -1}, [EAST] = {-1, 0}, [NORTH] = {0, 1}, [WEST] = {1, 0}};
+    static const int steps[4][2] = {
+        [SOUTH] = {0, -1}, [EAST] = {-1, 0}, [NORTH] = {0, 1}, [WEST] = {1, 0}};
     const opening arch = {0, SPAN, 0, SPRING};
     int dx = steps[facing][0], dz = steps[facing][1];
     vec3s centre = V3((float)x * BAY, 0, (float)z * BAY);
@@ -52,7 +53,8 @@ static void build_side(shaper *s, int x, int z, int facing)
     shape_frame(s, centre, (float)facing);
     build_web(s, arch);
     if (is_court(x + dx, z + dz)) {
-        shape_frame(s, glms_vec3_add(edge, V3((float)dx * PIER, 0, (float)dz * PIER)), (float)facing + 2);
+        shape_frame(s, glms_vec3_add(edge, V3((float)dx * PIER, 0, (float)dz * PIER)),
+                    (float)facing + 2);
         build_voussoirs(s, arch, PIER, 0, -2 * PIER);
         s->material = ASHLAR;
         shape_wall(s, -HALF, HALF, SPRING, EAVES, &(opening){0, HALF, 0, SPRING}, 1);
@@ -72,9 +74,9 @@ static void build_side(shaper *s, int x, int z, int facing)
 static void build_column(shaper *s)
 {
     static const vec2s profile[] = {
-        {{.245f, .2f}},  {{.26f, .24f}},  {{.245f, .28f}}, {{.2f, .3f}},     {{.2f, .33f}},
-        {{.215f, .36f}}, {{.175f, .4f}},  {{.172f, 1}},    {{.15f, 1.92f}},  {{.18f, 1.95f}},
-        {{.15f, 1.99f}}, {{.16f, 2.1f}},  {{.2f, 2.21f}},  {{.27f, 2.29f}},  {{.27f, 2.33f}}};
+        {{.245f, .2f}},  {{.26f, .24f}}, {{.245f, .28f}}, {{.2f, .3f}},    {{.2f, .33f}},
+        {{.215f, .36f}}, {{.175f, .4f}}, {{.172f, 1}},    {{.15f, 1.92f}}, {{.18f, 1.95f}},
+        {{.15f, 1.99f}}, {{.16f, 2.1f}}, {{.2f, 2.21f}},  {{.27f, 2.29f}}, {{.27f, 2.33f}}};
     s->material = LIMESTONE;
     shape_box(s, V3(-.28f, 0, -.28f), V3(.28f, .2f, .28f), 0.02f);
     shape_lathe(s, glms_vec3_zero(), profile, COUNT(profile), 18);
@@ -143,7 +145,8 @@ static void build_eaves(glb *g)
     glb_part(g, "cornice", NULL);
     for (int i = 0; i < COUNT(sides); i++) {
         shape_frame(g->shaper, sides[i].origin, sides[i].facing);
-        build_roof(g->shaper, sides[i].x0, sides[i].x1, EAVES, BAY + PIER, RIDGE - EAVES - 0.11f, sides[i].valleys);
+        build_roof(g->shaper, sides[i].x0, sides[i].x1, EAVES, BAY + PIER, RIDGE - EAVES - 0.11f,
+                   sides[i].valleys);
     }
     glb_part(g, "roofs", COARSE);
 }

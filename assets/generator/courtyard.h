@@ -15,15 +15,15 @@
 
 #include "glb.h"
 
-#define BAY 2.8f               /* from column to column */
-#define COURT_X (2.5f * BAY)   /* from the fountain to the west columns, and to the house */
-#define COURT_Z (1.5f * BAY)   /* to the north and the south columns */
-#define PIER 0.23f             /* half the thickness of an arch */
-#define SPRING 2.45f           /* the height at which the arches start */
+#define BAY 2.8f             /* from column to column */
+#define COURT_X (2.5f * BAY) /* from the fountain to the west columns, and to the house */
+#define COURT_Z (1.5f * BAY) /* to the north and the south columns */
+#define PIER 0.23f           /* half the thickness of an arch */
+#define SPRING 2.45f         /* the height at which the arches start */
 #define EAVES 4.5f
 #define RIDGE 5.6f
 #define WALL 0.4f
-#define DADO 1.0f              /* the height of the tiling on walls */
+#define DADO 1.0f /* the height of the tiling on walls */
 #define ROOM_HEIGHT 3.9f
 
 #define HALL_DOOR ((opening){0, 1.05f, 0, 2.35f})
@@ -48,7 +48,8 @@ void build_surround(shaper *s, opening o, float width);
 void build_cornice(shaper *s, float x0, float x1, float height);
 /* Barrel tiles that rise backward from the cornice. Beyond `x0` and `x1` they may run on into
  * valleys, to meet the next roof. */
-void build_roof(shaper *s, float x0, float x1, float height, float run, float rise, const bool valleys[2]);
+void build_roof(shaper *s, float x0, float x1, float height, float run, float rise,
+                const bool valleys[2]);
 
 /* ---- The parts of the scene ---- */
 

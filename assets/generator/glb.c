@@ -54,7 +54,8 @@ static int add_view(glb *g, long start)
     long end = ftell(g->binary);
     fwrite("\0\0\0", 1, (size_t)-end % 4, g->binary);
     return append(g->root, "bufferViews",
-                  json_pack("{sisisi}", "buffer", 0, "byteOffset", (int)start, "byteLength", (int)(end - start)));
+                  json_pack("{sisisi}", "buffer", 0, "byteOffset", (int)start, "byteLength",
+                            (int)(end - start)));
 }
 
 static int add_accessor(glb *g, long start, int component, int count, int width)
@@ -110,9 +111,11 @@ static json_t *add_texture(glb *g, const material *m, const texel *texels, bool 
     long start = ftell(g->binary);
     stbi_write_jpg_to_func(write_bytes, g->binary, m->size, m->size, 3, rgb, JPEG_QUALITY);
     free(rgb);
-    int image = append(g->root, "images",
-                       json_pack("{siss}", "bufferView", add_view(g, start), "mimeType", "image/jpeg"));
-    return json_pack("{si}", "index", append(g->root, "textures", json_pack("{si}", "source", image)));
+    int image =
+        append(g->root, "images",
+               json_pack("{siss}", "bufferView", add_view(g, start), "mimeType", "image/jpeg"));
+    return json_pack("{si}", "index",
+                     append(g->root, "textures", json_pack("{si}", "source", image)));
 }
 
 /* The colour and, if it is bumpy, the normals. Materials with one pattern share them. */
@@ -128,7 +131,8 @@ static json_t **textures_of(glb *g, material_id id)
     texel *texels = allocate((size_t)m->size * (size_t)m->size, sizeof *texels);
     for (int y = 0; y < m->size; y++)
         for (int x = 0; x < m->size; x++)
-            texels[y * m->size + x] = m->pattern(((float)x + 0.5f) / (float)m->size, ((float)y + 0.5f) / (float)m->size);
+            texels[y * m->size + x] =
+                m->pattern(((float)x + 0.5f) / (float)m->size, ((float)y + 0.5f) / (float)m->size);
     for (int kind = 0; kind <= m->bumpy; kind++)
         if (!textures[kind])
             textures[kind] = add_texture(g, m, texels, kind);
@@ -161,7 +165,8 @@ static json_t *primitive(glb *g, material_id id, corner *corners, int count)
 {
     const size_t stride = sizeof *corners;
     unsigned *indices = allocate((size_t)count, sizeof *indices);
-    int vertices = (int)meshopt_generateVertexRemap(indices, NULL, (size_t)count, corners, (size_t)count, stride);
+    int vertices = (int)meshopt_generateVertexRemap(indices, NULL, (size_t)count, corners,
+                                                    (size_t)count, stride);
     meshopt_remapVertexBuffer(corners, corners, (size_t)count, stride, indices);
     long start = ftell(g->binary);
     fwrite(indices, sizeof *indices, (size_t)count, g->binary);
@@ -179,9 +184,11 @@ static json_t *primitive(glb *g, material_id id, corner *corners, int count)
                    {"COLOR_0", &corners->color, id == FOLIAGE || id == PAINT ? 3 : 0}};
     for (int i = 0; i < COUNT(streams); i++)
         if (streams[i].width > 0)
-            json_object_set_new(attributes, streams[i].name,
-                                json_integer(add_floats(g, streams[i].data, stride, vertices, streams[i].width)));
-    return json_pack("{sosisO}", "attributes", attributes, "indices", index_accessor, "material", material_index(g, id));
+            json_object_set_new(
+                attributes, streams[i].name,
+                json_integer(add_floats(g, streams[i].data, stride, vertices, streams[i].width)));
+    return json_pack("{sosisO}", "attributes", attributes, "indices", index_accessor, "material",
+                     material_index(g, id));
 }
 
 int glb_mesh(glb *g)
@@ -202,13 +209,15 @@ int glb_mesh(glb *g)
     return append(g->root, "meshes", mesh);
 }
 
-int glb_place(glb *g, const char *name, int mesh, vec3s position, float quarters, const char *extras)
+int glb_place(glb *g, const char *name, int mesh, vec3s position, float quarters,
+              const char *extras)
 {
     versors q = glms_quat(quarters * GLM_PI_2f, 0, 1, 0);
-    int node = append(g->root, "nodes",
-                      json_pack("{sssis[fff]s[ffff]so*}", "name", name, "mesh", mesh, "translation",
-                                position.x, position.y, position.z, "rotation", q.x, q.y, q.z, q.w,
-                                "extras", extras ? must(json_loads(extras, 0, NULL), extras) : NULL));
+    int node =
+        append(g->root, "nodes",
+               json_pack("{sssis[fff]s[ffff]so*}", "name", name, "mesh", mesh, "translation",
+                         position.x, position.y, position.z, "rotation", q.x, q.y, q.z, q.w,
+                         "extras", extras ? must(json_loads(extras, 0, NULL), extras) : NULL));
     append(json_array_get(json_object_get(g->root, "scenes"), 0), "nodes", json_integer(node));
     return node;
 }
@@ -230,7 +239,8 @@ void glb_animate(glb *g, int node, const char *path, const float *values, int ke
     int input = add_floats(g, times, sizeof *times, keys, 1);
     int output = add_floats(g, values, (size_t)width * sizeof *values, keys, width);
     free(times);
-    int sampler = append(animation, "samplers", json_pack("{sisi}", "input", input, "output", output));
+    int sampler =
+        append(animation, "samplers", json_pack("{sisi}", "input", input, "output", output));
     append(animation, "channels",
            json_pack("{sis{siss}}", "sampler", sampler, "target", "node", node, "path", path));
 }

@@ -23,7 +23,8 @@ void glb_write(glb *g, const char *folder, const char *name);
 /* Takes the shaper's triangles as a mesh, and resets the shaper. */
 int glb_mesh(glb *g);
 /* `extras` is a JSON object of the scene file's keys, or NULL. Gives the node. */
-int glb_place(glb *g, const char *name, int mesh, vec3s position, float quarters, const char *extras);
+int glb_place(glb *g, const char *name, int mesh, vec3s position, float quarters,
+              const char *extras);
 /* Both, for a mesh that was made where it stands. */
 void glb_part(glb *g, const char *name, const char *extras);
 /* Keys at even times over `seconds`. `path` is "translation" or "rotation". */

@@ -20,15 +20,21 @@ static void build_window(shaper *s, opening o)
         float y = glm_lerp(o.sill, o.spring, (float)i / 2);
         shape_panel(s, left, right, y - bar, y + bar, depth + 0.025f);
     }
-    shape_box(s, V3(left - 0.2f - o.radius, o.sill + 0.05f, -0.01f), V3(left - 0.2f, o.spring + 0.1f, 0.06f), 0);
-    shape_box(s, V3(right + 0.2f, o.sill + 0.05f, -0.01f), V3(right + 0.2f + o.radius, o.spring + 0.1f, 0.06f), 0);
+    shape_box(s, V3(left - 0.2f - o.radius, o.sill + 0.05f, -0.01f),
+              V3(left - 0.2f, o.spring + 0.1f, 0.06f), 0);
+    shape_box(s, V3(right + 0.2f, o.sill + 0.05f, -0.01f),
+              V3(right + 0.2f + o.radius, o.spring + 0.1f, 0.06f), 0);
 }
 
 static void build_front(glb *g)
 {
-    static const vec2s string_course[] = {{{0, EAVES - .2f}}, {{.06f, EAVES - .17f}}, {{.12f, EAVES - .08f}},
-                                          {{.12f, EAVES}},    {{0, EAVES + .03f}}};
-    static const opening windows[] = {{-2.6f, .42f, 5.2f, 6.25f}, {0, .42f, 5.2f, 6.25f}, {2.6f, .42f, 5.2f, 6.25f}};
+    static const vec2s string_course[] = {{{0, EAVES - .2f}},
+                                          {{.06f, EAVES - .17f}},
+                                          {{.12f, EAVES - .08f}},
+                                          {{.12f, EAVES}},
+                                          {{0, EAVES + .03f}}};
+    static const opening windows[] = {
+        {-2.6f, .42f, 5.2f, 6.25f}, {0, .42f, 5.2f, 6.25f}, {2.6f, .42f, 5.2f, 6.25f}};
     shaper *s = g->shaper;
     shape_frame(s, V3(COURT_X, 0, 0), WEST);
     s->material = ASHLAR;
@@ -54,7 +60,8 @@ static void build_tower(glb *g)
     const float half = 1.6f, belfry = 8.6f, top = 11.4f, reach = half * GLM_SQRT2f;
     const vec3s centre = V3(COURT_X + 1.4f, 0, -HOUSE_Z - half - 0.05f);
     const opening bells[] = {{-.62f, .42f, 9, 10.2f}, {.62f, .42f, 9, 10.2f}};
-    const vec2s band[] = {{{reach, -.2f}}, {{reach + .2f, -.08f}}, {{reach + .2f, 0}}, {{reach - .5f, .02f}}};
+    const vec2s band[] = {
+        {{reach, -.2f}}, {{reach + .2f, -.08f}}, {{reach + .2f, 0}}, {{reach - .5f, .02f}}};
     const vec2s spire[] = {{{0, 0}}, {{reach + .5f, 0}}, {{reach + .5f, .08f}}, {{0, 1.6f}}};
     shaper *s = g->shaper;
     for (int side = SOUTH; side <= WEST; side++) {
@@ -80,22 +87,29 @@ static void build_tower(glb *g)
 static void build_outside(glb *g)
 {
     const float back = COURT_Z + BAY, peak = HOUSE_TOP + 1.7f;
-    const vec3s outline[] = {V3(WEST_END, 0, NORTH_END), V3(WEST_END, 0, HOUSE_Z), V3(EAST_END, 0, HOUSE_Z), V3(EAST_END, 0, NORTH_END)};
+    const vec3s outline[] = {V3(WEST_END, 0, NORTH_END), V3(WEST_END, 0, HOUSE_Z),
+                             V3(EAST_END, 0, HOUSE_Z), V3(EAST_END, 0, NORTH_END)};
     shaper *s = g->shaper;
     s->material = OCHRE;
     for (int i = 0; i < COUNT(outline); i++) {
         vec3s a = outline[i], b = outline[(i + 1) % COUNT(outline)];
         shape_quad(s, a, b, V3(b.x, RIDGE, b.z), V3(a.x, RIDGE, a.z));
     }
-    shape_quad(s, V3(COURT_X, RIDGE, HOUSE_Z), V3(EAST_END, RIDGE, HOUSE_Z), V3(EAST_END, peak, HOUSE_Z), V3(COURT_X, HOUSE_TOP + 0.1f, HOUSE_Z));
-    shape_quad(s, V3(EAST_END, RIDGE, -HOUSE_Z), V3(COURT_X, RIDGE, -HOUSE_Z), V3(COURT_X, HOUSE_TOP + 0.1f, -HOUSE_Z), V3(EAST_END, peak, -HOUSE_Z));
-    shape_quad(s, V3(EAST_END, RIDGE, HOUSE_Z), V3(EAST_END, RIDGE, -HOUSE_Z), V3(EAST_END, peak, -HOUSE_Z), V3(EAST_END, peak, HOUSE_Z));
+    shape_quad(s, V3(COURT_X, RIDGE, HOUSE_Z), V3(EAST_END, RIDGE, HOUSE_Z),
+               V3(EAST_END, peak, HOUSE_Z), V3(COURT_X, HOUSE_TOP + 0.1f, HOUSE_Z));
+    shape_quad(s, V3(EAST_END, RIDGE, -HOUSE_Z), V3(COURT_X, RIDGE, -HOUSE_Z),
+               V3(COURT_X, HOUSE_TOP + 0.1f, -HOUSE_Z), V3(EAST_END, peak, -HOUSE_Z));
+    shape_quad(s, V3(EAST_END, RIDGE, HOUSE_Z), V3(EAST_END, RIDGE, -HOUSE_Z),
+               V3(EAST_END, peak, -HOUSE_Z), V3(EAST_END, peak, HOUSE_Z));
     s->material = PAVING;
     shape_floor(s, WEST_END, EAST_END, NORTH_END, -HOUSE_Z, RIDGE);
     s->material = LIMESTONE;
-    shape_box(s, V3(WEST_END - 0.02f, RIDGE - 0.2f, -HOUSE_Z), V3(COURT_X, RIDGE + 0.1f, -back + 0.05f), 0);
-    shape_box(s, V3(WEST_END - 0.02f, RIDGE - 0.2f, back - 0.05f), V3(COURT_X, RIDGE + 0.1f, HOUSE_Z + 0.02f), 0);
-    shape_box(s, V3(WEST_END - 0.02f, RIDGE - 0.2f, -back + 0.05f), V3(WEST_END + WALL + 0.05f, RIDGE + 0.1f, back - 0.05f), 0);
+    shape_box(s, V3(WEST_END - 0.02f, RIDGE - 0.2f, -HOUSE_Z),
+              V3(COURT_X, RIDGE + 0.1f, -back + 0.05f), 0);
+    shape_box(s, V3(WEST_END - 0.02f, RIDGE - 0.2f, back - 0.05f),
+              V3(COURT_X, RIDGE + 0.1f, HOUSE_Z + 0.02f), 0);
+    shape_box(s, V3(WEST_END - 0.02f, RIDGE - 0.2f, -back + 0.05f),
+              V3(WEST_END + WALL + 0.05f, RIDGE + 0.1f, back - 0.05f), 0);
     glb_part(g, "outside", HARDLY_SEEN);
 }
 

@@ -57,7 +57,8 @@ void build_cornice(shaper *s, float x0, float x1, float height)
     shape_moulding(s, x0, x1, profile, COUNT(profile));
 }
 
-void build_roof(shaper *s, float x0, float x1, float height, float run, float rise, const bool valleys[2])
+void build_roof(shaper *s, float x0, float x1, float height, float run, float rise,
+                const bool valleys[2])
 {
     enum { STEPS = 5 }; /* across a tile */
     const float step = TILE_WIDTH / STEPS, crown = 0.085f, length = run + OVERHANG;
@@ -69,7 +70,8 @@ void build_roof(shaper *s, float x0, float x1, float height, float run, float ri
         for (int k = 0; k < 2; k++) {
             float x = (float)(i + k) * step;
             float angle = GLM_PIf * (float)((i % STEPS + STEPS) % STEPS + k) / STEPS;
-            float start = fmaxf(valleys[0] ? x0 + OVERHANG - x : 0, valleys[1] ? x - x1 + OVERHANG : 0);
+            float start =
+                fmaxf(valleys[0] ? x0 + OVERHANG - x : 0, valleys[1] ? x - x1 + OVERHANG : 0);
             float cut = glm_clamp_zo(start / length), y = height + 0.02f + crown * sinf(angle);
             foot[k] = V3(x, y + cut * rise, OVERHANG - cut * length);
             head[k] = V3(x, y + rise, -run);
@@ -77,6 +79,7 @@ void build_roof(shaper *s, float x0, float x1, float height, float run, float ri
         }
         shape_curved_quad(s, foot[0], foot[1], head[1], head[0], normal[0], normal[1]);
         if (foot[0].z == OVERHANG || foot[1].z == OVERHANG)
-            shape_quad(s, V3(foot[0].x, height, foot[0].z), V3(foot[1].x, height, foot[1].z), foot[1], foot[0]);
+            shape_quad(s, V3(foot[0].x, height, foot[0].z), V3(foot[1].x, height, foot[1].z),
+                       foot[1], foot[0]);
     }
 }

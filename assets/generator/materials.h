@@ -5,9 +5,32 @@
 #include "patterns.h"
 
 typedef enum material_id {
-    WHITEWASH, OCHRE, ASHLAR, LIMESTONE, BRICK, PAVING, FLOOR_TILES, ZELLIGE, ROOF, WATER,
-    OAK, BLUE_WOOD, IRON, CLAY, SOIL, GLAZE, DARK_GLASS, LAMP_GLASS, NEON,
-    RED_CLOTH, GREEN_CLOTH, SAFFRON_CLOTH, BLUE_CLOTH, KILIM, FOLIAGE, PAINT,
+    WHITEWASH,
+    OCHRE,
+    ASHLAR,
+    LIMESTONE,
+    BRICK,
+    PAVING,
+    FLOOR_TILES,
+    ZELLIGE,
+    ROOF,
+    WATER,
+    OAK,
+    BLUE_WOOD,
+    IRON,
+    CLAY,
+    SOIL,
+    GLAZE,
+    DARK_GLASS,
+    LAMP_GLASS,
+    NEON,
+    RED_CLOTH,
+    GREEN_CLOTH,
+    SAFFRON_CLOTH,
+    BLUE_CLOTH,
+    KILIM,
+    FOLIAGE,
+    PAINT,
     MATERIAL_COUNT
 } material_id;
 
@@ -16,8 +39,8 @@ typedef struct material {
     float color[3]; /* linear; it multiplies the pattern */
     float roughness;
     float metres; /* after which the pattern repeats */
+    int size;     /* of its textures */
     pattern_fn *pattern;
-    int size; /* of its textures */
     bool bumpy, double_sided;
     float emission; /* radiance, in multiples of the colour */
 } material;

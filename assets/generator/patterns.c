@@ -13,7 +13,8 @@ float chance(int item, int purpose)
 
 static vec3s rgb(uint32_t hex)
 {
-    return glms_vec3_divs((vec3s){{(float)(hex >> 16), (float)(hex >> 8 & 255), (float)(hex & 255)}}, 255);
+    return glms_vec3_divs(
+        (vec3s){{(float)(hex >> 16), (float)(hex >> 8 & 255), (float)(hex & 255)}}, 255);
 }
 
 static vec3s mix(vec3s a, vec3s b, float t)
@@ -59,8 +60,9 @@ texel pattern_stone(float u, float v)
 {
     float beds = noise(u, v, 2, 8, 5, 3), grain = noise(u, v, 64, 64, 2, 4);
     float pit = glm_smoothstep(0.42f, 0.6f, grain + 0.4f * beds);
-    return (texel){shade(mix(rgb(0xf4f4f4), rgb(0xe2dcd2), 0.5f + 1.3f * beds), 0.04f * grain - 0.13f * pit),
-                   0.5f * grain - pit};
+    return (texel){
+        shade(mix(rgb(0xf4f4f4), rgb(0xe2dcd2), 0.5f + 1.3f * beds), 0.04f * grain - 0.13f * pit),
+        0.5f * grain - pit};
 }
 
 texel pattern_wood(float u, float v)
@@ -91,7 +93,8 @@ typedef struct block {
 static block block_at(float u, float v, int rows, int per_row)
 {
     int row = (int)(v * (float)rows);
-    float x = fract(u + (0.5f * (float)row + 0.35f * chance(row, 2)) / (float)per_row) * (float)per_row;
+    float x =
+        fract(u + (0.5f * (float)row + 0.35f * chance(row, 2)) / (float)per_row) * (float)per_row;
     return (block){row * per_row + (int)x,
                    fminf(zigzag(x) / (float)per_row, zigzag(v * (float)rows) / (float)rows)};
 }
@@ -157,7 +160,8 @@ texel pattern_water(float u, float v)
 {
     float swell = noise(u, v, 8, 8, 2, 11);
     float caustic = 1 - glm_smoothstep(0, 0.13f, fabsf(noise(u + 0.05f * swell, v, 8, 8, 2, 12)));
-    return (texel){mix(rgb(0x1b8794), rgb(0x7fd8d2), 0.2f + 0.4f * swell + 0.35f * caustic), 22 * swell};
+    return (texel){mix(rgb(0x1b8794), rgb(0x7fd8d2), 0.2f + 0.4f * swell + 0.35f * caustic),
+                   22 * swell};
 }
 
 /* Stepped diamonds on red, within a border. */
@@ -169,8 +173,8 @@ texel pattern_kilim(float u, float v)
     int ring = (int)((fabsf(x - 0.5f) * 3 + zigzag((y - 0.5f) * 4) * 1.5f) * 8);
     uint32_t wool = ring < 5 ? rings[ring] : 0xc22c22;
     if (border < 0.11f)
-        wool = fabsf(border - 0.06f) > 0.035f                       ? 0x7d1a1c
+        wool = fabsf(border - 0.06f) > 0.035f           ? 0x7d1a1c
                : zigzag(x * 12) + zigzag(y * 18) < 0.4f ? 0xdc9a30
-                                                                    : 0x23405f;
+                                                        : 0x23405f;
     return (texel){shade(rgb(wool), 0.14f * noise(u, v, 4, 64, 3, 13)), 0};
 }

@@ -9,7 +9,8 @@ const opening *north_room_opening(int bay)
 }
 
 /* `front` is the middle of the foot of the wall with the openings, from which the room faces. */
-static void build_room(shaper *s, vec3s front, int facing, float half, float depth, const opening *openings, int count)
+static void build_room(shaper *s, vec3s front, int facing, float half, float depth,
+                       const opening *openings, int count)
 {
     const float beam = 0.09f;
     const int beams = (int)(2 * half / 0.8f);
@@ -21,11 +22,13 @@ static void build_room(shaper *s, vec3s front, int facing, float half, float dep
     s->material = OAK;
     for (int i = 0; i < beams; i++) {
         float x = half * (2 * ((float)i + 0.5f) / (float)beams - 1);
-        shape_box(s, V3(x - beam, ROOM_HEIGHT - 2 * beam, -0.02f), V3(x + beam, ROOM_HEIGHT + 0.02f, depth + 0.02f), 0);
+        shape_box(s, V3(x - beam, ROOM_HEIGHT - 2 * beam, -0.02f),
+                  V3(x + beam, ROOM_HEIGHT + 0.02f, depth + 0.02f), 0);
     }
     build_inner_wall(s, -half, half, ROOM_HEIGHT, openings, count);
 
-    const opening niches[] = {{-1.7f, 0.42f, 1.35f, 2.2f}, {0, 0.42f, 1.35f, 2.2f}, {1.7f, 0.42f, 1.35f, 2.2f}};
+    const opening niches[] = {
+        {-1.7f, 0.42f, 1.35f, 2.2f}, {0, 0.42f, 1.35f, 2.2f}, {1.7f, 0.42f, 1.35f, 2.2f}};
     const vec3s middles[] = {V3(-half, 0, depth / 2), V3(0, 0, depth), V3(half, 0, depth / 2)};
     for (int i = 0; i < COUNT(middles); i++) {
         vec3s middle = glms_vec3_rotate(middles[i], (float)facing * GLM_PI_2f, V3(0, 1, 0));
@@ -35,7 +38,8 @@ static void build_room(shaper *s, vec3s front, int facing, float half, float dep
         build_inner_wall(s, -reach, reach, ROOM_HEIGHT, niches, niche_count);
         for (const opening *o = niches; o < niches + niche_count; o++) {
             shape_reveal(s, *o, 0, -0.3f);
-            shape_panel(s, o->centre - o->radius, o->centre + o->radius, o->sill, o->spring + o->radius, -0.3f);
+            shape_panel(s, o->centre - o->radius, o->centre + o->radius, o->sill,
+                        o->spring + o->radius, -0.3f);
         }
     }
 }
@@ -50,6 +54,7 @@ void build_rooms(glb *g)
         openings[i] = *north_room_opening(-i);
         openings[i].centre = (float)(i - 1) * BAY;
     }
-    build_room(g->shaper, V3(-BAY, 0, -COURT_Z - BAY - WALL), NORTH, 3.9f, 4.2f, openings, COUNT(openings));
+    build_room(g->shaper, V3(-BAY, 0, -COURT_Z - BAY - WALL), NORTH, 3.9f, 4.2f, openings,
+               COUNT(openings));
     glb_part(g, "north room", NULL);
 }

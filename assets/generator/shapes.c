@@ -29,7 +29,9 @@ static vec3s snapped(vec3s v)
 static corner placed(const shaper *s, vec3s position, vec3s normal, float u, float v)
 {
     return (corner){snapped(glms_vec3_add(turned(position, s->turn), s->origin)),
-                    snapped(glms_vec3_normalize(turned(normal, s->turn))), {{u, v}}, s->color};
+                    snapped(glms_vec3_normalize(turned(normal, s->turn))),
+                    {{u, v}},
+                    s->color};
 }
 
 static void add_triangle(shaper *s, corner a, corner b, corner c)
@@ -144,7 +146,8 @@ void shape_lathe(shaper *s, vec3s base, const vec2s *profile, int count, int sid
                 int end = k / 2, around = side + (k == 1 || k == 2);
                 float angle = ((float)(around % sides) + 0.5f) * step;
                 vec2s p = profile[i + end], n = profile_normal(profile, count, i, end);
-                vec3s normal = turned(V3(0, n.y, n.x), sides > 8 ? angle : (float)(side + 1) * step);
+                vec3s normal =
+                    turned(V3(0, n.y, n.x), sides > 8 ? angle : (float)(side + 1) * step);
                 corners[k] = placed(s, glms_vec3_add(base, turned(V3(0, p.y, p.x), angle)), normal,
                                     repeats * (float)around / (float)sides, -lengths[end] / metres);
             }
@@ -233,7 +236,8 @@ void shape_tube(shaper *s, const vec3s *points, int count, float radius)
     shape_surface(s, tube_at, &(tube){points, count, radius}, 6, count > 2 ? 3 * (count - 1) : 1);
 }
 
-void shape_wall(shaper *s, float x0, float x1, float y0, float y1, const opening *openings, int count)
+void shape_wall(shaper *s, float x0, float x1, float y0, float y1, const opening *openings,
+                int count)
 {
     for (const opening *o = openings; count-- > 0; o++) {
         shape_panel(s, x0, o->centre - o->radius, y0, y1, 0);
@@ -262,7 +266,7 @@ void shape_reveal(shaper *s, opening o, float front, float back)
                V3(left, o.spring, front));
     shape_quad(s, V3(right, o.sill, back), V3(right, o.sill, front), V3(right, o.spring, front),
                V3(right, o.spring, back));
-    shape_floor(s, left, right, back, fminf(front, o.sill > 0 ? front : 0), o.sill);
+    shape_floor(s, left, right, back, front, o.sill);
     for (int i = 0; i < ARCH_STEPS; i++)
         shape_soffit(s, o, i, front, back);
 }

@@ -62,7 +62,8 @@ typedef struct opening {
 } opening;
 
 /* An upright wall at z = 0, facing +Z, with openings from left to right. */
-void shape_wall(shaper *s, float x0, float x1, float y0, float y1, const opening *openings, int count);
+void shape_wall(shaper *s, float x0, float x1, float y0, float y1, const opening *openings,
+                int count);
 /* The jambs, the sill and the soffit of an opening, from z = `front` back to `back`. */
 void shape_reveal(shaper *s, opening o, float front, float back);
 

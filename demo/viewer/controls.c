@@ -74,8 +74,8 @@ static void press_key(viewer *v, SDL_Keysym key)
         display_toggle_full_screen(&v->display);
     } else if (key.sym == SDLK_ESCAPE) {
         escape(v);
-    } else if (!v->world) {
-        return;
+    } else if (!v->world || key.mod & KMOD_LALT) {
+        return; /* Alt is the window manager's */
     } else if (key.sym == SDLK_p) {
         v->wants_screenshot = true;
     } else if (key.sym == SDLK_t) {

@@ -16,7 +16,12 @@ typedef struct palette {
     float exposure_bias;
 } palette;
 
-#define RGB(r, g, b) {{(r) / 1000.0f, (g) / 1000.0f, (b) / 1000.0f}}
+#define RGB(r, g, b) \
+    { \
+        { \
+            (r) / 1000.0f, (g) / 1000.0f, (b) / 1000.0f \
+        } \
+    }
 
 /* clang-format off */
 static const palette palettes[] = { /* in thousandths */

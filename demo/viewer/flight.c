@@ -1,6 +1,6 @@
 #include "viewer/flight.h"
 
-#define MAX_PITCH 1.55f      /* radians: short of straight up, where "right" has no meaning */
+#define MAX_PITCH 1.55f        /* radians: short of straight up, where "right" has no meaning */
 #define RESPONSE_SECONDS 0.09f /* in which the velocity gets most of the way to the thrust */
 
 void flight_jump(flight *f, const sgi_camera *camera)

@@ -15,7 +15,7 @@ typedef struct input_file {
 typedef struct input_list {
     input_file *files;
     size_t count;
-    bool incomplete;     /* there was no memory to note a file */
+    bool incomplete;      /* there was no memory to note a file */
     uint64_t last_polled; /* the stamps that the last poll saw */
 } input_list;
 

@@ -84,8 +84,7 @@ static bool note_progress(void *user, const char *stage, float fraction, float s
 }
 
 /* Takes the level. */
-static sgi_result deliver(loader *l, sgi_level *level, const sgi_scene *scene,
-                          sgi_error *error)
+static sgi_result deliver(loader *l, sgi_level *level, const sgi_scene *scene, sgi_error *error)
 {
     world *made = NULL;
     sgi_result result = world_create(level, scene, &l->import, &made, error);

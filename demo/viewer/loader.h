@@ -15,10 +15,10 @@ typedef struct loader_progress {
 
 /* What has happened since the last loader_collect. */
 typedef struct loader_news {
-    world *world;          /* the caller's to destroy; NULL: none */
-    sgi_error error;       /* SGI_OK: none */
+    world *world;           /* the caller's to destroy; NULL: none */
+    sgi_error error;        /* SGI_OK: none */
     bool other_file_failed; /* the error is not of the file that the last world came from */
-    char warning[256];     /* the latest */
+    char warning[256];      /* the latest */
     loader_progress progress;
 } loader_news;
 

@@ -21,12 +21,15 @@ static void view_rows(viewer *v)
         [SGI_VIEW_UV2] = {"Realtime charts (UV2)",
                           "A colour for each chart, a square for each texel."},
         [SGI_VIEW_CLUSTERS] = {"Clusters", "The patches that send realtime bounce light."},
-        [SGI_VIEW_SHADOWMASK] = {"Shadowmask",
-                                 "A colour for each channel, where its light arrives."},
-        [SGI_VIEW_OVERLAP] = {"Light overlap", "How many mixed lights meet. Four fit the mask."},
-        [SGI_VIEW_SHADOW_SOURCE] = {"Shadow source", "Whether shadow map, mask or probes cast it."},
-        [SGI_VIEW_CASCADES] = {"Cascades", "A colour for each level of the shadow map."},
-        [SGI_VIEW_VALIDITY] = {"Back faces, buried texels", "Where light leaks, or goes black."},
+        [SGI_VIEW_SHADOWMASK] = {"Shadowmask", "Channels 0 to 3 are red, green, blue and yellow."},
+        [SGI_VIEW_OVERLAP] = {"Light overlap",
+                              "Mixed lights: blue 1, green 2, yellow 3, orange 4, red too many."},
+        [SGI_VIEW_SHADOW_SOURCE] =
+            {"Shadow source", "Of the brightest light: red shadow map, blue mask, green probes."},
+        [SGI_VIEW_CASCADES] = {"Cascades", "A colour for each level of the sun's shadow map."},
+        [SGI_VIEW_VALIDITY] =
+            {"Back faces, buried texels",
+             "Violet: a back face. Blue: a double-sided one. Red, orange: buried."},
         [SGI_VIEW_PROBES] = {"Probes", "Select a dynamic object to see its four."}};
     uint32_t view = v->on.view;
     ui_heading(&v->ui, "VIEW");

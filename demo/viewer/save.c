@@ -46,7 +46,8 @@ static json_t *light_entry(json_t *root, const char *name)
 {
     json_t *lights = member(root, "lights", json_array), *wanted = cli_json_text(name);
     size_t i = 0;
-    while (i < json_array_size(lights) && !json_equal(json_object_get(json_array_get(lights, i), "name"), wanted))
+    while (i < json_array_size(lights) &&
+           !json_equal(json_object_get(json_array_get(lights, i), "name"), wanted))
         i++;
     if (i == json_array_size(lights))
         json_array_append_new(lights, json_pack("{sO}", "name", wanted));
@@ -58,27 +59,35 @@ static bool write_light(json_t *entry, const sgi_light *light)
 {
     static const char *const modes[] = {"realtime", "mixed", "baked"};
     const float *c = light->color, *p = light->position, *d = light->direction;
-    json_t *keys = json_pack("{sss[fff]s[fff]s[fff]sf}", "mode", modes[light->mode], "position", p[0], p[1], p[2],
-                             "direction", d[0], d[1], d[2], "color", c[0], c[1], c[2], "intensity", light->intensity);
-    json_object_del(keys, light->type == SGI_LIGHT_POINT ? "direction" : light->type == SGI_LIGHT_DIRECTIONAL ? "position" : "");
+    json_t *keys = json_pack("{sss[fff]s[fff]s[fff]sf}", "mode", modes[light->mode], "position",
+                             p[0], p[1], p[2], "direction", d[0], d[1], d[2], "color", c[0], c[1],
+                             c[2], "intensity", light->intensity);
+    json_object_del(keys, light->type == SGI_LIGHT_POINT         ? "direction"
+                          : light->type == SGI_LIGHT_DIRECTIONAL ? "position"
+                                                                 : "");
     return json_object_update_new(entry, keys) == 0;
 }
 
 /* A runtime knows nothing of changes that need a bake, nor of those that have had one. */
 static sgi_result add_baked_changes(const viewer *v, const char *path, sgi_error *error)
 {
-    static const char *const mixed_modes[] = {"shadowmask", "distance_shadowmask", "baked_indirect", "subtractive"};
+    static const char *const mixed_modes[] = {"shadowmask", "distance_shadowmask", "baked_indirect",
+                                              "subtractive"};
     const light_rig *own = &v->world->stated;
     json_t *root = json_load_file(path, 0, NULL);
     bool fine = root != NULL;
     if (fine && v->rig.mixed_mode != own->mixed_mode)
-        fine = json_object_set_new(member(root, "settings", json_object), "mixed_mode", json_string(mixed_modes[v->rig.mixed_mode])) == 0;
+        fine = json_object_set_new(member(root, "settings", json_object), "mixed_mode",
+                                   json_string(mixed_modes[v->rig.mixed_mode])) == 0;
     for (uint32_t i = 0; fine && i < v->rig.count; i++)
         if (!same_light(&v->rig.lights[i], &own->lights[i]))
-            fine = write_light(light_entry(root, sgi_level_name(v->world->level, SGI_KIND_LIGHT, i)), &v->rig.lights[i]);
+            fine =
+                write_light(light_entry(root, sgi_level_name(v->world->level, SGI_KIND_LIGHT, i)),
+                            &v->rig.lights[i]);
     char *text = fine ? json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(FLOAT_DIGITS)) : NULL;
-    sgi_result result = text ? sgi_file_write(path, text, strlen(text), error)
-                             : cli_error(error, SGI_ERROR_IO, "%s: the lights could not be written", path);
+    sgi_result result =
+        text ? sgi_file_write(path, text, strlen(text), error)
+             : cli_error(error, SGI_ERROR_IO, "%s: the lights could not be written", path);
     free(text);
     json_decref(root);
     return result;
@@ -97,7 +106,8 @@ void viewer_save_scene(viewer *v)
     sgi_import_desc desc = cli_import_desc(v->options);
     desc.edit_count = w->edit_count;
     sgi_camera camera = flight_camera(&v->flight);
-    /* The torch and the twins of moved lights are the viewer's own. The next frame restores them. */
+    /* The torch and the twins of moved lights are the viewer's own. The next frame restores them.
+     */
     world_set_torch(w, NULL);
     world_show_lights(w, &w->baked);
     sgi_result result = sgi_runtime_save_scene(w->runtime, w->path, &desc, &camera, name, &error);

@@ -91,7 +91,8 @@ bool selection_can_move(const viewer *v, selection s)
 
 static vec3s under_mouse(const viewer *v, point at)
 {
-    return flight_to_world(&v->flight, flight_unproject(&v->flight, screen_size(v), at, v->grab_depth));
+    return flight_to_world(&v->flight,
+                           flight_unproject(&v->flight, screen_size(v), at, v->grab_depth));
 }
 
 void selection_drag(viewer *v, point from, point to, bool level)
@@ -156,7 +157,8 @@ static void draw_lights(const viewer *v)
         float depth;
         if ((!all && !selected) || !find_mark(v, i, &at, &depth))
             continue;
-        bool named = selected || hypotf(at.x - v->ui.mouse.x, at.y - v->ui.mouse.y) < 2 * MARK_RADIUS;
+        bool named =
+            selected || hypotf(at.x - v->ui.mouse.x, at.y - v->ui.mouse.y) < 2 * MARK_RADIUS;
         draw_mark(&v->display.canvas, at, named ? MARK_RADIUS : MARK_RADIUS - 2,
                   selected ? COLOR_ACCENT : COLOR_TEXT,
                   named ? sgi_level_name(v->world->level, SGI_KIND_LIGHT, i) : NULL);
@@ -188,7 +190,8 @@ static void draw_tetrahedron(const viewer *v, vec3s anchor)
     float weights[4];
     int count = 0;
     for (int i = 0; i < 4; i++)
-        if (sgi_level_get_probe_position(v->world->level, blend.probes[i], corners[count].raw) == SGI_OK)
+        if (sgi_level_get_probe_position(v->world->level, blend.probes[i], corners[count].raw) ==
+            SGI_OK)
             weights[count++] = blend.weights[i];
     for (int i = 0; i < count; i++) {
         draw_segment(v, corners[i], anchor, COLOR_PROBE & 0x50ffffffu);
@@ -216,9 +219,10 @@ static void draw_renderer(const viewer *v, uint32_t index)
         return;
     mat4s to_world;
     memcpy(to_world.raw, pose.world, sizeof pose.world);
-    draw_tetrahedron(v, renderer.has_anchor
-                            ? glms_mat4_mulv3(to_world, vec_load(renderer.anchor), 1)
-                            : glms_vec3_center(vec_load(pose.bounds_min), vec_load(pose.bounds_max)));
+    draw_tetrahedron(v,
+                     renderer.has_anchor
+                         ? glms_mat4_mulv3(to_world, vec_load(renderer.anchor), 1)
+                         : glms_vec3_center(vec_load(pose.bounds_min), vec_load(pose.bounds_max)));
 }
 
 void selection_draw_marks(viewer *v)

@@ -22,13 +22,15 @@ static const shot shots[] = {
     {"north_room", "No lamp and no sun reach this room: it is lit by bounces alone.", 6,
      .hours = {13.3f, 13.6f}, .animation_time = 8, .dolly = {{-0.3f, 0, 0.4f}}},
     {"hall", "A moving door shuts out the sun, and the glow of the rug goes with it.", 9,
-     .hours = {14.4f, 14.7f}, .animation_time = 4.5f, .dolly = {{0.2f, 0, 0.2f}}, .hold_exposure = true},
+     .hours = {14.4f, 14.7f}, .animation_time = 4.5f, .dolly = {{0.2f, 0, 0.2f}},
+     .hold_exposure = true},
     {"lanterns", "Probes light whatever moves, from sun to shade.", 6, .hours = {14, 14.3f},
      .animation_time = 10, .dolly = {{0, 0, 0.8f}}, .view = SGI_VIEW_PROBES},
     {"court", "The sky is a realtime light as well.", 9, .hours = {16.2f, 19.2f},
      .dolly = {{0.3f, 0, 0.9f}}},
     {"lanterns", "Mixed lanterns: soft baked shadows run on past Shadow Distance.", 7,
-     .hours = {21, 21.5f}, .animation_time = 13, .dolly = {{-0.4f, 0, 1.2f}}, .short_shadows = true},
+     .hours = {21, 21.5f}, .animation_time = 13, .dolly = {{-0.4f, 0, 1.2f}},
+     .short_shadows = true},
     {"sign", "Glowing surfaces light the room, in whatever colour they have now.", 7,
      .hours = {22, 22.5f}, .animation_time = 20, .dolly = {{0, 0, 0.7f}}}};
 

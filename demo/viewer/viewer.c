@@ -6,9 +6,10 @@ enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720 };
 
 #define SUNNY_BIAS 0.4f /* stops: the courtyard is paler than the grey that a meter expects */
 #define BACKDROP 0xff0c0d11u
-#define LONGEST_STEP 0.25f   /* seconds: after a stall, nothing should leap */
-#define SPEED_PER_DEPTH 0.6f /* so the camera reaches what it typically sees in under two seconds \
-                              */
+#define LONGEST_STEP 0.25f /* seconds: after a stall, nothing should leap */
+#define SPEED_PER_DEPTH \
+    0.6f /* so the camera reaches what it typically sees in under two seconds \
+          */
 
 /* While a bake runs, the share of the time that goes to drawing: when the user is doing something,
  * which lasts this long after their last input, and when not. */
@@ -116,6 +117,8 @@ static sgi_result adopt(viewer *v, world *arrived, sgi_error *error)
     }
     if (v->sun != rig_sun(&arrived->baked))
         viewer_reset_lights(v);
+    else if (v->sun != SGI_NONE && !v->day_rules)
+        v->day = daylight_through(&v->rig.lights[v->sun]);
     world_destroy(earlier);
     return result;
 }
@@ -195,18 +198,15 @@ static bool leaves_cpu_to_bake(const viewer *v)
 
 static void wait_for_next_frame(viewer *v, double work)
 {
-    double now = cli_seconds();
-    if (leaves_cpu_to_bake(v)) {
-        double pause = v->world ? fmax(work / IDLE_SHARE, IDLE_FRAME_SECONDS)
-                                : display_refresh_seconds(&v->display);
-        SDL_WaitEventTimeout(NULL, (int)(fmin(pause, 1) * 1000));
-        return;
-    }
     /* Deadlines add up, so that the millisecond steps of sleep do not lower the rate. */
+    double now = cli_seconds();
     v->next_frame = fmax(v->next_frame + display_refresh_seconds(&v->display), now);
     if (v->progress.busy)
-        v->next_frame = fmax(v->next_frame, now + work * (1 - ACTIVE_SHARE) / ACTIVE_SHARE);
+        v->next_frame = fmax(v->next_frame, now + fmin(work / ACTIVE_SHARE - work, LONGEST_STEP));
     SDL_Delay((uint32_t)((v->next_frame - now) * 1000));
+    if (v->world && leaves_cpu_to_bake(v))
+        SDL_WaitEventTimeout(NULL,
+                             (int)(SDL_clamp(work / IDLE_SHARE, IDLE_FRAME_SECONDS, 1) * 1000));
 }
 
 static sgi_result draw_frame(viewer *v, float elapsed, frame_time *time, sgi_error *error)

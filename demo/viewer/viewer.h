@@ -28,7 +28,14 @@ typedef struct selection {
 } selection;
 
 /* What the left button is doing. */
-typedef enum drag { DRAG_NONE, DRAG_WIDGET, DRAG_WIPE, DRAG_UNDECIDED, DRAG_SELECTION, DRAG_SUN } drag;
+typedef enum drag {
+    DRAG_NONE,
+    DRAG_WIDGET,
+    DRAG_WIPE,
+    DRAG_UNDECIDED,
+    DRAG_SELECTION,
+    DRAG_SUN
+} drag;
 
 typedef struct notice {
     char text[sizeof(sgi_error)];
@@ -55,12 +62,12 @@ typedef struct viewer {
     /* The scene, as the user wants it. */
     light_rig rig;
     light_rig baking; /* what the last new bake was given */
-    uint32_t sun; /* a light, or SGI_NONE */
+    uint32_t sun;     /* a light, or SGI_NONE */
     daylight day;
-    bool day_rules;  /* the sun and the sky are the day's, no longer the level's */
+    bool day_rules;   /* the sun and the sky are the day's, no longer the level's */
     float night_bias; /* stops */
     double animation_time;
-    float emission_turn; /* radians */
+    float emission_turn;                /* radians */
     float torch_intensity, torch_reach; /* chosen when it is lit; a reach of 0 while it is out */
     flight flight;
     uint32_t camera; /* the last one jumped to */

@@ -36,11 +36,13 @@ static bool same_place(const sgi_light *a, const sgi_light *b)
     return same_vector(a->position, b->position) && same_vector(a->direction, b->direction);
 }
 
-/* In all that the viewer can change. */
 bool same_light(const sgi_light *a, const sgi_light *b)
 {
     return a->type == b->type && a->mode == b->mode && same_place(a, b) &&
-           same_vector(a->color, b->color) && a->intensity == b->intensity;
+           same_vector(a->color, b->color) && a->intensity == b->intensity &&
+           a->range == b->range && a->inner_angle == b->inner_angle &&
+           a->outer_angle == b->outer_angle && a->radius == b->radius &&
+           a->indirect_boost == b->indirect_boost && a->no_shadows == b->no_shadows;
 }
 
 static sgi_light running_light(const world *w, uint32_t index)

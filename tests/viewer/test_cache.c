@@ -126,9 +126,11 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(every_input_changes_the_key, prepare, release),
-        cmocka_unit_test_setup_teardown(a_file_that_changed_since_it_was_read_has_no_key, prepare, release),
+        cmocka_unit_test_setup_teardown(a_file_that_changed_since_it_was_read_has_no_key, prepare,
+                                        release),
         cmocka_unit_test_setup_teardown(the_entries_used_longest_ago_go_first, prepare, release),
-        cmocka_unit_test_setup_teardown(writers_that_race_and_are_killed_leave_the_entry_whole, prepare, release),
+        cmocka_unit_test_setup_teardown(writers_that_race_and_are_killed_leave_the_entry_whole,
+                                        prepare, release),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,7 +10,8 @@ static void the_day_starts_where_the_sun_stands(void **state)
     (void)state;
     sgi_random random = {1};
     for (int i = 0; i < TRIALS; i++) {
-        vec3s way = bearing_vector((bearing){sgi_random_between(&random, -3, 3), sgi_random_between(&random, -1.57f, -0.01f)});
+        vec3s way = bearing_vector((bearing){sgi_random_between(&random, -3, 3),
+                                             sgi_random_between(&random, -1.57f, -0.01f)});
         sgi_light sun = {.direction = {way.x, way.y, way.z}, .color = {1, 1, 1}, .intensity = 5};
         daylight day = daylight_through(&sun);
         assert_near(glms_vec3_distance(vec_load(daylight_evaluate(&day).direction), way), 0, 2e-3);
@@ -20,7 +21,8 @@ static void the_day_starts_where_the_sun_stands(void **state)
 static void light_comes_from_above_and_never_jumps(void **state)
 {
     (void)state;
-    daylight day = daylight_through(&(sgi_light){.direction = {1, -1, 0}, .color = {1, 1, 1}, .intensity = 1});
+    daylight day =
+        daylight_through(&(sgi_light){.direction = {1, -1, 0}, .color = {1, 1, 1}, .intensity = 1});
     vec3s before = {0};
     float least = 1, most = 0;
     for (int frame = 0; frame < 60 * 60; frame++) {
@@ -44,7 +46,8 @@ static void a_point_under_the_mouse_projects_back_to_it(void **state)
     flight f = {.position = {{3, 1, -2}}, .fov = 50};
     for (int i = 0; i < TRIALS; i++) {
         flight_turn(&f, sgi_random_between(&random, -3, 3), sgi_random_between(&random, -2, 2));
-        point at = {sgi_random_between(&random, 0, screen.x), sgi_random_between(&random, 0, screen.y)};
+        point at = {sgi_random_between(&random, 0, screen.x),
+                    sgi_random_between(&random, 0, screen.y)};
         vec3s position = flight_to_world(&f, flight_unproject(&f, screen, at, 7));
         point back = flight_project(&f, screen, flight_to_view(&f, position));
         assert_near(back.x, at.x, 0.01);
@@ -71,12 +74,14 @@ static void drawing_stays_inside_the_canvas_at_any_scale(void **state)
         canvas_box(&c, (box){r[0], r[1], r[2], r[3]}, 6, 0x80ffffff);
         canvas_disc(&c, (point){r[0], r[1]}, 9, 0xffffffff);
         canvas_line(&c, (point){r[0], r[1]}, (point){r[2], r[3]}, 0xffffffff);
-        canvas_paragraph(&c, (box){r[0], r[1], r[2], 0}, ALIGN_CENTRE, FONT_TITLE, 0xffffffff, text);
+        canvas_paragraph(&c, (box){r[0], r[1], r[2], 0}, ALIGN_CENTRE, FONT_TITLE, 0xffffffff,
+                         text);
     }
     font_close(c.font);
     for (int y = 0; y < STRIDE; y++)
         for (int x = 0; x < STRIDE; x++)
-            assert_int_equal(pixels[y][x] != 0, x >= GUARD && x < GUARD + SIDE && y >= GUARD && y < GUARD + SIDE);
+            assert_int_equal(pixels[y][x] != 0,
+                             x >= GUARD && x < GUARD + SIDE && y >= GUARD && y < GUARD + SIDE);
 }
 
 static void a_high_dpi_canvas_draws_twice_as_large(void **state)
@@ -86,7 +91,8 @@ static void a_high_dpi_canvas_draws_twice_as_large(void **state)
     canvas_box(&(canvas){pixels[0], 8, 8, 8, 2, NULL}, (box){1, 1, 2.5f, 2}, 0, 0xff204060);
     for (int y = 0; y < 8; y++)
         for (int x = 0; x < 8; x++)
-            assert_int_equal(pixels[y][x] & 0xffffff, x >= 2 && x < 7 && y >= 2 && y < 6 ? 0x204060 : 0);
+            assert_int_equal(pixels[y][x] & 0xffffff,
+                             x >= 2 && x < 7 && y >= 2 && y < 6 ? 0x204060 : 0);
 }
 
 int main(void)

@@ -8,8 +8,12 @@
 
 static cli_options yard_options(void)
 {
-    return (cli_options){.input = YARD_FILE, .width = 96, .height = 90, .quality = SGI_QUALITY_PREVIEW,
-                         .exposure = YARD_EXPOSURE, .host = {.struct_size = sizeof(sgi_host), .threads = 1}};
+    return (cli_options){.input = YARD_FILE,
+                         .width = 96,
+                         .height = 90,
+                         .quality = SGI_QUALITY_PREVIEW,
+                         .exposure = YARD_EXPOSURE,
+                         .host = {.struct_size = sizeof(sgi_host), .threads = 1}};
 }
 
 static bool step(viewer *v)
@@ -33,7 +37,9 @@ static viewer *open_settled(const cli_options *options)
 
 static void drop(viewer *v, const char *path)
 {
-    SDL_PushEvent(&(SDL_Event){.drop = {.type = SDL_DROPFILE, .file = SDL_strdup(path)}});
+    SDL_Event event = {.type = SDL_DROPFILE};
+    event.drop.file = SDL_strdup(path);
+    require(SDL_PushEvent(&event) == 1);
     step(v);
 }
 

@@ -27,21 +27,22 @@ int count_files(const char *pattern, char first[256])
 void yard_write(const char *color)
 {
     char text[1024];
-    snprintf(text, sizeof text,
-             "{\"settings\": {\"lightmap_resolution\": 2, \"realtime_resolution\": 1},"
-             " \"probes\": {\"spacing\": 2},"
-             " \"objects\": ["
-             "  {\"name\": \"yard\", \"model\": \"yard.obj\", \"material\": {\"base_color\": [%s]}},"
-             "  {\"name\": \"box\", \"model\": \"box.obj\", \"static\": false,"
-             "   \"position\": [-0.8, 0, 0], \"material\": {\"base_color\": [0.9, 0, 0]}}],"
-             " \"lights\": ["
-             "  {\"name\": \"sun\", \"type\": \"directional\", \"direction\": [0, -1, 0.3],"
-             "   \"intensity\": 3},"
-             "  {\"name\": \"lamp\", \"type\": \"point\", \"mode\": \"mixed\","
-             "   \"position\": [0.3, 2.3, -1], \"intensity\": 0.002}],"
-             " \"cameras\": [{\"name\": \"front\", \"position\": [0, 1.5, 4], \"target\": [0, 1.5, 0]},"
-             "  {\"name\": \"away\", \"position\": [0, 1.5, 4], \"target\": [0, 9, 5]}]}",
-             color);
+    snprintf(
+        text, sizeof text,
+        "{\"settings\": {\"lightmap_resolution\": 2, \"realtime_resolution\": 1},"
+        " \"probes\": {\"spacing\": 2},"
+        " \"objects\": ["
+        "  {\"name\": \"yard\", \"model\": \"yard.obj\", \"material\": {\"base_color\": [%s]}},"
+        "  {\"name\": \"box\", \"model\": \"box.obj\", \"static\": false,"
+        "   \"position\": [-0.8, 0, 0], \"material\": {\"base_color\": [0.9, 0, 0]}}],"
+        " \"lights\": ["
+        "  {\"name\": \"sun\", \"type\": \"directional\", \"direction\": [0, -1, 0.3],"
+        "   \"intensity\": 3},"
+        "  {\"name\": \"lamp\", \"type\": \"point\", \"mode\": \"mixed\","
+        "   \"position\": [0.3, 2.3, -1], \"intensity\": 0.002}],"
+        " \"cameras\": [{\"name\": \"front\", \"position\": [0, 1.5, 4], \"target\": [0, 1.5, 0]},"
+        "  {\"name\": \"away\", \"position\": [0, 1.5, 4], \"target\": [0, 9, 5]}]}",
+        color);
     write_text(YARD_FILE, text);
 }
 
