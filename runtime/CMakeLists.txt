@@ -10,6 +10,7 @@ function(softgi_library name)
   if(SOFTGI_FUZZ)
     # Only in the readers: elsewhere coverage slows the tests, and says little about a file.
     list(FILTER sources INCLUDE REGEX "/(level|scene|model|import|gltf)/[^/]*$|valid[^/]*$")
+    list(FILTER sources EXCLUDE REGEX "/(staging|voxels)\\.c$")
     set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
   endif()
 

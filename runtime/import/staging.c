@@ -16,6 +16,7 @@ enum {
     COLUMNS = 31,  /* spots tried along each side; odd, so that one row is on the middle line */
     HEADINGS = 48, /* looked along from each spot */
     PITCHES = 4,
+    MOST_GAPS = 4, /* headings without a wall, for a spot that is indoors */
     HALF_VIEW = 5, /* headings to either side that a frame takes in */
     PICTURE = 20   /* rays along each side of a trial picture */
 };
@@ -55,7 +56,7 @@ static panorama look_around(const sgi_voxels *voxels, vec3s eye, float height)
 {
     static const float pitches[PITCHES] = {1.0f, -10.0f, 14.0f, 28.0f};
     panorama all = {.clearance = FLT_MAX};
-    for (int heading = 0; heading < HEADINGS; heading++) {
+    for (int heading = 0; heading < HEADINGS && all.gaps <= MOST_GAPS; heading++) {
         for (int i = 0; i < PITCHES; i++) {
             float distance;
             sgi_sight sight = sgi_voxels_look(
@@ -78,7 +79,7 @@ static panorama look_around(const sgi_voxels *voxels, vec3s eye, float height)
 static bool is_indoors(const panorama *all)
 {
     int rays = HEADINGS * PITCHES;
-    return all->gaps <= HEADINGS / 10 && all->seen[SGI_SEES_BACK] <= rays / 8 &&
+    return all->gaps <= MOST_GAPS && all->seen[SGI_SEES_BACK] <= rays / 8 &&
            all->seen[SGI_SEES_FRONT] >= rays / 8;
 }
 

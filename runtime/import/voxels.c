@@ -29,7 +29,7 @@ static void visit_triangles(const sgi_level *level, uint32_t stride, visitor *vi
     uint32_t next = 0;
     for (uint32_t r = 0; r < level->renderers.count; r++) {
         const sgi_mesh_record *mesh = sgi_level_mesh_of(level, r);
-        const sgi_float3 *positions = SGI_VERTICES(&level->geometry, mesh, positions);
+        const sgi_float3 *positions = level->geometry.positions.at + mesh->positions;
         const sgi_submesh *submeshes = level->geometry.submeshes.at + mesh->submeshes.first;
         mat4s world = sgi_m4(level->instances.at[r].world);
         bool mirrored = sgi_m4_mirrors(world);
