@@ -9,7 +9,7 @@
 #include "core/maths.h"
 #include "core/random.h"
 #include "probe_bake/nearest.h"
-#include "probes/walk.h"
+#include "probes/hull.h"
 
 #include <libqhull_r/libqhull_r.h>
 #include <stdio.h>
@@ -17,10 +17,17 @@
 /* In units of the probes' half extent. Nearer ghosts would cut into the probes' hull; farther ones
  * would leave slivers on it wherever rounding has bent a flat side. */
 #define GHOST_DISTANCE 256.0f
+/* The lifted ghosts still stand well outside the probes, so Qhull takes them first and never meets
+ * a grid's flat sides, which would make it ten times slower. */
+#define APEX_HEIGHT 2048.0
 /* Points nearer than this, in the same unit, are one point to Qhull's doubles. */
-#define MERGE_RADIUS 2e-6f
+#define MERGE_RADIUS 1e-5f
 /* Of the squared distance to the nearest point. Below 1, no weight can hide a point. */
 #define MAX_WEIGHT 0.25
+
+/* Each corner of the hull costs time for every object outside it. Only a ball of probes has more.
+ */
+enum { MOST_HULL_CORNERS = 1024 };
 
 static float half_extent(const sgi_box *box)
 {
@@ -49,8 +56,8 @@ static void place_corners(sgi_probe_data *data)
 }
 
 /* Four coordinates for each corner, and then an apex that closes the hull from above. Dividing by
- * 1 + height keeps the hull's shape and maps the paraboloid to a sphere, so that the distant ghosts
- * cost the probes no precision. */
+ * 1 + height / APEX_HEIGHT keeps the hull's shape and draws the distant ghosts in, so that they
+ * cost the probes little precision. */
 static coordT *lift(const sgi_probe_data *data, sgi_heap *scratch)
 {
     coordT *lifted = SGI_NEW(scratch, coordT, 4 * ((size_t)data->corners.count + 1));
@@ -69,11 +76,11 @@ static coordT *lift(const sgi_probe_data *data, sgi_heap *scratch)
             point[axis] = ((double)data->corners.at[i].position[axis] - center.raw[axis]) / unit;
             point[3] += point[axis] * point[axis];
         }
-        double divisor = 1.0 + point[3];
+        double divisor = 1.0 + point[3] / APEX_HEIGHT;
         for (int axis = 0; axis < 4; axis++)
             point[axis] /= divisor;
     }
-    lifted[4 * (size_t)data->corners.count + 3] = 1.0;
+    lifted[4 * (size_t)data->corners.count + 3] = APEX_HEIGHT;
     return lifted;
 }
 
@@ -133,7 +140,8 @@ static sgi_result triangulate(sgi_probe_data *data, sgi_heap *heap, sgi_heap *sc
     if (!log)
         return SGI_OUT_OF_MEMORY(error);
     qh_zero(qh, log);
-    int status = qh_new_qhull(qh, 4, (int)data->corners.count + 1, lifted, False, options, NULL, log);
+    int status =
+        qh_new_qhull(qh, 4, (int)data->corners.count + 1, lifted, False, options, NULL, log);
     if (status == qh_ERRnone && !read_cells(qh, data, heap, scratch))
         status = qh_ERRmem;
     int blocks_left, bytes_left;
@@ -162,10 +170,31 @@ static void plant_seeds(sgi_probe_data *data)
     }
 }
 
+/* Clarkson's method (1994), which also suits a flat set: while a probe lies outside the hull so
+ * far, the farthest probe in its direction is a new corner. */
+static bool find_hull(sgi_probe_data *data, sgi_heap *heap)
+{
+    const sgi_float3 *probes = data->positions.at;
+    double tolerance = MERGE_RADIUS * half_extent(&data->bounds.at->box);
+    bool ok = SGI_PUSH(heap, data->hull, probes[0]);
+    for (uint32_t i = 1; ok && i < data->positions.count && data->hull.count < MOST_HULL_CORNERS;) {
+        sgi_offset probe = sgi_offset_to(probes[i].v, (sgi_offset){0});
+        sgi_offset away =
+            sgi_offset_to(probes[i].v, sgi_hull_nearest(data->hull.at, data->hull.count, probe));
+        if (sgi_offset_dot(away, away) <= tolerance * tolerance)
+            i++;
+        else
+            ok = SGI_PUSH(heap, data->hull,
+                          probes[sgi_hull_farthest_along(probes, data->positions.count, away)]);
+    }
+    return ok;
+}
+
 sgi_result sgi_probe_mesh_build(sgi_probe_data *data, sgi_heap *heap, sgi_heap *scratch,
                                 sgi_error *error)
 {
-    data->bounds.count = data->corners.count = data->cells.count = data->walls.count = 0;
+    data->bounds.count = data->corners.count = data->cells.count = data->walls.count =
+        data->hull.count = 0;
     if (data->positions.count == 0)
         return SGI_OK;
     sgi_box box = sgi_box_of_points(data->positions.at, data->positions.count);
@@ -178,5 +207,5 @@ sgi_result sgi_probe_mesh_build(sgi_probe_data *data, sgi_heap *heap, sgi_heap *
     place_corners(data);
     SGI_TRY(triangulate(data, heap, scratch, error));
     plant_seeds(data);
-    return SGI_OK;
+    return find_hull(data, heap) ? SGI_OK : SGI_OUT_OF_MEMORY(error);
 }

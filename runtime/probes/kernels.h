@@ -5,12 +5,12 @@
 #include "core/cpu.h"
 #include "probes/probe_data.h"
 
-/* The data must have cells. `cells` may be NULL; each is a cell's index plus one, or anything. */
-typedef void sgi_probe_locate_fn(const sgi_probe_data *data, const float *positions, size_t count,
-                                 uint32_t *cells, sgi_probe_blend *blends);
+/* The data must have cells. `cell` may be NULL; it holds a cell's index plus one, or anything. */
+typedef void sgi_probe_locate_fn(const sgi_probe_data *data, const float position[3],
+                                 uint32_t *cell, sgi_probe_blend *blend);
 SGI_KERNEL_DECLARE(sgi_probe_locate_fn, sgi_locate_probes);
 
-/* As above; then blends `values`, which has one entry for each probe. */
+/* The same for many positions; then blends `values`, which has one entry for each probe. */
 typedef void sgi_probe_sample_fn(const sgi_probe_data *data, const sgi_probe *values,
                                  const float *positions, size_t count, uint32_t *cells,
                                  sgi_probe *results);

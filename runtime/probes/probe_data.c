@@ -18,6 +18,7 @@ static bool cell_is_valid(const sgi_probe_data *data, const sgi_probe_cell *cell
 {
     for (int i = 0; i < 4; i++)
         if (cell->corners[i] >= data->corners.count ||
+            (i && cell->corners[i] <= cell->corners[i - 1]) ||
             (cell->neighbours[i] >= data->cells.count && cell->neighbours[i] != SGI_NONE))
             return false;
     return cell->corners[0] < data->positions.count;
@@ -38,6 +39,8 @@ static sgi_result validate_mesh(const sgi_probe_data *data, sgi_error *error)
         REQUIRE_VALID(bounded(corner->position, 3), "corners");
         REQUIRE_VALID(corner->walls < data->walls.count || corner->walls == SGI_NONE, "corners");
     }
+    for (uint32_t i = 0; i < data->hull.count; i++)
+        REQUIRE_VALID(bounded(data->hull.at[i].v, 3), "bounds");
     for (uint32_t i = 0; i < data->cells.count; i++)
         REQUIRE_VALID(cell_is_valid(data, &data->cells.at[i]), "cells");
     for (uint32_t i = 0; i < data->walls.count; i++) {
@@ -58,7 +61,8 @@ sgi_result sgi_probe_data_validate(const sgi_level *level, sgi_error *error)
     REQUIRE_VALID(data->baked.count == 0 || data->baked.count == data->positions.count, "values");
     for (uint32_t i = 0; i < data->baked.count; i++) {
         const sgi_probe *probe = &data->baked.at[i];
-        REQUIRE_VALID(bounded(probe->sh.c, 27) && sgi_all_between(probe->occlusion, 4, 0.0f, 1.0f) &&
+        REQUIRE_VALID(bounded(probe->sh.c, 27) &&
+                          sgi_all_between(probe->occlusion, 4, 0.0f, 1.0f) &&
                           bounded(&probe->reserved, 1),
                       "values");
     }

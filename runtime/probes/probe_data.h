@@ -52,6 +52,7 @@ typedef struct sgi_wall_grid {
     X(sgi_probe_bounds, bounds, "PBOX")  /* one, if there are cells */ \
     X(sgi_probe_corner, corners, "PCOR") /* the probes, then the ghosts */ \
     X(sgi_probe_cell, cells, "PCEL") \
+    X(sgi_float3, hull, "PHUL") /* the corners of the probes' convex hull */ \
     X(sgi_wall_grid, walls, "PWAL")
 
 typedef struct sgi_probe_data {

@@ -55,7 +55,7 @@ sgi_result sgi_probe_locate(const sgi_runtime *runtime, const float position[3],
         return SGI_ERROR_ARGUMENT;
     const sgi_probe_data *data = &runtime->level->probes;
     if (data->cells.count)
-        SGI_KERNEL_PICK(runtime->isa, sgi_locate_probes)(data, position, 1, cell, blend);
+        SGI_KERNEL_PICK(runtime->isa, sgi_locate_probes)(data, position, cell, blend);
     else
         *blend = (sgi_probe_blend){.probes = {SGI_NONE, SGI_NONE, SGI_NONE, SGI_NONE}};
     return SGI_OK;

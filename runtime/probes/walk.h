@@ -16,9 +16,8 @@ typedef struct sgi_offset {
     double x, y, z;
 } sgi_offset;
 
-static inline sgi_offset sgi_corner_offset(const sgi_probe_corner *corner, sgi_offset from)
+static inline sgi_offset sgi_offset_to(const float to[3], sgi_offset from)
 {
-    const float *to = corner->position;
     return (sgi_offset){to[0] - from.x, to[1] - from.y, to[2] - from.z};
 }
 
@@ -36,10 +35,10 @@ static inline double sgi_offset_dot(sgi_offset a, sgi_offset b)
 static inline void sgi_cell_weights(const sgi_probe_data *data, const sgi_probe_cell *cell,
                                     sgi_offset point, double weights[4])
 {
-    sgi_offset a = sgi_corner_offset(&data->corners.at[cell->corners[0]], point);
-    sgi_offset b = sgi_corner_offset(&data->corners.at[cell->corners[1]], point);
-    sgi_offset c = sgi_corner_offset(&data->corners.at[cell->corners[2]], point);
-    sgi_offset d = sgi_corner_offset(&data->corners.at[cell->corners[3]], point);
+    sgi_offset a = sgi_offset_to(data->corners.at[cell->corners[0]].position, point);
+    sgi_offset b = sgi_offset_to(data->corners.at[cell->corners[1]].position, point);
+    sgi_offset c = sgi_offset_to(data->corners.at[cell->corners[2]].position, point);
+    sgi_offset d = sgi_offset_to(data->corners.at[cell->corners[3]].position, point);
     sgi_offset ab = sgi_offset_cross(a, b), cd = sgi_offset_cross(c, d);
     double volumes[4] = {sgi_offset_dot(b, cd), -sgi_offset_dot(a, cd), sgi_offset_dot(d, ab),
                          -sgi_offset_dot(c, ab)};
@@ -51,9 +50,11 @@ static inline void sgi_cell_weights(const sgi_probe_data *data, const sgi_probe_
 /* The neighbour across the face opposite the most negative weight; SGI_NONE if none is negative. */
 static inline uint32_t sgi_cell_exit(const sgi_probe_cell *cell, const double weights[4])
 {
-    int first = weights[1] < weights[0], second = 2 + (weights[3] < weights[2]);
-    int lowest = weights[second] < weights[first] ? second : first;
-    return weights[lowest] < -SGI_WEIGHT_NOISE ? cell->neighbours[lowest] : SGI_NONE;
+    /* Without branches, since no predictor can guess these. */
+    double low = SGI_MIN(weights[1], weights[0]), high = SGI_MIN(weights[3], weights[2]);
+    uint32_t upper = high < low;
+    uint32_t lowest = 2 * upper + (weights[2 * upper + 1] < weights[2 * upper]);
+    return cell->neighbours[lowest] | ((uint32_t)(SGI_MIN(high, low) < -SGI_WEIGHT_NOISE) - 1);
 }
 
 /* Walks from the cell `at`, and gives the last cell and the point's weights in it. In a regular

@@ -8,7 +8,7 @@ vec3 shade(Surface s)
     vec4 occlusion = probe_occlusion;
     vec3 irradiance = probe_irradiance(s.normal), reflected = probe_irradiance(normalize(lobe));
 #else
-    Indirect lightmap = read_lightmaps();
+    Indirect lightmap = read_lightmaps(s.vertex_normal);
 #define SUBTRACT(light) lightmap.irradiance = subtract_shadow(light, s.vertex_normal, lightmap)
     FOR_EACH_LIGHT(SUBTRACT)
     vec4 occlusion = lightmap.occlusion;

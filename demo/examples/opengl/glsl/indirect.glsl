@@ -24,7 +24,7 @@ vec3 probe_irradiance(vec3 n)
     return PI * max(sum + sh_c * (n.x * n.x - n.y * n.y), 0.0);
 }
 
-Indirect read_lightmaps()
+Indirect read_lightmaps(vec3 vertex_normal)
 {
     Indirect light = Indirect(vec3(0.0), vec3(0.0), vec4(1.0));
     vec2 baked_uv = v_lightmap_uvs.xy, realtime_uv = v_lightmap_uvs.zw;
@@ -42,9 +42,12 @@ Indirect read_lightmaps()
     gain = 2.0 * detail.z;
 #endif
 #if REALTIME_LIGHT
+    // A realtime texel spans folds and mouldings, so its light is turned to the vertex normal.
+    vec3 direction = 4.0 * texture(realtime_direction, realtime_uv).xyz - 2.0;
+    gain *= max(1.0 + dot(direction, vertex_normal), 0.4);
     vec3 realtime = gain * texture(realtime_irradiance, realtime_uv).rgb;
     light.irradiance += realtime;
-    light.direction = mix(light.direction, 4.0 * texture(realtime_direction, realtime_uv).xyz - 2.0,
+    light.direction = mix(light.direction, direction,
                           luminance(realtime) / (luminance(light.irradiance) + 1e-30));
 #endif
     return light;
