@@ -55,15 +55,17 @@ static inline vec3s sgi_sky_cell_vector(uint32_t cell)
                                  ((float)row + 0.5f) / SGI_SKY_SIDE);
 }
 
-/* Bins lie on the grid's corners, so that four always surround a direction without wrapping. */
-static inline vec3s sgi_horizon_direction(uint32_t bin)
+/* The direction of a point of the outline of the cell whose first corner is `bin`. */
+static inline vec3s sgi_outline_direction(uint32_t bin, uint32_t row, uint32_t column)
 {
-    uint32_t row = bin / SGI_HORIZON_SIDE, column = bin % SGI_HORIZON_SIDE;
-    return glms_vec3_normalize(sgi_octahedron_vector((float)column / (SGI_HORIZON_SIDE - 1),
-                                                     (float)row / (SGI_HORIZON_SIDE - 1)));
+    const float steps = (SGI_HORIZON_SIDE - 1) * SGI_OUTLINE_STEPS;
+    row += bin / SGI_HORIZON_SIDE * SGI_OUTLINE_STEPS;
+    column += bin % SGI_HORIZON_SIDE * SGI_OUTLINE_STEPS;
+    return glms_vec3_normalize(sgi_octahedron_vector((float)column / steps, (float)row / steps));
 }
 
-/* The bin at corner 0..3 of the cell whose first corner is `bin`. */
+/* The bin at corner 0..3 of that cell. Bins lie on the grid's corners, so that four always surround
+ * a direction without wrapping. */
 static inline uint32_t sgi_horizon_corner(uint32_t bin, uint32_t corner)
 {
     return bin + (corner & 1) + (corner >> 1) * SGI_HORIZON_SIDE;

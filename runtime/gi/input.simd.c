@@ -27,21 +27,53 @@ VINLINE vfloat unshaded(vint shade, uint32_t byte)
     return 1.0f - vto_float(byte_of(shade, byte)) * (1.0f / 255.0f);
 }
 
-/* Four exact shadows, in the directions of the bins around the light, fade into one another. */
-VINLINE vfloat distant_light(const sgi_sample_group *group, const sgi_horizons *horizons,
-                             uint32_t lane, const sgi_unit_light *lamp, vint shade)
+/* Where the sky does not end within the light's cell, its corners agree, but for those that lie
+ * below a sample's plane. */
+VINLINE vint sees_sky(const sgi_transport *transport, uint32_t index, uint32_t lane,
+                      const sgi_unit_light *lamp, vint open[4])
 {
-    vfloat cosine = vsaturate(vdot3(vload_planes(group->normal, lane), vsplat3(lamp->toward)));
-    if (!lamp->casts_shadows)
-        return cosine;
-    vfloat visible = {0};
+    const sgi_sample_group *group = &transport->groups.at[index];
+    vint any = {0};
+    if (sgi_has_outline(group, lamp->bin)) {
+        const sgi_outline *outline =
+            &transport->outlines.at[group->first_outline + sgi_outlines_before(group, lamp->bin)];
+        vint bit = vto_int(vpower_of_two(vlane_index() + (int)lane));
+        for (uint32_t corner = 0; corner < 4; corner++) {
+            open[corner] = (outline->open[lamp->row + corner / 2][lamp->column + corner % 2] & bit) != 0;
+            any |= open[corner];
+        }
+        return any;
+    }
     for (uint32_t corner = 0; corner < 4; corner++) {
         uint32_t bin = sgi_horizon_corner(lamp->bin, corner);
-        vint depth = byte_of(vload_int(&horizons->words[bin / 4][lane]), bin % 4);
-        visible +=
-            vkeep(depth == SGI_DEPTH_OPEN, lamp->bin_weights[corner] * unshaded(shade, corner));
+        vint words = vload_int(&transport->horizons.at[index].words[bin / 4][lane]);
+        any |= byte_of(words, bin % 4) == SGI_DEPTH_OPEN;
     }
+    open[0] = open[1] = open[2] = open[3] = any;
+    return any;
+}
+
+/* Four exact shadows, in the directions around the light, fade into one another. */
+VINLINE vfloat distant_light(const sgi_transport *transport, uint32_t index, uint32_t lane,
+                             const sgi_unit_light *lamp, vint shade)
+{
+    vint open[4];
+    if (lamp->casts_shadows && !vany(sees_sky(transport, index, lane, lamp, open)))
+        return (vfloat){0};
+    vvec3 normal = vload_planes(transport->groups.at[index].normal, lane);
+    vfloat cosine = vsaturate(vdot3(normal, vsplat3(lamp->toward))), visible = {0};
+    if (!lamp->casts_shadows)
+        return cosine;
+    for (uint32_t corner = 0; corner < 4; corner++)
+        visible += vkeep(open[corner], lamp->weights[corner] * unshaded(shade, corner));
     return cosine * visible;
+}
+
+VINLINE void prefetch_sky(const sgi_transport *transport, uint32_t index, uint32_t bin)
+{
+    __builtin_prefetch(&transport->groups.at[index].first_outline);
+    for (uint32_t corner = 0; corner < 4; corner++)
+        __builtin_prefetch(transport->horizons.at[index].words[sgi_horizon_corner(bin, corner) / 4]);
 }
 
 /* Percentage-closer filtering of the four bins around `toward`. */
@@ -138,16 +170,13 @@ static uint32_t illuminate(const sgi_transport *transport, sgi_range groups,
 {
     vint lit = {0}, changed = {0};
     for (uint32_t g = groups.first; g < sgi_range_end(groups); g++) {
-        const sgi_horizons *horizons = &transport->horizons.at[g];
+        
         if (lamp->is_distant && g + PREFETCH_GROUPS < transport->groups.count)
-            for (uint32_t corner = 0; corner < 4; corner++)
-                __builtin_prefetch(
-                    horizons[PREFETCH_GROUPS].words[sgi_horizon_corner(lamp->bin, corner) / 4]);
+            prefetch_sky(transport, g + PREFETCH_GROUPS, lamp->bin);
         for (uint32_t lane = 0; lane < SGI_BATCH; lane += LANES) {
             size_t sample = (size_t)g * SGI_BATCH + lane;
             vint hidden = shade ? vload_int(shade + sample) : (vint){0};
-            vfloat light = lamp->is_distant ? distant_light(&transport->groups.at[g], horizons,
-                                                            lane, lamp, hidden)
+            vfloat light = lamp->is_distant ? distant_light(transport, g, lane, lamp, hidden)
                                             : local_light(transport, g, lane, lamp, hidden);
             light = vclamp(light, 0.0f, SGI_MAX_RADIANCE);
             lit |= light > 0.0f;

@@ -34,8 +34,10 @@ typedef struct sgi_unit_light {
     /* A spot's ramp spans `ramp_width` of the cosine. A hard edge at `ramp_pivot` would pass the
      * same flux, so the ramp can widen about it. */
     float ramp_pivot, ramp_width, ramp_sine;
-    uint32_t bin;         /* distant: the first of the four bins around `toward` */
-    float bin_weights[4]; /* and their bilinear weights */
+    /* Distant: the horizon's cell that holds `toward`, the first of the four points of an outline
+     * that surround it, and their bilinear weights. */
+    uint32_t bin, row, column;
+    float weights[4];
 } sgi_unit_light;
 
 enum { SGI_SHADE_MAP_SIDE = 64 };
@@ -48,7 +50,7 @@ typedef struct sgi_shade_map {
 } sgi_shade_map;
 
 /* Arrays have an entry for each sample or group of the level. A word of `shade` says how much moving
- * bodies hide: of a distant light a byte for each of its four bins, of another the low byte. */
+ * bodies hide: of a distant light a byte for each of its four points, of another the low byte. */
 typedef struct sgi_input_kernels {
     /* Irradiance from a lamp. `shade` may be NULL. Returns SGI_PLANE_ bits. */
     uint32_t (*illuminate)(const sgi_transport *transport, sgi_range groups, const sgi_unit_light *lamp,

@@ -3,8 +3,7 @@
 #include "gi/directions.h"
 #include "gi/solver_state.h"
 
-/* Lights get caches while they fit in this many bytes, and the first few always do. */
-static const size_t CACHE_BYTES = (size_t)128 << 20;
+/* So many lights get a cache however large the level is. */
 enum { ALWAYS_CACHED = 8 };
 
 static size_t sample_count(const sgi_solver *solver)
@@ -31,7 +30,7 @@ bool sgi_solver_reserve(sgi_solver *solver, uint32_t lights, uint32_t occluders)
         return false;
     for (uint32_t i = solver->lights.count; i < lights; i++) {
         sgi_light_state state = {0};
-        bool cached = i < ALWAYS_CACHED || (i + 1) * cache_size <= CACHE_BYTES;
+        bool cached = i < ALWAYS_CACHED || (i + 1) * cache_size <= solver->plane_bytes;
         sgi_light_plane *cache = cached ? &state.cache : &solver->spare;
         if (!cache->plane && !make_cache(solver, cache))
             return false;
@@ -42,13 +41,15 @@ bool sgi_solver_reserve(sgi_solver *solver, uint32_t lights, uint32_t occluders)
 
 static void aim_distant(sgi_unit_light *lamp)
 {
-    vec2s at = glms_vec2_scale(sgi_octahedron_point(sgi_v3(lamp->toward)), SGI_HORIZON_SIDE - 1);
-    uint32_t column = SGI_MIN((uint32_t)at.x, SGI_HORIZON_SIDE - 2u);
-    uint32_t row = SGI_MIN((uint32_t)at.y, SGI_HORIZON_SIDE - 2u);
+    const uint32_t steps = (SGI_HORIZON_SIDE - 1) * SGI_OUTLINE_STEPS;
+    vec2s at = glms_vec2_scale(sgi_octahedron_point(sgi_v3(lamp->toward)), (float)steps);
+    uint32_t column = SGI_MIN((uint32_t)at.x, steps - 1), row = SGI_MIN((uint32_t)at.y, steps - 1);
     float u = at.x - (float)column, v = at.y - (float)row;
-    lamp->bin = row * SGI_HORIZON_SIDE + column;
+    lamp->bin = row / SGI_OUTLINE_STEPS * SGI_HORIZON_SIDE + column / SGI_OUTLINE_STEPS;
+    lamp->row = row % SGI_OUTLINE_STEPS;
+    lamp->column = column % SGI_OUTLINE_STEPS;
     for (int corner = 0; corner < 4; corner++)
-        lamp->bin_weights[corner] = (corner & 1 ? u : 1.0f - u) * (corner & 2 ? v : 1.0f - v);
+        lamp->weights[corner] = (corner & 1 ? u : 1.0f - u) * (corner & 2 ? v : 1.0f - v);
 }
 
 static sgi_unit_light lamp_of(const sgi_light *light)

@@ -17,6 +17,16 @@ VINLINE vfloat weight_of(vuint words, int link)
     return (vfloat)((shift >= 0 ? words << shift : words >> -shift) & 255u << SGI_WEIGHT_SHIFT);
 }
 
+/* GCC would read the words again for each use, across two cache lines. */
+VINLINE vuint load_once(const uint32_t *from)
+{
+    vuint words = (vuint)vload_int(from);
+#if LANES == 16
+    __asm__("" : "+v"(words));
+#endif
+    return words;
+}
+
 /* The inner loop: two integer operations and three multiply-adds for a link of a whole batch. */
 VINLINE void sum_links(const sgi_link_quad *quads, uint32_t count, const sgi_rgb *nodes,
                        vvec3 sums[PARTS])
@@ -25,6 +35,10 @@ VINLINE void sum_links(const sgi_link_quad *quads, uint32_t count, const sgi_rgb
     for (const sgi_link_quad *quad = quads; quad < quads + count; quad++) {
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the array's end. */
         __builtin_prefetch((const void *)((uintptr_t)quad + PREFETCH_QUADS * sizeof *quad));
+        vuint words[PARTS];
+        VUNROLL
+        for (int part = 0; part < PARTS; part++)
+            words[part] = load_once(quad->weights + part * LANES);
         VUNROLL
         for (int link = 0; link < 4; link++) {
             vvec3 radiance = vsplat3((const float *)&nodes[quad->nodes[link]]);
@@ -32,7 +46,7 @@ VINLINE void sum_links(const sgi_link_quad *quads, uint32_t count, const sgi_rgb
             for (int part = 0; part < PARTS; part++) {
                 vvec3 *sum = &chains[link % CHAINS][part];
                 *sum = vstep3(*sum, radiance,
-                              weight_of((vuint)vload_int(quad->weights + part * LANES), link));
+                              weight_of(words[part], link));
             }
         }
     }

@@ -207,7 +207,7 @@ static void cast_view(const shading *work, uint32_t byte)
     }
 }
 
-/* A distant light is cast along the same four bins as its static shadows. A door that fits its
+/* A distant light is cast along the same four directions as its static shadows. A door that fits its
  * frame then stops all the light that the frame lets through. */
 static void cast_body(const shading *work)
 {
@@ -217,7 +217,7 @@ static void cast_body(const shading *work)
     if (lamp->is_distant) {
         for (uint32_t corner = 0; corner < 4; corner++) {
             look_along(work->map, center, radius,
-                       sgi_horizon_direction(sgi_horizon_corner(lamp->bin, corner)));
+                       sgi_outline_direction(lamp->bin, lamp->row + corner / 2, lamp->column + corner % 2));
             cast_view(work, corner);
         }
     } else if (distance > ONE_VIEW_RADII * radius) {

@@ -9,6 +9,9 @@
  * of a texel. */
 static const float SETTLED_DRIFT = 2e-4f;
 
+/* Room for the caches of 250 lights in a level of 60,000 samples. */
+static const size_t PLANE_BYTES = (size_t)128 << 20;
+
 /* The weight of the newest step in the estimate of cost. */
 static const double COST_SMOOTHING = 0.25;
 
@@ -25,6 +28,7 @@ sgi_result sgi_solver_create(sgi_runtime *runtime, sgi_solver **solver, sgi_erro
     *s = (sgi_solver){
         .runtime = runtime,
         .transport = t,
+.plane_bytes = PLANE_BYTES,
         .input = SGI_KERNEL_PICK(runtime->isa, sgi_input),
         .output = SGI_KERNEL_PICK(runtime->isa, sgi_output),
         .shade_maps = SGI_NEW(heap, sgi_shade_map, sgi_jobs_workers(runtime->jobs)),

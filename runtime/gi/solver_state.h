@@ -79,6 +79,7 @@ struct sgi_solver {
     double stage_seconds[SGI_STAGES]; /* of the last step */
 
     SGI_ARRAY(sgi_light_state) lights;
+    size_t plane_bytes; /* lights get caches while they fit in this */
     sgi_light_plane spare;     /* lights without a cache take turns with it */
     sgi_shade_map *shade_maps; /* one a worker */
 

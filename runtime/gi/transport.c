@@ -66,7 +66,12 @@ static sgi_result check_samples(const sgi_level *level, sgi_error *error)
 {
     const sgi_transport *t = &level->transport;
     for (uint32_t i = 0; i < t->groups.count; i++) {
-        sgi_range walls = t->groups.at[i].walls;
+        const sgi_sample_group *group = &t->groups.at[i];
+        sgi_range walls = group->walls;
+        /* The last bin starts no cell. */
+        EXPECT(sgi_fits(group->first_outline, sgi_outlines_before(group, SGI_HORIZON_BINS - 1),
+                        t->outlines.count),
+               "outlines");
         const sgi_sample_surfaces *surfaces = &t->surfaces.at[i];
         EXPECT(walls.count <= SGI_MAX_GROUP_WALLS &&
                    sgi_fits(walls.first, walls.count, t->group_walls.count) &&

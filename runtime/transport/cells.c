@@ -7,7 +7,7 @@
 static const float SAMPLE_TEXELS = 0.8f;
 /* A small level gets closer ones, up to this many, and a huge one no more than this many. */
 static const float FEW_SAMPLES = 12e3f, MANY_SAMPLES = 2e6f;
-static const float CLOSEST_SAMPLE_TEXELS = 0.125f;
+static const float CLOSEST_SAMPLE_TEXELS = 0.3f;
 /* A renderer that is lit by probes has no texels to bound its size, and may be a horizon. */
 static const double PROBE_LIT_SAMPLES = 1024.0;
 

@@ -6,7 +6,7 @@
 enum { WINDOW = 24, TRAITS = 9 };
 
 /* A unit of variance in the traits makes a cluster count as this much larger in area. */
-static const float UNLIKENESS = 12.0f;
+static const float UNLIKENESS = 200.0f;
 static const float VIEW_TRAIT = 2.0f, SKY_TRAIT = 1.5f, CLEARANCE_TRAIT = 0.25f, GLOW_TRAIT = 2.0f;
 static const float OTHER_REGION = 1e8f;
 

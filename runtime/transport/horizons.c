@@ -2,9 +2,7 @@
  * these the solver shadows any light without a ray. */
 #include "transport/precompute.h"
 
-/* A bin this far below a sample's plane can still be a corner of a direction above it. It then
- * looks just over the plane, so that grazing light is not lost. */
-static const float LOWEST_BIN = -0.2f, GRAZING = 0.02f;
+
 
 enum {
     GROUP_RAYS = SGI_HORIZON_BINS * SGI_BATCH,
@@ -75,11 +73,10 @@ static float trace_bin(sgi_precompute *work, group_scratch *scratch, uint32_t ra
     sgi_sample *sample = &work->samples.at[id];
     const sgi_cell *cell = sgi_sample_cell(work, id);
     float rise = glms_vec3_dot(direction, cell->face_normal), spacing = work->spacings[cell->renderer];
-    if (rise < LOWEST_BIN)
+    if (rise < SGI_LOWEST_BIN)
         return 0.0f;
-    if (rise < GRAZING)
-        direction = glms_vec3_normalize(sgi_v3_step(direction, cell->face_normal, GRAZING - rise));
-    float weight = fmaxf(rise, GRAZING);
+    direction = sgi_above_plane(direction, cell->face_normal);
+    float weight = glms_vec3_dot(direction, cell->face_normal);
     sgi_hit hit;
     if (find_caster(work, cell->position, direction, &hit)) {
         scratch->depths[ray] = depth_code(hit.distance * sqrtf(SGI_PI) / spacing);
@@ -198,7 +195,7 @@ sgi_result sgi_trace_horizons(sgi_precompute *work, float share)
         !SGI_RESIZE(&work->baking->level->heap, work->out->horizons, groups))
         return SGI_OUT_OF_MEMORY(work->baking->error);
     for (uint32_t bin = 0; bin < SGI_HORIZON_BINS; bin++)
-        self.directions[bin] = sgi_horizon_direction(bin);
+        self.directions[bin] = sgi_outline_direction(bin, 0, 0);
     SGI_TRY(sgi_baking_run(work->baking, share, groups, horizon_job, &self));
     return store_walls(&self) ? SGI_OK : SGI_OUT_OF_MEMORY(work->baking->error);
 }

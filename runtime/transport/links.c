@@ -4,11 +4,12 @@
 
 /* Links of a block in a large level, by quality. A small level may have twice as many. */
 static const uint32_t LINK_BUDGETS[] = {
-    [SGI_QUALITY_DEFAULT] = 416, [SGI_QUALITY_PREVIEW] = 192, [SGI_QUALITY_HIGH] = 512};
+    [SGI_QUALITY_DEFAULT] = 384, [SGI_QUALITY_PREVIEW] = 192, [SGI_QUALITY_HIGH] = 512};
 
 enum {
     FEW_BLOCKS = 1000,
-    RUNS = 14, /* toward the faces and the corners of a cube */
+    RUNS = 7, /* about 50 degrees wide on a flat block; each costs the solver as much as 10 links */
+    RUN_ROUNDS = 3,
     /* A probe's link that has more than 1 / HEAVY_LINKS of its weight gets a second place. */
     HEAVY_LINKS = 48,
     MAX_QUADS = SGI_MAX_LINKS / 4 + RUNS + HEAVY_LINKS / 4,
@@ -139,12 +140,39 @@ static vec3s link_direction(const sgi_cut *cut, uint32_t link, vec3s from)
     return sgi_unit_or(offset, glms_vec3_zero());
 }
 
-static uint8_t run_of(vec3s direction)
+static uint8_t nearest_axis(const vec3s *axes, uint32_t count, vec3s direction)
 {
-    for (int axis = 0; axis < 3; axis++)
-        if (fabsf(direction.raw[axis]) > 0.86f)
-            return (uint8_t)(8 + 2 * axis + (direction.raw[axis] < 0.0f));
-    return (uint8_t)((direction.x < 0.0f) | (direction.y < 0.0f) << 1 | (direction.z < 0.0f) << 2);
+    uint8_t nearest = 0;
+    for (uint8_t r = 1; r < count; r++)
+        if (glms_vec3_dot(axes[r], direction) > glms_vec3_dot(axes[nearest], direction))
+            nearest = r;
+    return nearest;
+}
+
+/* Sorts links into runs by k-means on their directions, from seeds as far apart as can be. */
+static void choose_runs(const sgi_cut *cut, vec3s from, uint8_t runs[SGI_MAX_LINKS])
+{
+    vec3s directions[SGI_MAX_LINKS], axes[RUNS] = {0};
+    for (uint32_t l = 0; l < cut->link_count; l++)
+        directions[l] = link_direction(cut, l, from);
+    for (uint32_t r = 0; r < RUNS; r++) {
+        float least = INFINITY;
+        for (uint32_t l = 0; l < cut->link_count; l++) {
+            float cosine =
+                r ? glms_vec3_dot(axes[nearest_axis(axes, r, directions[l])], directions[l]) : 0.0f;
+            axes[r] = cosine < least ? directions[l] : axes[r];
+            least = glm_min(cosine, least);
+        }
+    }
+    for (int round = 0; round < RUN_ROUNDS; round++) {
+        vec3s sums[RUNS] = {0};
+        for (uint32_t l = 0; l < cut->link_count; l++) {
+            runs[l] = nearest_axis(axes, RUNS, directions[l]);
+            sums[runs[l]] = glms_vec3_add(sums[runs[l]], directions[l]);
+        }
+        for (uint32_t r = 0; r < RUNS; r++)
+            axes[r] = sgi_unit_or(sums[r], axes[r]);
+    }
 }
 
 /* The direction of sgi_texel, if only these links had light, and all the same. */
@@ -176,8 +204,7 @@ static void pack_runs(const sgi_form_factors *factors, const uint32_t *sites, li
         center = glms_vec3_lerp(center, cut->work->sites.at[sites[lanes]].position,
                                 1.0f / (float)(lanes + 1));
     uint8_t runs[SGI_MAX_LINKS];
-    for (uint32_t l = 0; l < cut->link_count; l++)
-        runs[l] = run_of(link_direction(cut, l, center));
+    choose_runs(cut, center, runs);
     out->run_count = 0;
     for (uint32_t r = 0; r < RUNS; r++) {
         uint32_t first = order->count;
@@ -277,6 +304,6 @@ sgi_result sgi_make_links(sgi_precompute *work, float share)
     self.budget = blocks + probes <= FEW_BLOCKS ? 2 * usual : usual;
     SGI_TRY(link_all(&self, blocks, false, share_each));
     /* Nine smooth functions need fewer clusters than sixteen receivers do. */
-    self.budget = self.budget / 3;
+    self.budget = self.budget / 4;
     return link_all(&self, probes, true, share_each);
 }

@@ -69,7 +69,7 @@ typedef struct sgi_site {
 /* Besides a sample, a ray may end in one of these. */
 #define SGI_RAY_SKY 0xfffffffcu
 #define SGI_RAY_LOST 0xfffffffdu  /* on a surface with no sample: it counts as the average one */
-#define SGI_RAY_BLACK 0xfffffffeu /* on a side that nobody can see */
+#define SGI_RAY_BLACK 0xfffffffeu /* on the back of a one-sided face */
 #define SGI_RAY_VOID 0xffffffffu  /* on an emitter that aimed rays account for */
 
 enum { SGI_AIMED_RAYS = 64 };
@@ -146,6 +146,7 @@ sgi_result sgi_trace_rays(sgi_precompute *work, float share);
 sgi_result sgi_weigh_samples(sgi_precompute *work, float share);
 sgi_result sgi_make_systems(sgi_precompute *work, float share);
 sgi_result sgi_trace_horizons(sgi_precompute *work, float share);
+sgi_result sgi_trace_outlines(sgi_precompute *work, float share);
 sgi_result sgi_make_clusters(sgi_precompute *work, float share);
 sgi_result sgi_make_links(sgi_precompute *work, float share);
 sgi_result sgi_make_taps(sgi_precompute *work, float share);
@@ -194,6 +195,18 @@ uint32_t sgi_feedback_site(const sgi_precompute *work, uint32_t sample);
 static inline const sgi_cell *sgi_sample_cell(const sgi_precompute *work, uint32_t sample)
 {
     return &work->cells.at[work->samples.at[sample].cell];
+}
+
+/* A bin this far below a sample's plane can still be a corner of a direction above it. */
+#define SGI_LOWEST_BIN (-0.22f)
+
+/* Such a bin looks just over the plane, so that grazing light is not lost. */
+static inline vec3s sgi_above_plane(vec3s direction, vec3s normal)
+{
+    const float grazing = 0.02f;
+    float rise = glms_vec3_dot(direction, normal);
+    return rise < grazing ? glms_vec3_normalize(sgi_v3_step(direction, normal, grazing - rise))
+                          : direction;
 }
 
 /* How open a direction is, from 0 to 1, for something of this size. */

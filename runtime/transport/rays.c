@@ -82,8 +82,12 @@ static float trace_ray(sgi_precompute *work, size_t index, vec3s home, vec3s ori
     work->rays.ends[index] = SGI_RAY_SKY;
     if (!sgi_tracer_hit(work->tracer, origin, direction, INFINITY, &hit))
         return INFINITY;
-    uint32_t cell = sgi_cell_of(work, &hit), end = SGI_RAY_BLACK;
-    if (cell != SGI_NONE) {
+    uint32_t cell = sgi_cell_of(work, &hit), end;
+    if (cell == SGI_NONE) {
+        /* The side was thought to be hidden. If it is double-sided, it does reflect. */
+        uint32_t slot = sgi_tracer_slot(work->tracer, &hit);
+        end = sgi_level_slot_material(work->level, slot)->double_sided ? SGI_RAY_LOST : SGI_RAY_BLACK;
+    } else {
         end = work->cell_samples[cell];
         if (end & SGI_CELL_CROSSED)
             end = sample_on_side(work, &hit, direction, end & ~SGI_CELL_CROSSED);

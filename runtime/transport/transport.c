@@ -10,7 +10,7 @@ typedef struct stage {
 static const stage STAGES[] = {
     {sgi_make_cells, 0.02f, false},    {sgi_make_samples, 0.03f, false},  {sgi_make_texel_sites, 0.05f, false},
     {sgi_make_sites, 0.02f, false},    {sgi_trace_rays, 0.5f, false},     {sgi_weigh_samples, 0.01f, false}, {sgi_make_systems, 0.01f, false},
-    {sgi_trace_horizons, 0.23f, true}, {sgi_make_clusters, 0.01f, true}, {sgi_make_links, 0.12f, true},
+    {sgi_trace_horizons, 0.17f, true}, {sgi_trace_outlines, 0.05f, true}, {sgi_make_clusters, 0.01f, true}, {sgi_make_links, 0.12f, true},
     {sgi_make_taps, 0.01f, true},
 };
 

@@ -1,0 +1,84 @@
+/* Outlines: where the sky ends within a cell of a group's horizon, a finer grid says where. A sun's
+ * shadow is thrown far, and would blur over metres on the horizon's own grid. */
+#include "transport/precompute.h"
+
+enum { FINE_SIDE = (SGI_HORIZON_SIDE - 1) * SGI_OUTLINE_STEPS + 1, UNKNOWN = -1 };
+
+static const sgi_cell *lane_cell(const sgi_precompute *work, uint32_t group, uint32_t lane)
+{
+    uint32_t sample = work->leaf_samples.at[(size_t)group * SGI_BATCH + lane];
+    return sample == SGI_NONE ? NULL : sgi_sample_cell(work, sample);
+}
+
+static bool is_open(const sgi_horizons *horizons, uint32_t bin, uint32_t lane)
+{
+    return (horizons->words[bin / 4][lane] >> 8 * (bin % 4) & 255) == SGI_DEPTH_OPEN;
+}
+
+/* The whole group decides, since one sample's bins may all miss a slit that another's find. */
+static void find_outlined(sgi_precompute *work, uint32_t index)
+{
+    enum { OPEN = 1, CLOSED = 2 };
+    uint8_t seen[SGI_HORIZON_BINS] = {0};
+    for (uint32_t bin = 0; bin < SGI_HORIZON_BINS; bin++) {
+        vec3s direction = sgi_outline_direction(bin, 0, 0);
+        for (uint32_t lane = 0; lane < SGI_BATCH && lane_cell(work, index, lane); lane++)
+            if (glms_vec3_dot(direction, lane_cell(work, index, lane)->face_normal) >= SGI_LOWEST_BIN)
+                seen[bin] |= is_open(&work->out->horizons.at[index], bin, lane) ? OPEN : CLOSED;
+    }
+    for (uint32_t bin = 0; bin < SGI_HORIZON_BINS - SGI_HORIZON_SIDE; bin++) {
+        uint32_t both = 0;
+        for (uint32_t corner = 0; corner < 4 && (bin + 1) % SGI_HORIZON_SIDE; corner++)
+            both |= seen[sgi_horizon_corner(bin, corner)];
+        if (both == (OPEN | CLOSED))
+            work->out->groups.at[index].outlined[bin / 32] |= 1u << bin % 32;
+    }
+}
+
+static uint16_t trace_point(const sgi_precompute *work, uint32_t group, vec3s direction)
+{
+    uint32_t open = 0;
+    for (uint32_t lane = 0; lane < SGI_BATCH && lane_cell(work, group, lane); lane++) {
+        const sgi_cell *cell = lane_cell(work, group, lane);
+        if (glms_vec3_dot(direction, cell->face_normal) >= SGI_LOWEST_BIN / SGI_OUTLINE_STEPS &&
+            !sgi_tracer_shadowed(work->tracer, cell->position,
+                                 sgi_above_plane(direction, cell->face_normal), INFINITY))
+            open |= 1u << lane;
+    }
+    return (uint16_t)open;
+}
+
+static void trace_group(sgi_precompute *work, uint32_t index)
+{
+    const sgi_sample_group *group = &work->out->groups.at[index];
+    uint32_t next = group->first_outline;
+    int32_t known[FINE_SIDE][FINE_SIDE]; /* neighbouring cells share their edges */
+    memset(known, UNKNOWN, sizeof known);
+    for (uint32_t bin = 0; bin < SGI_HORIZON_BINS; bin++) {
+        if (!sgi_has_outline(group, bin))
+            continue;
+        sgi_outline *outline = &work->out->outlines.at[next++];
+        for (uint32_t row = 0; row < SGI_OUTLINE_SIDE; row++)
+            for (uint32_t column = 0; column < SGI_OUTLINE_SIDE; column++) {
+                int32_t *open = &known[bin / SGI_HORIZON_SIDE * SGI_OUTLINE_STEPS + row]
+                                      [bin % SGI_HORIZON_SIDE * SGI_OUTLINE_STEPS + column];
+                if (*open == UNKNOWN)
+                    *open = trace_point(work, index, sgi_outline_direction(bin, row, column));
+                outline->open[row][column] = (uint16_t)*open;
+            }
+    }
+}
+
+sgi_result sgi_trace_outlines(sgi_precompute *work, float share)
+{
+    sgi_transport *out = work->out;
+    SGI_TRY(sgi_for_each(work, 0.0f, out->groups.count, 256, find_outlined));
+    uint32_t count = 0;
+    for (sgi_sample_group *g = out->groups.at; g < out->groups.at + out->groups.count; g++) {
+        g->first_outline = count;
+        count += sgi_outlines_before(g, SGI_HORIZON_BINS - 1);
+    }
+    if (!SGI_RESIZE(&work->baking->level->heap, out->outlines, count))
+        return SGI_OUT_OF_MEMORY(work->baking->error);
+    return sgi_for_each(work, share, out->groups.count, 4, trace_group);
+}
