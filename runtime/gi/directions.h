@@ -55,12 +55,12 @@ static inline vec3s sgi_sky_cell_vector(uint32_t cell)
                                  ((float)row + 0.5f) / SGI_SKY_SIDE);
 }
 
-/* The direction of a point of the outline of the cell whose first corner is `bin`. */
-static inline vec3s sgi_outline_direction(uint32_t bin, uint32_t row, uint32_t column)
+/* The direction of a point of the skyline of the cell whose first corner is `bin`. */
+static inline vec3s sgi_skyline_direction(uint32_t bin, uint32_t row, uint32_t column)
 {
-    const float steps = (SGI_HORIZON_SIDE - 1) * SGI_OUTLINE_STEPS;
-    row += bin / SGI_HORIZON_SIDE * SGI_OUTLINE_STEPS;
-    column += bin % SGI_HORIZON_SIDE * SGI_OUTLINE_STEPS;
+    const float steps = (SGI_HORIZON_SIDE - 1) * SGI_SKYLINE_STEPS;
+    row += bin / SGI_HORIZON_SIDE * SGI_SKYLINE_STEPS;
+    column += bin % SGI_HORIZON_SIDE * SGI_SKYLINE_STEPS;
     return glms_vec3_normalize(sgi_octahedron_vector((float)column / steps, (float)row / steps));
 }
 

@@ -34,12 +34,13 @@ VINLINE vint sees_sky(const sgi_transport *transport, uint32_t index, uint32_t l
 {
     const sgi_sample_group *group = &transport->groups.at[index];
     vint any = {0};
-    if (sgi_has_outline(group, lamp->bin)) {
-        const sgi_outline *outline =
-            &transport->outlines.at[group->first_outline + sgi_outlines_before(group, lamp->bin)];
+    if (sgi_has_skyline(group, lamp->bin)) {
+        const sgi_skyline *skyline =
+            &transport->skylines.at[group->first_skyline + sgi_skylines_before(group, lamp->bin)];
         vint bit = vto_int(vpower_of_two(vlane_index() + (int)lane));
         for (uint32_t corner = 0; corner < 4; corner++) {
-            open[corner] = (outline->open[lamp->row + corner / 2][lamp->column + corner % 2] & bit) != 0;
+            open[corner] =
+                (skyline->open[lamp->row + corner / 2][lamp->column + corner % 2] & bit) != 0;
             any |= open[corner];
         }
         return any;
@@ -60,7 +61,8 @@ VINLINE vfloat distant_light(const sgi_transport *transport, uint32_t index, uin
     vint open[4];
     if (lamp->casts_shadows && !vany(sees_sky(transport, index, lane, lamp, open)))
         return (vfloat){0};
-    vvec3 normal = vload_planes(transport->groups.at[index].normal, lane);
+    const sgi_sample_group *group = &transport->groups.at[index];
+    vvec3 normal = vload_planes(group->normal, lane);
     vfloat cosine = vsaturate(vdot3(normal, vsplat3(lamp->toward))), visible = {0};
     if (!lamp->casts_shadows)
         return cosine;
@@ -71,9 +73,10 @@ VINLINE vfloat distant_light(const sgi_transport *transport, uint32_t index, uin
 
 VINLINE void prefetch_sky(const sgi_transport *transport, uint32_t index, uint32_t bin)
 {
-    __builtin_prefetch(&transport->groups.at[index].first_outline);
+    __builtin_prefetch(&transport->groups.at[index].first_skyline);
     for (uint32_t corner = 0; corner < 4; corner++)
-        __builtin_prefetch(transport->horizons.at[index].words[sgi_horizon_corner(bin, corner) / 4]);
+        __builtin_prefetch(
+            transport->horizons.at[index].words[sgi_horizon_corner(bin, corner) / 4]);
 }
 
 /* Percentage-closer filtering of the four bins around `toward`. */
@@ -170,7 +173,7 @@ static uint32_t illuminate(const sgi_transport *transport, sgi_range groups,
 {
     vint lit = {0}, changed = {0};
     for (uint32_t g = groups.first; g < sgi_range_end(groups); g++) {
-        
+
         if (lamp->is_distant && g + PREFETCH_GROUPS < transport->groups.count)
             prefetch_sky(transport, g + PREFETCH_GROUPS, lamp->bin);
         for (uint32_t lane = 0; lane < SGI_BATCH; lane += LANES) {

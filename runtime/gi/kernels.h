@@ -34,7 +34,7 @@ typedef struct sgi_unit_light {
     /* A spot's ramp spans `ramp_width` of the cosine. A hard edge at `ramp_pivot` would pass the
      * same flux, so the ramp can widen about it. */
     float ramp_pivot, ramp_width, ramp_sine;
-    /* Distant: the horizon's cell that holds `toward`, the first of the four points of an outline
+    /* Distant: the horizon's cell that holds `toward`, the first of the four points of a skyline
      * that surround it, and their bilinear weights. */
     uint32_t bin, row, column;
     float weights[4];
@@ -49,12 +49,13 @@ typedef struct sgi_shade_map {
     float nearness[SGI_SHADE_MAP_SIDE * SGI_SHADE_MAP_SIDE];
 } sgi_shade_map;
 
-/* Arrays have an entry for each sample or group of the level. A word of `shade` says how much moving
- * bodies hide: of a distant light a byte for each of its four points, of another the low byte. */
+/* Arrays have an entry for each sample or group of the level. A word of `shade` says how much
+ * moving bodies hide: of a distant light a byte for each of its four points, of another the low
+ * byte. */
 typedef struct sgi_input_kernels {
     /* Irradiance from a lamp. `shade` may be NULL. Returns SGI_PLANE_ bits. */
-    uint32_t (*illuminate)(const sgi_transport *transport, sgi_range groups, const sgi_unit_light *lamp,
-                           const uint32_t *shade, float *plane);
+    uint32_t (*illuminate)(const sgi_transport *transport, sgi_range groups,
+                           const sgi_unit_light *lamp, const uint32_t *shade, float *plane);
     void (*add_light)(sgi_range groups, const float *plane, const float color[3],
                       sgi_group_light *direct);
     /* Adds a map's shadow to one byte of a group's words. True if any of it falls there. */

@@ -41,13 +41,13 @@ bool sgi_solver_reserve(sgi_solver *solver, uint32_t lights, uint32_t occluders)
 
 static void aim_distant(sgi_unit_light *lamp)
 {
-    const uint32_t steps = (SGI_HORIZON_SIDE - 1) * SGI_OUTLINE_STEPS;
+    const uint32_t steps = (SGI_HORIZON_SIDE - 1) * SGI_SKYLINE_STEPS;
     vec2s at = glms_vec2_scale(sgi_octahedron_point(sgi_v3(lamp->toward)), (float)steps);
     uint32_t column = SGI_MIN((uint32_t)at.x, steps - 1), row = SGI_MIN((uint32_t)at.y, steps - 1);
     float u = at.x - (float)column, v = at.y - (float)row;
-    lamp->bin = row / SGI_OUTLINE_STEPS * SGI_HORIZON_SIDE + column / SGI_OUTLINE_STEPS;
-    lamp->row = row % SGI_OUTLINE_STEPS;
-    lamp->column = column % SGI_OUTLINE_STEPS;
+    lamp->bin = row / SGI_SKYLINE_STEPS * SGI_HORIZON_SIDE + column / SGI_SKYLINE_STEPS;
+    lamp->row = row % SGI_SKYLINE_STEPS;
+    lamp->column = column % SGI_SKYLINE_STEPS;
     for (int corner = 0; corner < 4; corner++)
         lamp->weights[corner] = (corner & 1 ? u : 1.0f - u) * (corner & 2 ? v : 1.0f - v);
 }
@@ -55,8 +55,8 @@ static void aim_distant(sgi_unit_light *lamp)
 static sgi_unit_light lamp_of(const sgi_light *light)
 {
     sgi_unit_light lamp = {.is_distant = light->type == SGI_LIGHT_DIRECTIONAL,
-                     .is_spot = light->type == SGI_LIGHT_SPOT,
-                     .casts_shadows = !light->no_shadows};
+                           .is_spot = light->type == SGI_LIGHT_SPOT,
+                           .casts_shadows = !light->no_shadows};
     sgi_v3_store(lamp.position, sgi_v3(light->position));
     sgi_v3_store(lamp.toward, glms_vec3_negate(sgi_v3(light->direction)));
     if (lamp.is_distant)
@@ -147,8 +147,8 @@ void sgi_lights_notice(sgi_solver *solver)
 }
 
 /* Returns whether the light on the system changed. */
-static bool evaluate(const sgi_solver *solver, const sgi_unit_light *lamp, const sgi_light_plane *cache,
-                     uint32_t system)
+static bool evaluate(const sgi_solver *solver, const sgi_unit_light *lamp,
+                     const sgi_light_plane *cache, uint32_t system)
 {
     uint32_t shaded = cache->parts[system] & SGI_PART_SHADED;
     uint32_t result =

@@ -45,14 +45,14 @@ VINLINE void sum_links(const sgi_link_quad *quads, uint32_t count, const sgi_rgb
             VUNROLL
             for (int part = 0; part < PARTS; part++) {
                 vvec3 *sum = &chains[link % CHAINS][part];
-                *sum = vstep3(*sum, radiance,
-                              weight_of(words[part], link));
+                *sum = vstep3(*sum, radiance, weight_of(words[part], link));
             }
         }
     }
     VUNROLL
     for (int part = 0; part < PARTS; part++)
-        sums[part] = CHAINS == 1 ? chains[0][part] : vadd3(chains[0][part], chains[CHAINS - 1][part]);
+        sums[part] =
+            CHAINS == 1 ? chains[0][part] : vadd3(chains[0][part], chains[CHAINS - 1][part]);
 }
 
 /* Directions stay in the units of their bytes. */
@@ -78,7 +78,8 @@ VINLINE vfloat luminance(vvec3 color)
 /* Stores a batch's part, and gives how much it changed. */
 VINLINE vfloat receive(sgi_received *received, vvec3 irradiance, vint direction)
 {
-    static const uint32_t in_order[SGI_BATCH] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    static const uint32_t in_order[SGI_BATCH] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                                 8, 9, 10, 11, 12, 13, 14, 15};
     vvec3 change = vsub3(irradiance, vload_colors(received, in_order, sizeof *received));
     vstore_colors(received, irradiance, direction);
     return vmax(vabs(change.x) / (irradiance.x + DARK_IRRADIANCE),
@@ -167,7 +168,8 @@ VINLINE void resolve_part(const sgi_texel_batch *batch, uint32_t lane, const sgi
         vstore_indices(receivers, (vint)(taps >> 8));
         vload_records(received, receivers, sizeof *received, words);
         vfloat weight = vto_float((vint)(taps & 255));
-        color = vstep3(color, (vvec3){(vfloat)words[0], (vfloat)words[1], (vfloat)words[2]}, weight);
+        color =
+            vstep3(color, (vvec3){(vfloat)words[0], (vfloat)words[1], (vfloat)words[2]}, weight);
         direction = vstep3(direction, unpack_direction(words[3]), weight);
         total += weight;
     }

@@ -87,7 +87,8 @@ static void look_from(sgi_shade_map *map, vec3s eye, vec3s forward, float tangen
     sgi_v3_store(map->origin, eye);
     for (int i = 0; i < 2; i++)
         set_row(map, i,
-                glms_vec3_scale(sgi_v3_step(forward, across[i], 1.0f / tangent), 0.5f * SIDE), 0.0f);
+                glms_vec3_scale(sgi_v3_step(forward, across[i], 1.0f / tangent), 0.5f * SIDE),
+                0.0f);
     set_row(map, 2, forward, 0.0f);
     set_row(map, 3, glms_vec3_zero(), 1.0f);
 }
@@ -207,8 +208,8 @@ static void cast_view(const shading *work, uint32_t byte)
     }
 }
 
-/* A distant light is cast along the same four directions as its static shadows. A door that fits its
- * frame then stops all the light that the frame lets through. */
+/* A distant light is cast along the same four directions as its static shadows. A door that fits
+ * its frame then stops all the light that the frame lets through. */
 static void cast_body(const shading *work)
 {
     const sgi_unit_light *lamp = work->lamp;
@@ -217,7 +218,8 @@ static void cast_body(const shading *work)
     if (lamp->is_distant) {
         for (uint32_t corner = 0; corner < 4; corner++) {
             look_along(work->map, center, radius,
-                       sgi_outline_direction(lamp->bin, lamp->row + corner / 2, lamp->column + corner % 2));
+                       sgi_skyline_direction(lamp->bin, lamp->row + corner / 2,
+                                             lamp->column + corner % 2));
             cast_view(work, corner);
         }
     } else if (distance > ONE_VIEW_RADII * radius) {

@@ -4,7 +4,7 @@
 #include "level/sources.h"
 
 /* An image is read at least this many times around, so that every cell gets many points. */
-enum { MIN_COLUMNS = 512 };
+enum { MIN_COLUMNS = 1024 };
 
 /* Every pixel counts, so that a sun of a few pixels keeps its energy. */
 static void average_image(const sgi_sky_image *image, sgi_rgb *cells)
@@ -54,6 +54,7 @@ void sgi_sky_cells_update(sgi_solver *solver)
     for (uint32_t cell = 0; cell < SGI_SKY_CELLS; cell++) {
         vec3s radiance = cell_radiance(solver, cell);
         for (int c = 0; c < 3; c++)
-            nodes[cell][c] = SGI_WEIGHT_GAIN * fminf(fmaxf(radiance.raw[c], 0.0f), SGI_MAX_RADIANCE);
+            nodes[cell][c] =
+                SGI_WEIGHT_GAIN * fminf(fmaxf(radiance.raw[c], 0.0f), SGI_MAX_RADIANCE);
     }
 }

@@ -66,8 +66,8 @@ struct sgi_solver {
     const sgi_input_kernels *input;
     const sgi_output_kernels *output;
     sgi_solution solution;
-    uint64_t seen;    /* the runtime's revision at the last step */
-    float gain;       /* of all output */
+    uint64_t seen; /* the runtime's revision at the last step */
+    float gain;    /* of all output */
 
     sgi_system_state *systems;
     sgi_system_graph sees;    /* through links */
@@ -79,7 +79,7 @@ struct sgi_solver {
     double stage_seconds[SGI_STAGES]; /* of the last step */
 
     SGI_ARRAY(sgi_light_state) lights;
-    size_t plane_bytes; /* lights get caches while they fit in this */
+    size_t plane_bytes;        /* lights get caches while they fit in this */
     sgi_light_plane spare;     /* lights without a cache take turns with it */
     sgi_shade_map *shade_maps; /* one a worker */
 
@@ -123,7 +123,8 @@ void sgi_shade_draw(const sgi_solver *solver, const sgi_unit_light *lamp, sgi_sh
 /* Sets the radiance of the sky's cells. */
 void sgi_sky_cells_update(sgi_solver *solver);
 
-static inline bool sgi_light_reaches(const sgi_unit_light *lamp, const float center[3], float radius)
+static inline bool sgi_light_reaches(const sgi_unit_light *lamp, const float center[3],
+                                     float radius)
 {
     float distance2 = 0.0f;
     for (int axis = 0; axis < 3; axis++)

@@ -69,9 +69,9 @@ static sgi_result check_samples(const sgi_level *level, sgi_error *error)
         const sgi_sample_group *group = &t->groups.at[i];
         sgi_range walls = group->walls;
         /* The last bin starts no cell. */
-        EXPECT(sgi_fits(group->first_outline, sgi_outlines_before(group, SGI_HORIZON_BINS - 1),
-                        t->outlines.count),
-               "outlines");
+        EXPECT(sgi_fits(group->first_skyline, sgi_skylines_before(group, SGI_HORIZON_BINS - 1),
+                        t->skylines.count),
+               "skylines");
         const sgi_sample_surfaces *surfaces = &t->surfaces.at[i];
         EXPECT(walls.count <= SGI_MAX_GROUP_WALLS &&
                    sgi_fits(walls.first, walls.count, t->group_walls.count) &&

@@ -1,8 +1,8 @@
 /* The precomputed light transport of realtime GI, as a level stores it.
  *
  * Light enters at samples, which lie on the static surfaces, and at the cells of the sky. These are
- * the leaves of trees of clusters. A receiver gathers from a cut through the trees, and a texel is a
- * mix of receivers. Leaves and clusters are numbered together as nodes: the samples, the sky's
+ * the leaves of trees of clusters. A receiver gathers from a cut through the trees, and a texel is
+ * a mix of receivers. Leaves and clusters are numbered together as nodes: the samples, the sky's
  * cells, one node that is always black, and one node for each merge. */
 #ifndef SGI_GI_TRANSPORT_H
 #define SGI_GI_TRANSPORT_H
@@ -14,12 +14,12 @@ enum {
     SGI_HORIZON_SIDE = 15, /* odd, so that the octahedron's edges lie on the grid */
     SGI_HORIZON_BINS = SGI_HORIZON_SIDE * SGI_HORIZON_SIDE,
     SGI_HORIZON_WORDS = (SGI_HORIZON_BINS + 3) / 4,
-    SGI_OUTLINE_STEPS = 3, /* across a cell of the horizon */
-    SGI_OUTLINE_SIDE = SGI_OUTLINE_STEPS + 1,
-    SGI_OUTLINE_WORDS = (SGI_HORIZON_BINS + 31) / 32,
+    SGI_SKYLINE_STEPS = 3, /* across a cell of the horizon */
+    SGI_SKYLINE_SIDE = SGI_SKYLINE_STEPS + 1,
+    SGI_SKYLINE_WORDS = (SGI_HORIZON_BINS + 31) / 32,
     SGI_SKY_SIDE = 44, /* cells about 4.6 degrees wide */
     SGI_SKY_CELLS = SGI_SKY_SIDE * SGI_SKY_SIDE,
-    SGI_TEXEL_TAPS = 3, /* enough to interpolate in a plane */
+    SGI_TEXEL_TAPS = 3,     /* enough to interpolate in a plane */
     SGI_MAX_SYSTEMS = 4096, /* the solver keeps two bits for each pair */
     SGI_MAX_GROUP_WALLS = 16
 };
@@ -37,8 +37,8 @@ typedef struct sgi_sample_group {
     float radius[SGI_BATCH];    /* of a disc of its area */
     float center[3], reach;     /* a sphere around the positions */
     sgi_range walls;            /* into group_walls */
-    /* A bit for each bin whose cell has an outline; they follow one another from `first_outline`. */
-    uint32_t outlined[SGI_OUTLINE_WORDS], first_outline;
+    /* A bit for each bin whose cell has a skyline; they follow one another from `first_skyline`. */
+    uint32_t skylined[SGI_SKYLINE_WORDS], first_skyline;
 } sgi_sample_group;
 
 /* What they are made of. */
@@ -55,9 +55,9 @@ typedef struct sgi_horizons {
 
 /* A finer grid over a cell of the horizon in which the sky ends, for distant lights. Each point has
  * a bit for each sample of the group that sees the sky there. */
-typedef struct sgi_outline {
-    uint16_t open[SGI_OUTLINE_SIDE][SGI_OUTLINE_SIDE];
-} sgi_outline;
+typedef struct sgi_skyline {
+    uint16_t open[SGI_SKYLINE_SIDE][SGI_SKYLINE_SIDE];
+} sgi_skyline;
 
 /* A triangle that fills much of a group's view. Lamps are tested against it exactly. */
 typedef struct sgi_wall {
@@ -116,7 +116,7 @@ typedef struct sgi_texel_batch {
     X(sgi_sample_group, groups, "GGRP") \
     X(sgi_sample_surfaces, surfaces, "GSRF") /* one a group */ \
     X(sgi_horizons, horizons, "GHOR")        /* one a group */ \
-    X(sgi_outline, outlines, "GOUT") \
+    X(sgi_skyline, skylines, "GOUT") \
     X(uint32_t, group_walls, "GGWL") \
     X(sgi_wall, walls, "GWAL") \
     X(sgi_merge, merges, "GMRG") \
@@ -156,18 +156,19 @@ static inline uint32_t sgi_range_end(sgi_range range)
     return range.first + range.count;
 }
 
-/* How many of a group's outlines come before a bin's. */
-static inline uint32_t sgi_outlines_before(const sgi_sample_group *group, uint32_t bin)
+/* How many of a group's skylines come before a bin's. */
+static inline uint32_t sgi_skylines_before(const sgi_sample_group *group, uint32_t bin)
 {
-    uint32_t count = (uint32_t)__builtin_popcount(group->outlined[bin / 32] & ((1u << bin % 32) - 1));
+    uint32_t count =
+        (uint32_t)__builtin_popcount(group->skylined[bin / 32] & ((1u << bin % 32) - 1));
     for (uint32_t word = 0; word < bin / 32; word++)
-        count += (uint32_t)__builtin_popcount(group->outlined[word]);
+        count += (uint32_t)__builtin_popcount(group->skylined[word]);
     return count;
 }
 
-static inline bool sgi_has_outline(const sgi_sample_group *group, uint32_t bin)
+static inline bool sgi_has_skyline(const sgi_sample_group *group, uint32_t bin)
 {
-    return group->outlined[bin / 32] >> bin % 32 & 1;
+    return group->skylined[bin / 32] >> bin % 32 & 1;
 }
 
 /* Called when every other section is known to be valid. */

@@ -186,7 +186,8 @@ sgi_result sgi_make_cells(sgi_precompute *work, float share)
         for (uint32_t side = 0; side < sides; side++) {
             if (side % 65536 == 0 && sgi_baking_cancelled(work->baking))
                 return SGI_FAIL(work->baking->error, SGI_ERROR_CANCELLED, "the bake was cancelled");
-            SGI_TRY(add_cells(work, &(sgi_hit){.renderer = r, .triangle = side / 2, .back = side % 2}));
+            SGI_TRY(
+                add_cells(work, &(sgi_hit){.renderer = r, .triangle = side / 2, .back = side % 2}));
         }
     }
     return sgi_for_each(work, share, work->cells.count, 4096, measure_cell);

@@ -12,7 +12,7 @@ static const float OTHER_REGION = 1e8f;
 
 /* How much more a link's accuracy matters if it is to the sky, to what a sun may light, or at most
  * to an emitter. */
-static const float SKY_IMPORTANCE = 2.0f, EXPOSED_IMPORTANCE = 6.0f, GLOW_IMPORTANCE = 30.0f;
+static const float SKY_IMPORTANCE = 3.0f, EXPOSED_IMPORTANCE = 6.0f, GLOW_IMPORTANCE = 30.0f;
 
 /* A cluster that has no parent yet. Its leaves count equally here. */
 typedef struct stub {
@@ -79,29 +79,31 @@ static void join_clusters(sgi_precompute *work, const stub *first, const stub *s
     const sgi_cluster *a = &work->clusters[first->node], *b = &work->clusters[second->node];
     float share = b->weight / (a->weight + b->weight);
     work->out->merges.at[merge] = (sgi_merge){first->node, second->node, share};
-    work->clusters[sgi_merge_node(work->out, merge)] = (sgi_cluster){
-        .ranks.count = a->ranks.count + b->ranks.count,
-        .children = {first->node, second->node},
-        .center = glms_vec3_lerp(a->center, b->center, share),
-        .normal = glms_vec3_lerp(a->normal, b->normal, share),
-        .spread2 =
-            joint_variance(a->spread2, b->spread2, glms_vec3_distance2(a->center, b->center), share),
-        .weight = a->weight + b->weight,
-        .importance = glm_lerp(a->importance, b->importance, share),
-        .mixed = a->mixed || b->mixed || first->region != second->region};
+    work->clusters[sgi_merge_node(work->out, merge)] =
+        (sgi_cluster){.ranks.count = a->ranks.count + b->ranks.count,
+                      .children = {first->node, second->node},
+                      .center = glms_vec3_lerp(a->center, b->center, share),
+                      .normal = glms_vec3_lerp(a->normal, b->normal, share),
+                      .spread2 = joint_variance(a->spread2, b->spread2,
+                                                glms_vec3_distance2(a->center, b->center), share),
+                      .weight = a->weight + b->weight,
+                      .importance = glm_lerp(a->importance, b->importance, share),
+                      .variety = joint_variance(first->trait_spread2, second->trait_spread2,
+                                                trait_gap2(first, second), share),
+                      .mixed = a->mixed || b->mixed || first->region != second->region};
 }
 
 static stub join_stubs(const stub *a, const stub *b, uint32_t node)
 {
     float share = b->leaves / (a->leaves + b->leaves);
-    stub joined = {
-        .center = glms_vec3_lerp(a->center, b->center, share),
-        .leaves = a->leaves + b->leaves,
-        .spread2 =
-            joint_variance(a->spread2, b->spread2, glms_vec3_distance2(a->center, b->center), share),
-        .trait_spread2 = joint_variance(a->trait_spread2, b->trait_spread2, trait_gap2(a, b), share),
-        .node = node,
-        .region = share > 0.5f ? b->region : a->region};
+    stub joined = {.center = glms_vec3_lerp(a->center, b->center, share),
+                   .leaves = a->leaves + b->leaves,
+                   .spread2 = joint_variance(a->spread2, b->spread2,
+                                             glms_vec3_distance2(a->center, b->center), share),
+                   .trait_spread2 =
+                       joint_variance(a->trait_spread2, b->trait_spread2, trait_gap2(a, b), share),
+                   .node = node,
+                   .region = share > 0.5f ? b->region : a->region};
     for (int t = 0; t < TRAITS; t++)
         joined.traits[t] = glm_lerp(a->traits[t], b->traits[t], share);
     return joined;
@@ -135,7 +137,8 @@ static stub sample_leaf(const forest *self, uint32_t node)
     const sgi_sample *sample = &work->samples.at[work->leaf_samples.at[node]];
     const sgi_cell *cell = &work->cells.at[sample->cell];
     float spacing = work->spacings[cell->renderer], exposure = sqrtf(sample->sky);
-    float glow = sample->glow > 0.0f ? fminf(sample->glow / self->mean_glow, GLOW_IMPORTANCE) : 0.0f;
+    float glow =
+        sample->glow > 0.0f ? fminf(sample->glow / self->mean_glow, GLOW_IMPORTANCE) : 0.0f;
     work->clusters[node] = (sgi_cluster){.ranks.count = 1,
                                          .center = cell->position,
                                          .normal = sample->normal,
@@ -249,7 +252,8 @@ sgi_result sgi_make_clusters(sgi_precompute *work, float share)
 {
     sgi_transport *out = work->out;
     uint32_t merges = sgi_sky_merges().count, leaves = sgi_black_node(out);
-    for (sgi_system *system = out->systems.at; system < out->systems.at + out->systems.count; system++) {
+    for (sgi_system *system = out->systems.at; system < out->systems.at + out->systems.count;
+         system++) {
         system->merges = (sgi_range){merges, SGI_MAX(leaf_count(work, system), 1u) - 1};
         merges += system->merges.count;
     }
@@ -259,8 +263,9 @@ sgi_result sgi_make_clusters(sgi_precompute *work, float share)
     work->sample_ranks = SGI_NEW(work->heap, uint32_t, work->samples.count);
     work->rank_nodes = SGI_NEW(work->heap, uint32_t, leaves);
     work->rank_weights = SGI_NEW(work->heap, double, leaves + 1);
-    if (!self.stubs || !work->clusters || !work->roots || !work->sample_ranks || !work->rank_nodes ||
-        !work->rank_weights || !SGI_RESIZE(&work->baking->level->heap, out->merges, merges))
+    if (!self.stubs || !work->clusters || !work->roots || !work->sample_ranks ||
+        !work->rank_nodes || !work->rank_weights ||
+        !SGI_RESIZE(&work->baking->level->heap, out->merges, merges))
         return SGI_OUT_OF_MEMORY(work->baking->error);
     SGI_TRY(sgi_baking_run(work->baking, share, out->systems.count + 1, tree_job, &self));
     rank_leaves(work);

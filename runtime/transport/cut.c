@@ -5,7 +5,9 @@
 #include <stdlib.h>
 
 /* The error of a cluster that is seen evenly, next to one of which a single end is seen. */
-static const float EVEN_ERROR = 0.15f;
+static const float EVEN_ERROR = 0.12f;
+/* A block may see all of a varied cluster while each of its receivers sees only one side. */
+static const float VARIETY_ERROR = 2.0f;
 
 enum { UNEVENNESS_PROBES = 6 };
 
@@ -111,7 +113,7 @@ static sgi_link make_link(const sgi_cut *cut, uint32_t node, sgi_range seen)
     }
     const sgi_cluster *cluster = &clusters[node];
     float gain = (float)mass_of(cut, seen) * cluster->importance *
-                 (EVEN_ERROR + unevenness(cut, cluster, seen));
+                 (EVEN_ERROR + VARIETY_ERROR * cluster->variety + unevenness(cut, cluster, seen));
     return (sgi_link){node, seen, cluster->mixed ? INFINITY : gain};
 }
 

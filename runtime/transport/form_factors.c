@@ -26,7 +26,7 @@ enum { BUNDLE_LINKS = 16 };
 static const float CHANCE = 0.6f;
 
 /* Blocks with a plain view, as on a roof, get fewer links than their budget. */
-static const float LEAST_GAIN = 0.6f;
+static const float LEAST_GAIN = 0.9f;
 
 /* Columns past the links. */
 enum { LOST, BLACK, VOID, EXTRA_COLUMNS };

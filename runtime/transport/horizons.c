@@ -2,12 +2,11 @@
  * these the solver shadows any light without a ray. */
 #include "transport/precompute.h"
 
-
-
 enum {
     GROUP_RAYS = SGI_HORIZON_BINS * SGI_BATCH,
     TALLY_SLOTS = 8192, /* a power of two, above GROUP_RAYS */
     WALL_RAYS = 24,     /* about a hundredth of a group's view */
+    LARGE_WALL = 32,    /* in samples; such a face counts however little of it is seen */
     MAX_PASSES = 16     /* through faces that cast no shadow */
 };
 
@@ -39,7 +38,8 @@ static bool find_caster(const sgi_precompute *work, vec3s origin, vec3s directio
         hit->distance += glms_vec3_distance(from, origin);
         if (!work->level->renderers.at[hit->renderer].no_shadows)
             return true;
-        from = sgi_tracer_lift(work->tracer, sgi_v3_step(origin, direction, hit->distance), direction);
+        from =
+            sgi_tracer_lift(work->tracer, sgi_v3_step(origin, direction, hit->distance), direction);
     }
     return false;
 }
@@ -50,8 +50,8 @@ static uint8_t depth_code(float radii)
     int32_t bits;
     memcpy(&bits, &radii, sizeof bits);
     float octaves = (float)bits * 0x1p-23f - 127.0f;
-    return (uint8_t)glm_clamp(octaves * SGI_DEPTH_STEPS_PER_OCTAVE + SGI_DEPTH_AT_RADIUS + 0.5f, 0.0f,
-                              SGI_DEPTH_FARTHEST);
+    return (uint8_t)glm_clamp(octaves * SGI_DEPTH_STEPS_PER_OCTAVE + SGI_DEPTH_AT_RADIUS + 0.5f,
+                              0.0f, SGI_DEPTH_FARTHEST);
 }
 
 static uint16_t tally_face(group_scratch *scratch, const sgi_hit *hit)
@@ -72,7 +72,8 @@ static float trace_bin(sgi_precompute *work, group_scratch *scratch, uint32_t ra
 {
     sgi_sample *sample = &work->samples.at[id];
     const sgi_cell *cell = sgi_sample_cell(work, id);
-    float rise = glms_vec3_dot(direction, cell->face_normal), spacing = work->spacings[cell->renderer];
+    float rise = glms_vec3_dot(direction, cell->face_normal),
+          spacing = work->spacings[cell->renderer];
     if (rise < SGI_LOWEST_BIN)
         return 0.0f;
     direction = sgi_above_plane(direction, cell->face_normal);
@@ -86,15 +87,22 @@ static float trace_bin(sgi_precompute *work, group_scratch *scratch, uint32_t ra
         scratch->depths[ray] = SGI_DEPTH_OPEN;
         sample->sky += weight;
     }
-    sample->view = sgi_v3_step(sample->view, direction, weight * sgi_openness(hit.distance, spacing));
+    sample->view =
+        sgi_v3_step(sample->view, direction, weight * sgi_openness(hit.distance, spacing));
     sample->clearance += weight * scratch->depths[ray] / SGI_DEPTH_STEPS_PER_OCTAVE;
     return weight;
 }
 
 static bool can_be_wall(const sgi_precompute *work, const face_tally *face)
 {
+    if (!face->rays)
+        return false;
     sgi_hit hit = {.renderer = face->renderer, .triangle = face->triangle};
-    return face->rays >= WALL_RAYS &&
+    float spacing = work->spacings[face->renderer];
+    vec3s corners[3];
+    sgi_tracer_corners(work->tracer, face->renderer, face->triangle, corners);
+    return (face->rays >= WALL_RAYS ||
+            sgi_triangle_area(corners) > LARGE_WALL * spacing * spacing) &&
            sgi_level_slot_material(work->level, sgi_tracer_slot(work->tracer, &hit))->alpha_mode ==
                SGI_ALPHA_OPAQUE;
 }
@@ -132,7 +140,8 @@ static void horizon_job(void *context, uint32_t group, uint32_t worker)
         uint32_t lane = ray % SGI_BATCH;
         scratch->face_of[ray] = TALLY_SLOTS;
         if (ids[lane] != SGI_NONE)
-            totals[lane] += trace_bin(work, scratch, ray, ids[lane], self->directions[ray / SGI_BATCH]);
+            totals[lane] +=
+                trace_bin(work, scratch, ray, ids[lane], self->directions[ray / SGI_BATCH]);
     }
     for (uint32_t lane = 0; lane < SGI_BATCH && ids[lane] != SGI_NONE; lane++) {
         sgi_sample *sample = &work->samples.at[ids[lane]];
@@ -156,8 +165,8 @@ static sgi_wall wall_of(const sgi_precompute *work, const face_tally *face)
     sgi_tracer_corners(work->tracer, face->renderer, face->triangle, corners);
     for (int i = 0; i < 3; i++)
         sgi_v3_store(wall.corners[i], corners[i]);
-    vec3s normal =
-        glms_vec3_cross(glms_vec3_sub(corners[1], corners[0]), glms_vec3_sub(corners[2], corners[0]));
+    vec3s normal = glms_vec3_cross(glms_vec3_sub(corners[1], corners[0]),
+                                   glms_vec3_sub(corners[2], corners[0]));
     sgi_v3_store(wall.normal, sgi_unit_or(normal, glms_vec3_zero()));
     return wall;
 }
@@ -167,7 +176,8 @@ static bool store_walls(const horizon_work *self)
     const sgi_precompute *work = self->work;
     sgi_transport *out = work->out;
     sgi_heap *lasting = &work->baking->level->heap;
-    uint32_t *stored = SGI_NEW(work->heap, uint32_t, work->level->header.at->triangles); /* plus 1 */
+    uint32_t *stored =
+        SGI_NEW(work->heap, uint32_t, work->level->header.at->triangles); /* plus 1 */
     for (uint32_t g = 0; stored && g < out->groups.count; g++) {
         sgi_range *walls = &out->groups.at[g].walls;
         walls->first = out->group_walls.count;
@@ -195,7 +205,7 @@ sgi_result sgi_trace_horizons(sgi_precompute *work, float share)
         !SGI_RESIZE(&work->baking->level->heap, work->out->horizons, groups))
         return SGI_OUT_OF_MEMORY(work->baking->error);
     for (uint32_t bin = 0; bin < SGI_HORIZON_BINS; bin++)
-        self.directions[bin] = sgi_outline_direction(bin, 0, 0);
+        self.directions[bin] = sgi_skyline_direction(bin, 0, 0);
     SGI_TRY(sgi_baking_run(work->baking, share, groups, horizon_job, &self));
     return store_walls(&self) ? SGI_OK : SGI_OUT_OF_MEMORY(work->baking->error);
 }

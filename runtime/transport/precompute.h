@@ -96,6 +96,7 @@ typedef struct sgi_cluster {
     float spread2;        /* the variance of position */
     float weight;         /* rays that see it; for the sky, solid angle */
     float importance;     /* a guess at how much its radiance varies */
+    float variety;        /* the variance of what its samples face and see */
     bool mixed;           /* of regions that exchange no light */
 } sgi_cluster;
 
@@ -106,9 +107,9 @@ typedef struct sgi_precompute {
     sgi_heap *heap;
     sgi_transport *out;
 
-    float *spacings;        /* of each renderer's samples */
-    uint32_t *first_grids;  /* of each renderer */
-    sgi_face_grid *grids;   /* front and back of each triangle */
+    float *spacings;       /* of each renderer's samples */
+    uint32_t *first_grids; /* of each renderer */
+    sgi_face_grid *grids;  /* front and back of each triangle */
     SGI_ARRAY(sgi_cell) cells;
     uint32_t *cell_samples;
     atomic_uint *cell_rays; /* how many ended in each */
@@ -146,7 +147,7 @@ sgi_result sgi_trace_rays(sgi_precompute *work, float share);
 sgi_result sgi_weigh_samples(sgi_precompute *work, float share);
 sgi_result sgi_make_systems(sgi_precompute *work, float share);
 sgi_result sgi_trace_horizons(sgi_precompute *work, float share);
-sgi_result sgi_trace_outlines(sgi_precompute *work, float share);
+sgi_result sgi_trace_skylines(sgi_precompute *work, float share);
 sgi_result sgi_make_clusters(sgi_precompute *work, float share);
 sgi_result sgi_make_links(sgi_precompute *work, float share);
 sgi_result sgi_make_taps(sgi_precompute *work, float share);

@@ -45,7 +45,8 @@ static bool reaches(const sgi_precompute *work, vec3s origin, vec3s normal, uint
 static uint32_t sample_on_side(const sgi_precompute *work, const sgi_hit *hit, vec3s direction,
                                uint32_t usual)
 {
-    sample_search search = {work, sgi_tracer_point(work->tracer, hit), work->spacings[hit->renderer]};
+    sample_search search = {work, sgi_tracer_point(work->tracer, hit),
+                            work->spacings[hit->renderer]};
     vec3s normal = search.point.face_normal;
     vec3s origin = sgi_tracer_lift(work->tracer, search.point.position, normal);
     /* Back along the ray too: in a corner, a hit may lie within rounding of the other face. */
@@ -75,7 +76,8 @@ static bool is_left_to_aim(const sgi_precompute *work, uint32_t sample, vec3s or
 }
 
 /* Traces and stores one ray. `home` is the same for the whole set. Returns the ray's length. */
-static float trace_ray(sgi_precompute *work, size_t index, vec3s home, vec3s origin, vec3s direction)
+static float trace_ray(sgi_precompute *work, size_t index, vec3s home, vec3s origin,
+                       vec3s direction)
 {
     sgi_hit hit;
     work->rays.headings[index] = (uint16_t)sgi_sky_cell(direction);
@@ -86,7 +88,8 @@ static float trace_ray(sgi_precompute *work, size_t index, vec3s home, vec3s ori
     if (cell == SGI_NONE) {
         /* The side was thought to be hidden. If it is double-sided, it does reflect. */
         uint32_t slot = sgi_tracer_slot(work->tracer, &hit);
-        end = sgi_level_slot_material(work->level, slot)->double_sided ? SGI_RAY_LOST : SGI_RAY_BLACK;
+        end =
+            sgi_level_slot_material(work->level, slot)->double_sided ? SGI_RAY_LOST : SGI_RAY_BLACK;
     } else {
         end = work->cell_samples[cell];
         if (end & SGI_CELL_CROSSED)
@@ -106,7 +109,8 @@ static sgi_aimed_ray aim_ray(const sgi_precompute *work, vec3s home, const sgi_s
 {
     const sgi_aimed_ray none = {SGI_RAY_VOID, 0.0f};
     uint32_t cell =
-        work->aimed_cells.at[sgi_pick_weighted(work->aimed_areas.at, work->aimed_areas.count, &square.x)];
+        work->aimed_cells
+            .at[sgi_pick_weighted(work->aimed_areas.at, work->aimed_areas.count, &square.x)];
     uint32_t sample = work->cell_samples[cell] & ~SGI_CELL_CROSSED;
     sgi_hit hit = sgi_cell_point(work, cell, square);
     sgi_spot to = sgi_spot_at(work->tracer, &hit);
@@ -119,7 +123,8 @@ static sgi_aimed_ray aim_ray(const sgi_precompute *work, vec3s home, const sgi_s
         !sgi_tracer_is_solid(work->tracer, &hit) ||
         sgi_tracer_parted(work->tracer, from->position, to.position))
         return none;
-    double solid_angle = fmin(aimed_area(work) / SGI_AIMED_RAYS * facing / glms_vec3_norm2(offset), 1);
+    double solid_angle =
+        fmin(aimed_area(work) / SGI_AIMED_RAYS * facing / glms_vec3_norm2(offset), 1);
     return (sgi_aimed_ray){sample, (float)(solid_angle * density / SGI_PI * work->rays.per_set)};
 }
 
@@ -159,7 +164,8 @@ static void trace_site(sgi_precompute *work, uint32_t index)
         vec3s direction = sgi_cosine_direction(&axes, spot->face_normal, sgi_sobol(order[i], seed));
         float length =
             trace_ray(work, (size_t)index * rays + i, site->position, spot->position, direction);
-        site->view = sgi_v3_step(site->view, direction, sgi_openness(length, site->size) / (float)rays);
+        site->view =
+            sgi_v3_step(site->view, direction, sgi_openness(length, site->size) / (float)rays);
     }
     aim_set(work, index, site->position, spots, count);
 }
@@ -174,7 +180,8 @@ static void trace_probe_set(sgi_precompute *work, uint32_t index)
     for (uint32_t i = 0; i < rays; i++) {
         uint32_t point = index % sets * rays + i;
         double turns = golden * point;
-        vec2s square = {{((float)point + 0.5f) / (float)(sets * rays), (float)(turns - floor(turns))}};
+        vec2s square = {
+            {((float)point + 0.5f) / (float)(sets * rays), (float)(turns - floor(turns))}};
         trace_ray(work, (size_t)set * rays + i, probe.position, probe.position,
                   sgi_sphere_direction(square));
     }
@@ -188,8 +195,8 @@ static void plan_rays(sgi_precompute *work)
     rays->sets_per_probe = probes <= FEW_PROBES ? 4 : 2;
     rays->sets = work->sites.count + probes * rays->sets_per_probe;
     rays->per_set = RAY_BUDGETS[work->baking->desc.quality].least;
-    while (rays->per_set < MOST_RAYS &&
-           2 * (uint64_t)rays->per_set * rays->sets <= RAY_BUDGETS[work->baking->desc.quality].total)
+    while (rays->per_set < MOST_RAYS && 2 * (uint64_t)rays->per_set * rays->sets <=
+                                            RAY_BUDGETS[work->baking->desc.quality].total)
         rays->per_set *= 2;
     while (rays->per_set > FEWEST_RAYS && (uint64_t)rays->per_set * rays->sets > MOST_STORED_RAYS)
         rays->per_set /= 2;
@@ -207,5 +214,6 @@ sgi_result sgi_trace_rays(sgi_precompute *work, float share)
         return SGI_OUT_OF_MEMORY(work->baking->error);
     float of_sites = share * (float)work->sites.count / (float)SGI_MAX(rays->sets, 1u);
     SGI_TRY(sgi_for_each(work, of_sites, work->sites.count, 16, trace_site));
-    return sgi_for_each(work, share - of_sites, rays->sets - work->sites.count, 16, trace_probe_set);
+    return sgi_for_each(work, share - of_sites, rays->sets - work->sites.count, 16,
+                        trace_probe_set);
 }

@@ -3,15 +3,17 @@
 
 typedef struct stage {
     sgi_result (*run)(sgi_precompute *work, float share);
-    float share; /* of the time, on a large level */
+    float share;        /* of the time, on a large level */
     bool needs_systems; /* a level with no surface and no probe has none */
 } stage;
 
 static const stage STAGES[] = {
-    {sgi_make_cells, 0.02f, false},    {sgi_make_samples, 0.03f, false},  {sgi_make_texel_sites, 0.05f, false},
-    {sgi_make_sites, 0.02f, false},    {sgi_trace_rays, 0.5f, false},     {sgi_weigh_samples, 0.01f, false}, {sgi_make_systems, 0.01f, false},
-    {sgi_trace_horizons, 0.17f, true}, {sgi_trace_outlines, 0.05f, true}, {sgi_make_clusters, 0.01f, true}, {sgi_make_links, 0.12f, true},
-    {sgi_make_taps, 0.01f, true},
+    {sgi_make_cells, 0.02f, false},       {sgi_make_samples, 0.03f, false},
+    {sgi_make_texel_sites, 0.05f, false}, {sgi_make_sites, 0.02f, false},
+    {sgi_trace_rays, 0.5f, false},        {sgi_weigh_samples, 0.01f, false},
+    {sgi_make_systems, 0.01f, false},     {sgi_trace_horizons, 0.17f, true},
+    {sgi_trace_skylines, 0.05f, true},    {sgi_make_clusters, 0.01f, true},
+    {sgi_make_links, 0.12f, true},        {sgi_make_taps, 0.01f, true},
 };
 
 typedef struct loop {
@@ -46,7 +48,8 @@ sgi_result sgi_bake_transport(sgi_baking *baking)
     work->tracer = baking->tracer;
     work->heap = &baking->scratch;
     work->out = &baking->level->transport;
-    for (size_t i = 0; i < SGI_COUNT_OF(STAGES) && (!STAGES[i].needs_systems || work->out->systems.count); i++)
+    for (size_t i = 0;
+         i < SGI_COUNT_OF(STAGES) && (!STAGES[i].needs_systems || work->out->systems.count); i++)
         SGI_TRY(STAGES[i].run(work, STAGES[i].share));
     return SGI_OK;
 }

@@ -31,8 +31,8 @@ sgi_level *bake_two_rooms(const sgi_host *host)
     sgi_scene *scene = realtime_scene(2.5f);
     add_box(scene, TEST_ROOM, (float[]){0, 1.5f, 0}, (float[]){8, 3, 4}, 0.7f);
     add_box(scene, TEST_BOX, (float[]){0.13f, 1.5f, 0}, (float[]){0.02f, 3.4f, 4.4f}, 0.7f);
-    test_add_light(scene,
-                   (sgi_light){.type = SGI_LIGHT_POINT, .position = {-2, 1.5f, 0}, .intensity = 10});
+    test_add_light(
+        scene, (sgi_light){.type = SGI_LIGHT_POINT, .position = {-2, 1.5f, 0}, .intensity = 10});
     sgi_level *level;
     sgi_bake_desc desc = {sizeof desc, SGI_QUALITY_PREVIEW, .host = host};
     assert_ok(sgi_bake(scene, &desc, &level, &error));
@@ -47,7 +47,8 @@ float light_at(const sgi_runtime *runtime, uint32_t renderer, float x, float y, 
 
 uint32_t texel_count(const sgi_runtime *runtime)
 {
-    return sgi_pages_texels(runtime->level->realtime.pages.at, runtime->level->realtime.pages.count);
+    return sgi_pages_texels(runtime->level->realtime.pages.at,
+                            runtime->level->realtime.pages.count);
 }
 
 sgi_texel *copy_texels(const sgi_runtime *runtime)

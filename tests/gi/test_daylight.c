@@ -13,8 +13,10 @@ static sgi_level *bake_yard(void)
     add_box(scene, TEST_QUAD, (float[]){0, 0, 0}, (float[]){8, 1, 8}, 0.6f);
     for (int i = 0; i < 2; i++) {
         float side = i ? -1.0f : 1.0f;
-        add_box(scene, TEST_BOX, (float[]){1.9f * side, 3.05f, 0}, (float[]){2.4f, 0.1f, 6.2f}, 0.6f);
-        add_box(scene, TEST_BOX, (float[]){0, 3.05f, 1.9f * side}, (float[]){1.4f, 0.1f, 2.4f}, 0.6f);
+        add_box(scene, TEST_BOX, (float[]){1.9f * side, 3.05f, 0}, (float[]){2.4f, 0.1f, 6.2f},
+                0.6f);
+        add_box(scene, TEST_BOX, (float[]){0, 3.05f, 1.9f * side}, (float[]){1.4f, 0.1f, 2.4f},
+                0.6f);
         add_box(scene, TEST_BOX, (float[]){3 * side, 1.5f, 0}, (float[]){0.1f, 3.1f, 6.1f}, 0.6f);
         add_box(scene, TEST_BOX, (float[]){0, 1.5f, 3 * side}, (float[]){6.1f, 3.1f, 0.1f}, 0.6f);
     }
@@ -96,7 +98,8 @@ static void every_kind_of_sky_lights_the_roof_evenly(void **state)
     assert_near(roof_under(runtime, gradient, NULL, 0), 2 * M_PI, 0.05);
     sgi_sky_image image = {WIDTH, HEIGHT, (const float *)pixels};
     for (int z = -2; z <= 2; z++)
-        assert_near(roof_under(runtime, (sgi_sky){.type = SGI_SKY_IMAGE}, &image, (float)z) / sun, 1.0, 0.08);
+        assert_near(roof_under(runtime, (sgi_sky){.type = SGI_SKY_IMAGE}, &image, (float)z) / sun,
+                    1.0, 0.08);
     sgi_runtime_destroy(runtime);
 }
 

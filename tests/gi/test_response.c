@@ -2,6 +2,8 @@
 #include "gi/rooms.h"
 #include "gi/solver_state.h"
 
+#include <string.h>
+
 static sgi_level *sphere;
 
 static float bounce(const sgi_runtime *runtime)
@@ -135,7 +137,8 @@ static void occluders_block_their_share(void **state)
 {
     (void)state;
     sgi_runtime *runtime = test_run(sphere);
-    sgi_occluder ball = {sizeof ball, SGI_SHAPE_SPHERE, .transform = {2, [5] = 2, [10] = 2, 0, 1.5f, [15] = 1}};
+    sgi_occluder ball = {sizeof ball, SGI_SHAPE_SPHERE,
+                         .transform = {2, [5] = 2, [10] = 2, 0, 1.5f, [15] = 1}};
     uint32_t index;
     assert_ok(sgi_occluder_add(runtime, &ball, &index, &error));
     /* It hides a cone whose half angle has a sine of 2 / 3. */

@@ -1,8 +1,8 @@
-/* Outlines: where the sky ends within a cell of a group's horizon, a finer grid says where. A sun's
+/* Skylines: where the sky ends within a cell of a group's horizon, a finer grid says where. A sun's
  * shadow is thrown far, and would blur over metres on the horizon's own grid. */
 #include "transport/precompute.h"
 
-enum { FINE_SIDE = (SGI_HORIZON_SIDE - 1) * SGI_OUTLINE_STEPS + 1, UNKNOWN = -1 };
+enum { FINE_SIDE = (SGI_HORIZON_SIDE - 1) * SGI_SKYLINE_STEPS + 1, UNKNOWN = -1 };
 
 static const sgi_cell *lane_cell(const sgi_precompute *work, uint32_t group, uint32_t lane)
 {
@@ -16,14 +16,15 @@ static bool is_open(const sgi_horizons *horizons, uint32_t bin, uint32_t lane)
 }
 
 /* The whole group decides, since one sample's bins may all miss a slit that another's find. */
-static void find_outlined(sgi_precompute *work, uint32_t index)
+static void find_skylined(sgi_precompute *work, uint32_t index)
 {
     enum { OPEN = 1, CLOSED = 2 };
     uint8_t seen[SGI_HORIZON_BINS] = {0};
     for (uint32_t bin = 0; bin < SGI_HORIZON_BINS; bin++) {
-        vec3s direction = sgi_outline_direction(bin, 0, 0);
+        vec3s direction = sgi_skyline_direction(bin, 0, 0);
         for (uint32_t lane = 0; lane < SGI_BATCH && lane_cell(work, index, lane); lane++)
-            if (glms_vec3_dot(direction, lane_cell(work, index, lane)->face_normal) >= SGI_LOWEST_BIN)
+            if (glms_vec3_dot(direction, lane_cell(work, index, lane)->face_normal) >=
+                SGI_LOWEST_BIN)
                 seen[bin] |= is_open(&work->out->horizons.at[index], bin, lane) ? OPEN : CLOSED;
     }
     for (uint32_t bin = 0; bin < SGI_HORIZON_BINS - SGI_HORIZON_SIDE; bin++) {
@@ -31,7 +32,7 @@ static void find_outlined(sgi_precompute *work, uint32_t index)
         for (uint32_t corner = 0; corner < 4 && (bin + 1) % SGI_HORIZON_SIDE; corner++)
             both |= seen[sgi_horizon_corner(bin, corner)];
         if (both == (OPEN | CLOSED))
-            work->out->groups.at[index].outlined[bin / 32] |= 1u << bin % 32;
+            work->out->groups.at[index].skylined[bin / 32] |= 1u << bin % 32;
     }
 }
 
@@ -40,7 +41,7 @@ static uint16_t trace_point(const sgi_precompute *work, uint32_t group, vec3s di
     uint32_t open = 0;
     for (uint32_t lane = 0; lane < SGI_BATCH && lane_cell(work, group, lane); lane++) {
         const sgi_cell *cell = lane_cell(work, group, lane);
-        if (glms_vec3_dot(direction, cell->face_normal) >= SGI_LOWEST_BIN / SGI_OUTLINE_STEPS &&
+        if (glms_vec3_dot(direction, cell->face_normal) >= SGI_LOWEST_BIN / SGI_SKYLINE_STEPS &&
             !sgi_tracer_shadowed(work->tracer, cell->position,
                                  sgi_above_plane(direction, cell->face_normal), INFINITY))
             open |= 1u << lane;
@@ -51,34 +52,34 @@ static uint16_t trace_point(const sgi_precompute *work, uint32_t group, vec3s di
 static void trace_group(sgi_precompute *work, uint32_t index)
 {
     const sgi_sample_group *group = &work->out->groups.at[index];
-    uint32_t next = group->first_outline;
+    uint32_t next = group->first_skyline;
     int32_t known[FINE_SIDE][FINE_SIDE]; /* neighbouring cells share their edges */
     memset(known, UNKNOWN, sizeof known);
     for (uint32_t bin = 0; bin < SGI_HORIZON_BINS; bin++) {
-        if (!sgi_has_outline(group, bin))
+        if (!sgi_has_skyline(group, bin))
             continue;
-        sgi_outline *outline = &work->out->outlines.at[next++];
-        for (uint32_t row = 0; row < SGI_OUTLINE_SIDE; row++)
-            for (uint32_t column = 0; column < SGI_OUTLINE_SIDE; column++) {
-                int32_t *open = &known[bin / SGI_HORIZON_SIDE * SGI_OUTLINE_STEPS + row]
-                                      [bin % SGI_HORIZON_SIDE * SGI_OUTLINE_STEPS + column];
+        sgi_skyline *skyline = &work->out->skylines.at[next++];
+        for (uint32_t row = 0; row < SGI_SKYLINE_SIDE; row++)
+            for (uint32_t column = 0; column < SGI_SKYLINE_SIDE; column++) {
+                int32_t *open = &known[bin / SGI_HORIZON_SIDE * SGI_SKYLINE_STEPS + row]
+                                      [bin % SGI_HORIZON_SIDE * SGI_SKYLINE_STEPS + column];
                 if (*open == UNKNOWN)
-                    *open = trace_point(work, index, sgi_outline_direction(bin, row, column));
-                outline->open[row][column] = (uint16_t)*open;
+                    *open = trace_point(work, index, sgi_skyline_direction(bin, row, column));
+                skyline->open[row][column] = (uint16_t)*open;
             }
     }
 }
 
-sgi_result sgi_trace_outlines(sgi_precompute *work, float share)
+sgi_result sgi_trace_skylines(sgi_precompute *work, float share)
 {
     sgi_transport *out = work->out;
-    SGI_TRY(sgi_for_each(work, 0.0f, out->groups.count, 256, find_outlined));
+    SGI_TRY(sgi_for_each(work, 0.0f, out->groups.count, 256, find_skylined));
     uint32_t count = 0;
     for (sgi_sample_group *g = out->groups.at; g < out->groups.at + out->groups.count; g++) {
-        g->first_outline = count;
-        count += sgi_outlines_before(g, SGI_HORIZON_BINS - 1);
+        g->first_skyline = count;
+        count += sgi_skylines_before(g, SGI_HORIZON_BINS - 1);
     }
-    if (!SGI_RESIZE(&work->baking->level->heap, out->outlines, count))
+    if (!SGI_RESIZE(&work->baking->level->heap, out->skylines, count))
         return SGI_OUT_OF_MEMORY(work->baking->error);
     return sgi_for_each(work, share, out->groups.count, 4, trace_group);
 }
