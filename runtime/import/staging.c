@@ -253,8 +253,8 @@ static vec3s sun_for_inside(const sgi_voxels *voxels, const view *camera)
     vec3s points[PICTURE * PICTURE];
     int count = 0;
     for (int pixel = 0; pixel < PICTURE * PICTURE; pixel++) {
-        vec3s ray = sgi_v3_step(camera->direction, across(camera->direction, pixel), 0.7f);
-        ray.y = ray.y / 2 - 0.2f; /* mostly the floor */
+        vec3s ray = sgi_v3_step(camera->direction, across(camera->direction, pixel), 0.4f);
+        ray.y = ray.y / 2 - 0.3f; /* at the floor */
         ray = glms_vec3_normalize(ray);
         float distance;
         if (sgi_voxels_look(voxels, camera->position, ray, &distance) != SGI_SEES_NOTHING)
