@@ -15,7 +15,6 @@ typedef struct sgi_lookup {
     vec2s own;            /* for the surface nearest that */
     vec2s target;         /* what that should be, to stay clear of walls */
     bool straddles;       /* its footprint is in several realtime charts, so no shift suits it */
-    bool enclosed;        /* some face is near it */
 } sgi_lookup;
 
 typedef struct sgi_detailing {

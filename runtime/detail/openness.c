@@ -8,7 +8,7 @@
 #define REACH 2.0f
 
 static const uint32_t RAYS[] = {
-    [SGI_QUALITY_DEFAULT] = 16, [SGI_QUALITY_PREVIEW] = 4, [SGI_QUALITY_HIGH] = 64};
+    [SGI_QUALITY_DEFAULT] = 16, [SGI_QUALITY_PREVIEW] = 8, [SGI_QUALITY_HIGH] = 64};
 enum { DENOISE_PASSES = 2 };
 
 /* One ray from every texel finds out, with those of its neighbours this far round, whether anything
@@ -86,9 +86,8 @@ static void spread(void *context, uint32_t texel, const sgi_page *page)
 static void measure(void *context, uint32_t texel, const sgi_page *page)
 {
     const measuring *m = context;
-    sgi_lookup *lookup = &m->work->lookups[texel];
-    lookup->enclosed = lookup->page && m->found[texel];
-    if (lookup->enclosed && !(m->work->surfels.at[texel].flags & SGI_SURFEL_BURIED))
+    if (m->work->lookups[texel].page && m->found[texel] &&
+        !(m->work->surfels.at[texel].flags & SGI_SURFEL_BURIED))
         cast_rays(m->work, texel, page, RAYS[m->work->baking->desc.quality]);
 }
 

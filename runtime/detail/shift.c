@@ -9,13 +9,22 @@
 #define DETOUR 0.75f
 /* A way round the side rises a little, to clear the surface itself. */
 #define SIDE_LIFT 0.3f
+/* Where the surface has turned by 60 degrees, it is its own body that lies between two points. */
+#define TURNED_COSINE 0.5f
+
+typedef struct shifting {
+    const sgi_detailing *work;
+    /* One a realtime texel: whether it is buried, or some face crosses its footprint. */
+    bool *crossed;
+} shifting;
 
 static bool is_walled_off(const sgi_tracer *tracer, const sgi_surfel *from, float size,
                           const sgi_texel_site *site)
 {
     if (site->renderer == SGI_NONE)
         return true;
-    if (!sgi_tracer_parted(tracer, from->origin, site->position))
+    if ((site->valid && glms_vec3_dot(from->normal, site->normal) < TURNED_COSINE) ||
+        !sgi_tracer_parted(tracer, from->origin, site->position))
         return false;
     vec3s middle = glms_vec3_center(from->origin, site->position);
     vec3s up = sgi_unit_or(glms_vec3_add(from->face_normal, site->normal), from->face_normal);
@@ -58,16 +67,19 @@ static vec2s retract(const float weights[4], uint32_t blocked)
 static void avoid_walls(void *context, uint32_t texel, const sgi_page *page)
 {
     (void)page;
-    const sgi_detailing *work = context;
+    const shifting *s = context;
+    const sgi_detailing *work = s->work;
     const sgi_surfel *surfel = &work->surfels.at[texel];
     sgi_lookup *lookup = &work->lookups[texel];
-    if (!lookup->enclosed || lookup->straddles || surfel->flags & SGI_SURFEL_BURIED)
+    if (!lookup->page || lookup->straddles || surfel->flags & SGI_SURFEL_BURIED)
         return;
     sgi_fetch fetch = sgi_fetch_at(lookup->page, lookup->own);
     uint32_t blocked = 0;
     for (uint32_t i = 0; i < 4; i++)
-        if (fetch.weights[i] == 0.0f || is_walled_off(work->baking->tracer, surfel, lookup->size,
-                                                      &work->baking->texel_sites[fetch.texels[i]]))
+        if (fetch.weights[i] == 0.0f ||
+            (s->crossed[fetch.texels[i]] &&
+             is_walled_off(work->baking->tracer, surfel, lookup->size,
+                           &work->baking->texel_sites[fetch.texels[i]])))
             blocked |= 1u << i;
     if (blocked != 0 && blocked != 15)
         lookup->target = glms_vec2_add(fetch.first, retract(fetch.weights, blocked));
@@ -75,5 +87,20 @@ static void avoid_walls(void *context, uint32_t texel, const sgi_page *page)
 
 sgi_result sgi_detail_avoid_walls(sgi_detailing *work, float share)
 {
-    return sgi_surfels_visit(&work->surfels, share, avoid_walls, work);
+    sgi_baking *baking = work->baking;
+    const sgi_realtime_layout *realtime = &baking->level->realtime;
+    shifting s = {work, SGI_NEW(&baking->scratch, bool,
+                                sgi_pages_texels(realtime->pages.at, realtime->pages.count))};
+    if (!s.crossed)
+        return SGI_OUT_OF_MEMORY(baking->error);
+    for (uint32_t texel = 0; texel < work->surfels.coverage.texel_count; texel++) {
+        const sgi_lookup *lookup = &work->lookups[texel];
+        if (!lookup->page)
+            continue;
+        sgi_fetch fetch = sgi_fetch_at(lookup->page, lookup->own);
+        for (int i = 0; i < 4; i++)
+            s.crossed[fetch.texels[i]] |= work->surfels.at[texel].flags & SGI_SURFEL_CROWDED ||
+                                          !baking->texel_sites[fetch.texels[i]].valid;
+    }
+    return sgi_surfels_visit(&work->surfels, share, avoid_walls, &s);
 }

@@ -263,7 +263,9 @@ static void claim_side(const sgi_level *level, bool realtime, uint32_t renderer,
     require(sets);
     for (uint32_t t = 0; t < triangles; t++) {
         placed p = place(level, realtime, renderer, t, back);
-        bool has_area = !glms_vec3_eqv(p.world[0], p.world[2]);
+        bool has_area = true;
+        for (int i = 0; i < 3; i++)
+            has_area &= !glms_vec3_eqv(p.world[i], p.world[(i + 1) % 3]);
         if (has_area && is_drawn(level, renderer, t, back))
             claim_texels(&pages_of(level, realtime)[p.page], &p, first_id + t, owners, sets,
                          first_id);

@@ -25,17 +25,17 @@ static vec3s ring(float u, float v)
 static soup *random_soup(sgi_random *random)
 {
     soup *s = soup_new();
-    if (sgi_random_below(random, 2))
-        soup_sheet(s, sgi_random_below(random, 2) ? dunes : ring, 3 + sgi_random_below(random, 14),
-                   3 + sgi_random_below(random, 10));
+    uint32_t bits = sgi_random_bits(random);
+    if (bits & 1)
+        soup_sheet(s, bits & 2 ? dunes : ring, 3 + (bits >> 8) % 14, 3 + (bits >> 16) % 10);
     for (uint32_t i = sgi_random_below(random, 30) + 2; i > 0; i--) {
         float size = powf(0.01f, sgi_random_unit(random));
         vec3s at = random_vector(random, -1.0f, 1.0f);
+        vec3s second = glms_vec3_add(at, random_vector(random, -size, size));
         if (i % 2)
             soup_box(s, at, random_vector(random, 0.05f * size, size));
         else
-            soup_triangle(s, at, glms_vec3_add(at, random_vector(random, -size, size)),
-                          glms_vec3_add(at, random_vector(random, -size, size)));
+            soup_triangle(s, at, second, glms_vec3_add(at, random_vector(random, -size, size)));
         const vec3s *old = s->positions + 3 * sgi_random_below(random, s->corners / 3);
         vec3s thirds[] = {old[2], old[0], at};
         soup_triangle(s, old[0], old[1], thirds[i % 3]);
@@ -89,6 +89,30 @@ static void no_two_charts_share_a_texel(void **state)
         assert_near(used_texels(level->realtime.pages.at, level->realtime.pages.count), realtime,
                     0.01 * realtime);
         sgi_level_destroy(level);
+    }
+}
+
+static void extreme_scales_are_laid_out_or_refused(void **state)
+{
+    (void)state;
+    static const vec3s scales[] = {{{1e-20f, 1e-20f, 1e-20f}}, {{1e-7f, 1e-7f, 1e-7f}},
+                                   {{1.0f, 0.0f, 1.0f}},       {{1.0f, 0.0f, 0.0f}},
+                                   {{1e8f, 1e-9f, 1e-9f}},     {{1e8f, 1e8f, 1e8f}}};
+    for (uint32_t i = 0; i < 2 * SGI_COUNT_OF(scales); i++) {
+        sgi_scene *scene = test_scene(NULL);
+        uint32_t mesh = soup_add(scene, random_soup(&(sgi_random){i}));
+        add_instance(scene, mesh, scales[i / 2], (sgi_renderer){0}, NULL);
+        if (i % 2)
+            add_instance(scene, mesh, GLMS_VEC3_ONE, (sgi_renderer){0}, NULL);
+        uv_run run = {0};
+        sgi_result result = run_uv_steps(scene, &run);
+        assert_true(result == SGI_OK || (result == SGI_ERROR_LIMIT && scales[i / 2].x > 1.0f));
+        for (uint32_t side = 0; run.level && side < 2; side++) {
+            placed p = place(run.level, side, 0, 0, false);
+            assert_true(isfinite(placed_area(&p)));
+        }
+        sgi_level_destroy(run.level);
+        sgi_scene_destroy(scene);
     }
 }
 
@@ -197,6 +221,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_two_charts_share_a_texel),
         cmocka_unit_test(vertices_are_split_and_triangles_keep_their_order),
+        cmocka_unit_test(extreme_scales_are_laid_out_or_refused),
         cmocka_unit_test(threads_change_nothing),
         cmocka_unit_test(any_allocation_may_fail),
     };
