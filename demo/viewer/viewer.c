@@ -206,7 +206,7 @@ static void wait_for_next_frame(viewer *v, double work)
     SDL_Delay((uint32_t)((v->next_frame - now) * 1000));
     if (v->world && leaves_cpu_to_bake(v))
         SDL_WaitEventTimeout(NULL,
-                             (int)(SDL_clamp(work / IDLE_SHARE, IDLE_FRAME_SECONDS, 1) * 1000));
+                             (int)(SDL_clamp(work / IDLE_SHARE, IDLE_FRAME_SECONDS, 2) * 1000));
 }
 
 static sgi_result draw_frame(viewer *v, float elapsed, frame_time *time, sgi_error *error)
