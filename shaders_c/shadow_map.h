@@ -7,11 +7,19 @@
 
 #include "shaders_c/shadow_filter.h"
 
+#include <float.h>
+
 /* For filtering, a point is lifted off its surface, and slid along it toward the camera, which
  * takes it out of corners on the right side of the wall. Both are in the texels that its pixel
  * would like, so they shrink with the pixel, and neighbouring levels agree on them. */
 #define SHADOW_LIFT 0.3f
-#define SHADOW_APPROACH 1.5f
+#define SHADOW_SLIDE 1.4f
+
+/* Within about this sine of seeing a surface head on, there is no one way to slide. */
+#define SHADOW_HEAD_ON 0.2f
+
+/* Against a cell, it moves straight toward the camera, off the plane of a wall that it touches. */
+#define SHADOW_CELL_APPROACH 0.3f
 
 /* In the same texels, the farthest from a point that a caster can matter. */
 #define SHADOW_REACH 6.0f
@@ -37,7 +45,7 @@ VINLINE vfloat major_distance(vvec3 a)
 VINLINE vfloat shadow_map_level(const sgi_shadow_reader *reader, uint32_t light, vvec3 position)
 {
     const sgi_shadow_map *map = &reader->maps[light];
-    float angle = reader->texel_angle;
+    float angle = map->texel_angle;
     vfloat level = 0.5f * vlog2_rough(vdot3(position, position) * (angle * angle));
     if (!map->placement.directional)
         level -= vlog2_rough(major_distance(vsub3(position, vsplat3(map->from_eye))));
@@ -107,17 +115,21 @@ VINLINE const sgi_shadow_site *next_site(sgi_shadow_reader *reader, uint32_t lig
 }
 
 /* Whether the way to the light passes near one of the map's few casters. */
-VINLINE vint passes_caster(const sgi_shadow_reader *reader, const sgi_shadow_map *map,
-                           vvec3 position)
+VINLINE vint passes_caster(const sgi_shadow_map *map, vvec3 position)
 {
-    vvec3 toward = map->placement.directional
-                       ? vsplat3(map->axes[2])
-                       : vnormalize3(vsub3(vsplat3(map->from_eye), position));
+    vvec3 toward = vsplat3(map->axes[2]);
+    vfloat length = vsplat(FLT_MAX), nearest = vsplat(1.0f);
+    if (!map->placement.directional) {
+        vvec3 way = vsub3(vsplat3(map->from_eye), position);
+        toward = vnormalize3(way);
+        length = vdot3(way, toward);
+    }
     vfloat margin = (vabs(position.x) + vabs(position.y) + vabs(position.z)) *
-                    (SHADOW_REACH * reader->texel_angle);
-    vfloat nearest = vsplat(1.0f);
+                    (SHADOW_REACH * map->texel_angle);
     for (uint32_t i = 0; i < map->ball_count; i++) {
-        vvec3 miss = vcross3(vsub3(vsplat3(map->balls[i].v), position), toward);
+        vvec3 centre = vsub3(vsplat3(map->balls[i].v), position);
+        vvec3 miss =
+            vstep3(centre, toward, -vmin(vmax(vdot3(centre, toward), vsplat(0.0f)), length));
         vfloat radius = map->balls[i].v[3] + margin;
         nearest = vmin(nearest, vdot3(miss, miss) - radius * radius);
     }
@@ -134,12 +146,14 @@ typedef struct shadow_verdict {
 VINLINE shadow_verdict judge_by_cells(sgi_shadow_reader *reader, uint32_t light,
                                       const vvec3 *position, uint32_t waiting)
 {
+    const sgi_shadow_map *map = &reader->maps[light];
+    float nearer = 1.0f - SHADOW_CELL_APPROACH * map->texel_angle;
     shadow_verdict verdict = {0};
     const sgi_shadow_site *site = sgi_shadow_last_site(reader, light);
     for (uint32_t tried = 0;;) {
         /* Placed in the site's level, they need not wait for their own to be known. */
         vint guess = vsplat_int(site->base.level);
-        shadow_place place = place_in_map(&reader->maps[light], *position, guess);
+        shadow_place place = place_in_map(map, vscale3(*position, vsplat(nearer)), guess);
         page_place at = place_in_page(site, &place);
         vint level = vto_int(vfloor(shadow_map_level(reader, light, *position)));
         uint32_t here = waiting & vbits(at.here & (level == guess));
@@ -206,9 +220,11 @@ static __attribute__((noinline)) vfloat filter_levels(sgi_shadow_reader *reader,
     vfloat lift = SHADOW_LIFT * (1.0f + wanted - whole) * vpower_of_two(level);
     if (!map->placement.directional)
         lift *= major_distance(vsub3(*position, vsplat3(map->from_eye)));
-    float approach = SHADOW_APPROACH * reader->texel_angle;
-    vvec3 lifted = vstep3(vscale3(*position, vsplat(1.0f - approach)), *normal,
-                          lift + approach * vdot3(*position, *normal));
+    vvec3 away = vstep3(*position, *normal, -vdot3(*position, *normal)); /* along the surface */
+    vfloat square = vdot3(*position, *position);
+    vfloat slide = vrsqrt_rough(vdot3(away, away) / square + SHADOW_HEAD_ON * SHADOW_HEAD_ON) *
+                   (SHADOW_SLIDE * map->texel_angle);
+    vvec3 lifted = vstep3(vstep3(*position, away, -slide), *normal, lift);
 
     vfloat fade = (wanted - whole - 1.0f) * (1.0f / SHADOW_LEVEL_FADE) + 1.0f;
     vfloat visibility = vsplat(1.0f), weight = vsplat(1.0f);
@@ -230,7 +246,7 @@ VINLINE vfloat shadow_map_visibility(sgi_shadow_reader *reader, uint32_t light,
                                      const vvec3 *position, const vvec3 *normal, vint active)
 {
     if (reader->maps[light].ball_count > 0) {
-        active &= passes_caster(reader, &reader->maps[light], *position);
+        active &= passes_caster(&reader->maps[light], *position);
         if (!vany(active))
             return vsplat(1.0f);
     }

@@ -36,6 +36,7 @@ typedef struct sgi_shadow_map {
     sgi_float4 balls[SGI_MAP_BALLS];
     float axes[3][3];  /* directional: the map's x and y, and the way to the light */
     float from_eye[3]; /* not directional: its position less the camera's */
+    float texel_angle; /* the widest that a texel should be, over its distance from the camera */
     float stray;       /* the weight of a texel that has neither a caster nor the surface in it */
     float finest, coarsest; /* levels */
 } sgi_shadow_map;
@@ -51,7 +52,6 @@ typedef struct sgi_shadow_site {
 
 struct sgi_shadow_reader {
     _Alignas(64) const sgi_shadow_map *maps;
-    float texel_angle; /* the widest that a texel should be, over its distance from the camera */
     /* Caches by hash: each light's last site, sites with no page, and sites with one. */
     const sgi_shadow_site *last[SGI_READER_LIGHTS];
     sgi_shadow_site levels[SGI_READER_LEVELS];
@@ -70,6 +70,7 @@ struct sgi_shadows {
     uint64_t stamps;
     sgi_page_cache cache;
     float eye[3];
+    float focal;        /* pixels */
     double depth_range; /* texels: no pixel is this far from the camera in its own level */
     uint32_t workers;
     sgi_shadow_reader *readers;

@@ -11,8 +11,8 @@ enum { WINDOW = SGI_PAGE_CELL + 2 * SGI_PAGE_BORDER };
 /* In texels: how far under every texel a point is surely in shadow, and the rounding within which
  * it is on the plane, toward the light and across it. */
 #define FLOOR_MARGIN 1.0f
-#define CEILING_MARGIN 0.1f
-#define SLOPE_MARGIN 0.02f
+#define CEILING_MARGIN 0.02f
+#define SLOPE_MARGIN 0.005f
 
 /* A steeper plane is more likely a step than a surface. */
 #define STEEPEST 32.0f

@@ -24,9 +24,9 @@
 #define FINEST_LEVEL (-40.0f)
 #define LEVELS_BELOW_EYE 36.0f
 
-/* Pages reserved for each tile of the frame. A view down a street needs about four a tile for a
- * sun, and twice that where things move; lamps need fewer. */
-enum { BASE_PAGES = 6, PAGES_A_LIGHT = 2, LEAST_TILES = 48 };
+/* Pages reserved for each tile of the frame: about twice what a sun needs out of doors, since the
+ * last frame's pages are kept too, and what a lamp needs. */
+enum { BASE_PAGES = 5, PAGES_A_LIGHT = 1, LEAST_TILES = 48 };
 
 sgi_shadows *sgi_shadows_new(sgi_heap *heap, const sgi_raster *raster, uint32_t workers)
 {
@@ -114,6 +114,7 @@ static void place_map(sgi_shadows *shadows, const sgi_light *light, sgi_mixed_mo
     else if (!map->stamp || !same_placement(&map->placement, &placement))
         map->stamp = ++shadows->stamps;
     map->placement = placement;
+    map->texel_angle = TEXEL_PIXELS / shadows->focal;
     map->stray = placement.has_static ? STRAY_WEIGHT : 1.0f; /* or most surfaces are not in it */
 
     vec3s eye = sgi_v3(shadows->eye);
@@ -172,6 +173,9 @@ sgi_result sgi_shadows_begin(sgi_shadows *shadows, const sgi_runtime *runtime,
     if (!SGI_RESIZE(shadows->heap, shadows->maps, runtime->lights.count))
         return SGI_OUT_OF_MEMORY(error);
     memcpy(shadows->eye, viewpoint->eye, sizeof shadows->eye);
+    shadows->focal = glm_clamp(fminf(SHORT_FOCAL, GREATEST_ENLARGEMENT * viewpoint->focal),
+                               fminf(viewpoint->focal, LONGEST_FOCAL), LONGEST_FOCAL);
+    shadows->depth_range = ldexp(1, ilogbf(fmaxf(shadows->focal, SHORT_FOCAL)) + 3);
     uint32_t lights = 0;
     for (uint32_t i = 0; i < runtime->lights.count; i++) {
         const sgi_light_slot *slot = &runtime->lights.at[i];
@@ -185,14 +189,10 @@ sgi_result sgi_shadows_begin(sgi_shadows *shadows, const sgi_runtime *runtime,
         return SGI_OUT_OF_MEMORY(error);
     retire_stale_pages(shadows);
 
-    float focal = glm_clamp(fminf(SHORT_FOCAL, GREATEST_ENLARGEMENT * viewpoint->focal),
-                            fminf(viewpoint->focal, LONGEST_FOCAL), LONGEST_FOCAL);
-    shadows->depth_range = ldexp(1, ilogbf(fmaxf(focal, SHORT_FOCAL)) + 3);
     for (uint32_t i = 0; i < shadows->workers; i++) {
         sgi_shadow_reader *reader = &shadows->readers[i];
         reader->shadows = shadows;
         reader->maps = shadows->maps.at;
-        reader->texel_angle = TEXEL_PIXELS / focal;
         reader->stats = (sgi_shadow_stats){0};
         sgi_shadow_reader_forget(reader, NULL);
     }

@@ -133,6 +133,23 @@ static void a_thin_wall_has_no_gap_at_its_foot(void **state)
     }
 }
 
+/* From the light, this corner is the room's outline, with open air beside it. */
+static void light_does_not_turn_the_corner_of_a_thin_room(void **state)
+{
+    (void)state;
+    for (sgi_light_type type = SGI_LIGHT_DIRECTIONAL; type <= SGI_LIGHT_POINT; type++) {
+        bench b;
+        open_bench(&b, SGI_ISA_BEST,
+                   (sgi_light){.type = type, .position = {-5, 3, 4}, .direction = {5, -3, -4}});
+        add_quad(&b, V(0, 0, 5), V(0, 9, 0), V(0, 0, 5), (test_soup){0});
+        add_quad(&b, V(5, 0, 0), V(0, 9, 0), V(5, 0, 0), (test_soup){0});
+        begin(&b, V(1, 0, 3));
+        for (int i = 0; i < 200; i++)
+            assert_near(sample(&b, 0, V(1e-4f, 0.003f * (float)i, 0), V(0, 0, 1)), 0, 0.02);
+        test_rig_free(b.rig);
+    }
+}
+
 /* The camera backs away through five levels, past points across the edge of a shadow. */
 static void a_moving_camera_causes_no_shimmer_and_no_step(void **state)
 {
@@ -307,6 +324,7 @@ int main(void)
         cmocka_unit_test(shadows_fall_in_place_without_acne_at_any_scale),
         cmocka_unit_test(a_ball_does_not_shadow_its_lit_side),
         cmocka_unit_test(a_thin_wall_has_no_gap_at_its_foot),
+        cmocka_unit_test(light_does_not_turn_the_corner_of_a_thin_room),
         cmocka_unit_test(a_moving_camera_causes_no_shimmer_and_no_step),
         cmocka_unit_test(static_casters_stay_out_of_a_mixed_map_where_they_are_baked),
         cmocka_unit_test(any_number_of_dynamic_casters_cast_whole_shadows),
