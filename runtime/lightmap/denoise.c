@@ -5,6 +5,10 @@
 /* A difference counts as an edge once its square is about this many times its variance. */
 static const float EDGE_VARIANCES = 4.0f;
 
+/* The first passes allow this many times more. A texel whose rays all missed a window reports no
+ * variance, and once its neighbours were smooth it would stand as an edge for good. */
+static const float EARLY_TOLERANCE[] = {8.0f, 2.0f};
+
 /* A neighbour's weight falls to 1/e where one minus the cosine between the normals is the inverse
  * of this: at 14 degrees. */
 static const float NORMAL_SHARPNESS = 32.0f;
@@ -19,6 +23,7 @@ typedef struct denoise_pass {
     const uint8_t *reaches; /* bits of the neighbours at `step` that no wall or border cuts off */
     uint8_t *next_reaches;  /* the same at twice the step */
     int step;
+    float edge_variances;
 } denoise_pass;
 
 /* Close to exp(-x), and 0 from x = 4. */
@@ -33,7 +38,7 @@ static float likeness(const denoise_pass *pass, uint32_t a, uint32_t b)
     float difference = sgi_value_luminance(&pass->from[a]) - sgi_value_luminance(&pass->from[b]);
     float variance = pass->from[a].v[SGI_VALUE_VARIANCE] + pass->from[b].v[SGI_VALUE_VARIANCE];
     float bend = 1.0f - glms_vec3_dot(pass->surfels[a].normal, pass->surfels[b].normal);
-    return falloff(difference * difference / (EDGE_VARIANCES * variance + FLT_MIN) +
+    return falloff(difference * difference / (pass->edge_variances * variance + FLT_MIN) +
                    NORMAL_SHARPNESS * bend);
 }
 
@@ -73,7 +78,10 @@ sgi_result sgi_image_denoise(const sgi_surfels *surfels, sgi_value *image, int p
         reaches[0][texel] = surfels->at[texel].joined;
     for (int i = 0; i < passes; i++) {
         denoise_pass pass = {surfels->at,    images[i % 2],        images[(i + 1) % 2],
-                             reaches[i % 2], reaches[(i + 1) % 2], 1 << i};
+                             reaches[i % 2], reaches[(i + 1) % 2], 1 << i,
+                             EDGE_VARIANCES};
+        if (i < (int)SGI_COUNT_OF(EARLY_TOLERANCE))
+            pass.edge_variances *= EARLY_TOLERANCE[i];
         SGI_TRY(sgi_surfels_visit(surfels, share / (float)passes, filter_texel, &pass));
     }
     if (passes % 2)

@@ -13,6 +13,12 @@ enum { MOVE_BISECTIONS = 3 };
 /* Over a crease sharper than this, about 60 degrees, the detour gets no higher. */
 static const float SHARPEST_CREASE = 0.5f;
 
+/* A cavity is cramped if all rays but one end within this many texels, and metres. Trim and
+ * furniture are often open at the back, so that their insides count as visible; their darkness must
+ * not draw a line round them. */
+static const float CRAMPED_TEXELS = 8.0f, CRAMPED_METRES = 0.3f;
+enum { CRAMPED_RAYS = 16 };
+
 enum { TEXELS_PER_JOB = 2048 };
 
 typedef struct visit_work {
@@ -96,6 +102,18 @@ static sighting look_toward(const sgi_tracer *tracer, const sgi_surfel *from, co
 
 /* ---- Placing ---- */
 
+static bool is_cramped(const sgi_tracer *tracer, const sgi_surfel *surfel)
+{
+    sgi_axes axes = sgi_axes_about(surfel->face_normal);
+    float reach = glm_min(CRAMPED_TEXELS * surfel->size, CRAMPED_METRES);
+    int escapes = 0;
+    for (uint32_t i = 0; i < CRAMPED_RAYS && escapes < 2; i++) {
+        vec3s direction = sgi_cosine_direction(&axes, axes.normal, sgi_sobol(i, 1));
+        escapes += !sgi_tracer_blocked(tracer, surfel->origin, direction, reach);
+    }
+    return escapes < 2;
+}
+
 /* Rays to the footprint's corners meet any straight wall that crosses it. */
 static uint8_t survey(const sgi_tracer *tracer, const sgi_surfel *surfel, const vec3s steps[2])
 {
@@ -110,7 +128,7 @@ static uint8_t survey(const sgi_tracer *tracer, const sgi_surfel *surfel, const 
             return SGI_SURFEL_CROWDED | SGI_SURFEL_BURIED;
         flags |= seen == SEES_FACE ? SGI_SURFEL_CROWDED : 0;
     }
-    return flags;
+    return flags && is_cramped(tracer, surfel) ? flags | SGI_SURFEL_CRAMPED : flags;
 }
 
 /* Whether the surface nearest `offset` is outside whatever buries `buried`. */
@@ -122,8 +140,12 @@ static bool find_way_out(const sgi_surfels *surfels, uint32_t texel, const sgi_s
     sgi_coverage_nearest(&surfels->coverage, texel, offset, &sample);
     sgi_surfel place = sgi_surfel_at(tracer, &sample, buried->size);
     bool is_covered = buried->flags & SGI_SURFEL_COVERED;
-    if (!is_covered && look_toward(tracer, buried, &place) != SEES_INSIDE)
+    if (buried->flags & SGI_SURFEL_CRAMPED) {
+        if (look_toward(tracer, buried, &place) == SEES_NOTHING || is_cramped(tracer, &place))
+            return false;
+    } else if (!is_covered && look_toward(tracer, buried, &place) != SEES_INSIDE) {
         return false;
+    }
     if (sgi_surfel_is_covered(tracer, &place) || look_toward(tracer, &place, buried) == SEES_INSIDE)
         return false;
     /* Under a sloping face, there is headroom deeper inside too. */
@@ -171,7 +193,7 @@ static void place_surfel(void *context, uint32_t texel, const sgi_page *page)
     sgi_surfel *surfel = &surfels->at[texel];
     *surfel = sgi_surfel_at(tracer, &sample, size);
     surfel->flags = survey(tracer, surfel, steps);
-    if (surfel->flags & SGI_SURFEL_BURIED)
+    if (surfel->flags & (SGI_SURFEL_BURIED | SGI_SURFEL_CRAMPED))
         dig_out(surfels, texel);
 }
 
@@ -181,7 +203,7 @@ static void place_surfel(void *context, uint32_t texel, const sgi_page *page)
 static bool is_foreign(const sgi_tracer *tracer, const sgi_surfel *self, const sgi_surfel *other,
                        int neighbor)
 {
-    if (other->flags & SGI_SURFEL_BURIED)
+    if (other->flags & (SGI_SURFEL_BURIED | SGI_SURFEL_CRAMPED))
         return false;
     float x = SGI_NEIGHBOR_X[neighbor] + other->offset.x;
     float y = SGI_NEIGHBOR_Y[neighbor] + other->offset.y;
@@ -191,7 +213,10 @@ static bool is_foreign(const sgi_tracer *tracer, const sgi_surfel *self, const s
         glm_max(fabsf(x), fabsf(y)) > 1.0f && look_toward(tracer, self, other) != SEES_INSIDE)
         return false;
     sighting seen = look_toward(tracer, other, self);
-    return seen == SEES_FACE || (seen == SEES_NOTHING && self->flags & SGI_SURFEL_COVERED);
+    /* A neighbour farther in may see no wall in its own footprint, and so is not marked. */
+    if (seen == SEES_FACE)
+        return other->flags & SGI_SURFEL_CROWDED || !is_cramped(tracer, other);
+    return seen == SEES_NOTHING && self->flags & SGI_SURFEL_COVERED;
 }
 
 static bool are_joined(const sgi_tracer *tracer, const sgi_surfel *a, const sgi_surfel *b)

@@ -8,7 +8,8 @@ enum {
     SGI_SURFEL_CROWDED = 1, /* another face comes within its footprint */
     SGI_SURFEL_MOVED = 2,   /* its centre is buried, and it lies at the nearest place that is not */
     SGI_SURFEL_BURIED = 4,  /* there is no such place */
-    SGI_SURFEL_COVERED = 8  /* it is buried under a face close above it */
+    SGI_SURFEL_COVERED = 8, /* it is buried under a face close above it */
+    SGI_SURFEL_CRAMPED = 16 /* it is in a cavity too small to look into */
 };
 
 /* A texel's eight neighbours, in order round it. Even ones share a side with it. */

@@ -128,7 +128,7 @@ static sgi_result rasterize_all(sgi_coverage *coverage, sgi_baking *baking)
     uint64_t total = 0;
     for (uint32_t face = coverage->faces.count; face-- > 0;) {
         if (face % FACES_PER_POLL == 0 && sgi_baking_cancelled(baking))
-            return SGI_FAIL(baking->error, SGI_ERROR_CANCELLED, "cancelled");
+            return SGI_FAIL(baking->error, SGI_ERROR_CANCELLED, "the bake was cancelled");
         total += rasterize(coverage, face);
         if (total >= UINT32_MAX)
             return SGI_FAIL(baking->error, SGI_ERROR_LIMIT, "too many faces overlap in a lightmap");
@@ -170,31 +170,12 @@ sgi_result sgi_coverage_build(sgi_coverage *coverage, sgi_baking *baking, sgi_at
     return SGI_OK;
 }
 
-void sgi_coverage_free(sgi_coverage *coverage, sgi_heap *heap)
-{
-    sgi_array_free(heap, &coverage->faces.raw);
-    sgi_free(heap, coverage->starts);
-    sgi_free(heap, coverage->lists);
-    sgi_free(heap, coverage->charts);
-    *coverage = (sgi_coverage){0};
-}
-
 sgi_texel_place sgi_coverage_place(const sgi_coverage *coverage, uint32_t texel)
 {
     const sgi_atlas_face *face = &coverage->faces.at[coverage->lists[coverage->starts[texel]]];
     const sgi_page *page = &coverage->pages[face->page];
     uint32_t index = texel - page->first_texel;
     return (sgi_texel_place){page, index % page->width, index / page->width};
-}
-
-uint32_t sgi_coverage_neighbor(const sgi_coverage *coverage, uint32_t texel, int dx, int dy)
-{
-    sgi_texel_place place = sgi_coverage_place(coverage, texel);
-    uint32_t x = place.x + (uint32_t)dx, y = place.y + (uint32_t)dy;
-    if (x >= place.page->width || y >= place.page->height)
-        return SGI_NONE;
-    uint32_t other = place.page->first_texel + y * place.page->width + x;
-    return coverage->charts[other] == coverage->charts[texel] ? other : SGI_NONE;
 }
 
 static vec2s texel_center(const sgi_coverage *coverage, uint32_t texel)
@@ -308,22 +289,6 @@ bool sgi_coverage_nearest(const sgi_coverage *coverage, uint32_t texel, vec2s of
         }
     }
     return true;
-}
-
-uint32_t sgi_coverage_samples(const sgi_coverage *coverage, uint32_t texel, uint32_t side,
-                              sgi_texel_sample *samples)
-{
-    uint32_t count = 0;
-    for (uint32_t row = 0; row < side; row++) {
-        for (uint32_t column = 0; column < side; column++) {
-            vec2s offset = {{(float)(2 * column + 1) / (float)side - 1.0f,
-                             (float)(2 * row + 1) / (float)side - 1.0f}};
-            /* Off the edges of its face, as a point on a chart's border must be. */
-            if (sgi_coverage_at(coverage, texel, offset, &samples[count]))
-                count += sgi_coverage_nearest(coverage, texel, offset, &samples[count]);
-        }
-    }
-    return count ? count : sgi_coverage_nearest(coverage, texel, glms_vec2_zero(), samples);
 }
 
 void sgi_coverage_steps(const sgi_coverage *coverage, const sgi_tracer *tracer, uint32_t face,

@@ -31,7 +31,6 @@ typedef struct sgi_coverage {
  * included. Needs the tracer. The arrays lie on `heap`. */
 sgi_result sgi_coverage_build(sgi_coverage *coverage, sgi_baking *baking, sgi_atlas_kind kind,
                               sgi_heap *heap);
-void sgi_coverage_free(sgi_coverage *coverage, sgi_heap *heap);
 
 static inline bool sgi_coverage_has(const sgi_coverage *coverage, uint32_t texel)
 {
@@ -45,9 +44,6 @@ typedef struct sgi_texel_place {
 
 /* Of a texel that is covered. */
 sgi_texel_place sgi_coverage_place(const sgi_coverage *coverage, uint32_t texel);
-
-/* The texel (dx, dy) away from a covered one if it is in the same chart, or SGI_NONE. */
-uint32_t sgi_coverage_neighbor(const sgi_coverage *coverage, uint32_t texel, int dx, int dy);
 
 typedef struct sgi_texel_sample {
     sgi_hit hit;
@@ -64,12 +60,6 @@ bool sgi_coverage_at(const sgi_coverage *coverage, uint32_t texel, vec2s offset,
  */
 bool sgi_coverage_nearest(const sgi_coverage *coverage, uint32_t texel, vec2s offset,
                           sgi_texel_sample *sample);
-
-/* The points of a `side` by `side` grid over the footprint that lie on the surface, or else the
- * nearest point to the centre. Returns their number, which is 0 only if the texel is not covered.
- */
-uint32_t sgi_coverage_samples(const sgi_coverage *coverage, uint32_t texel, uint32_t side,
-                              sgi_texel_sample *samples);
 
 /* The steps in the world for one texel in x and in y on a face. */
 void sgi_coverage_steps(const sgi_coverage *coverage, const sgi_tracer *tracer, uint32_t face,

@@ -12,6 +12,7 @@ enum { USED_AS_COLOR = 1, USED_AS_METALLIC = 2, USED_AS_MASK = 4 };
 typedef struct swatch_work {
     const sgi_level *level;
     sgi_heap *heap;
+    sgi_baking *baking;
     sgi_swatch *swatches;
     uint8_t *uses;
     sgi_result *results;
@@ -97,16 +98,17 @@ static void swatch_job(void *context, uint32_t image, uint32_t worker)
 {
     (void)worker;
     const swatch_work *work = context;
-    if (work->uses[image])
+    if (work->uses[image] && !(work->baking && sgi_baking_cancelled(work->baking)))
         work->results[image] = make_swatch(work, image, NULL);
 }
 
 sgi_result sgi_swatches_make(const sgi_level *level, sgi_heap *heap, sgi_jobs *jobs,
-                             sgi_swatch **swatches, sgi_error *error)
+                             sgi_baking *baking, sgi_swatch **swatches, sgi_error *error)
 {
     uint32_t count = level->appearance.images.count;
     swatch_work work = {.level = level,
                         .heap = heap,
+                        .baking = baking,
                         .swatches = SGI_NEW(heap, sgi_swatch, count),
                         .uses = SGI_NEW(heap, uint8_t, count),
                         .results = SGI_NEW(heap, sgi_result, count)};
@@ -116,6 +118,8 @@ sgi_result sgi_swatches_make(const sgi_level *level, sgi_heap *heap, sgi_jobs *j
         work.linear[i] = sgi_srgb_to_linear((float)i / 255.0f);
     find_uses(level, work.uses);
     sgi_jobs_run(jobs, count, swatch_job, &work);
+    SGI_REQUIRE(!baking || !sgi_baking_cancelled(baking), SGI_ERROR_CANCELLED,
+                "the bake was cancelled");
 
     /* Jobs cannot share one message, so the first image that failed is read again for it. */
     for (uint32_t image = 0; image < count; image++) {

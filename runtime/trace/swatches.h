@@ -3,9 +3,8 @@
 #ifndef SGI_TRACE_SWATCHES_H
 #define SGI_TRACE_SWATCHES_H
 
-#include "core/jobs.h"
+#include "bake/baking.h"
 #include "core/maths.h"
-#include "level/level.h"
 
 /* An array is NULL unless a material uses the image in that way. */
 typedef struct sgi_swatch {
@@ -16,9 +15,9 @@ typedef struct sgi_swatch {
     uint8_t *alpha;
 } sgi_swatch;
 
-/* One for each image. */
+/* One for each image. `baking`, which may be NULL, can cancel. */
 sgi_result sgi_swatches_make(const sgi_level *level, sgi_heap *heap, sgi_jobs *jobs,
-                             sgi_swatch **swatches, sgi_error *error);
+                             sgi_baking *baking, sgi_swatch **swatches, sgi_error *error);
 
 /* `uv` is the mesh's: these apply the texture's transform and wrapping. */
 vec3s sgi_swatch_color(const sgi_swatch *swatches, const sgi_texture *texture, vec2s uv);

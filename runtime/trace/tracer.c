@@ -49,7 +49,7 @@ static void place_renderer(sgi_tracer *tracer, const tracer_desc *desc, uint32_t
     const sgi_mesh_record *mesh = sgi_level_mesh_of(level, renderer);
     const sgi_body *body = desc->bodies ? &desc->bodies[renderer] : NULL;
     mat4s world = sgi_m4(body ? body->world : level->instances.at[renderer].world);
-    const sgi_float3 *local = body ? body->positions : SGI_VERTICES(geometry, mesh, positions);
+    const sgi_float3 *local = body ? body->positions : geometry->positions.at + mesh->positions;
     sgi_float3 *positions = tracer->positions + tracer->vertex_count;
     for (uint32_t v = 0; v < mesh->vertex_count; v++)
         sgi_v3_store(positions[v].v, sgi_m4_point(world, sgi_v3(local[v].v)));
@@ -174,7 +174,7 @@ static sgi_result embree_result(RTCDevice device, sgi_error *error)
 {
     enum RTCError code = rtcGetDeviceError(device);
     if (code == RTC_ERROR_CANCELLED)
-        return SGI_FAIL(error, SGI_ERROR_CANCELLED, "cancelled");
+        return SGI_FAIL(error, SGI_ERROR_CANCELLED, "the bake was cancelled");
     SGI_REQUIRE(device && code == RTC_ERROR_NONE, SGI_ERROR_MEMORY,
                 "Embree cannot build the scene (its error %d)", (int)code);
     return SGI_OK;
@@ -209,7 +209,8 @@ static sgi_result build(sgi_tracer *tracer, const tracer_desc *desc, sgi_error *
 {
     SGI_TRY(place_renderers(tracer, desc, error));
     SGI_TRY(group_faces(tracer, error));
-    SGI_TRY(sgi_swatches_make(desc->level, &tracer->heap, desc->jobs, &tracer->swatches, error));
+    SGI_TRY(sgi_swatches_make(desc->level, &tracer->heap, desc->jobs, desc->baking,
+                              &tracer->swatches, error));
     return build_scene(tracer, desc->baking, error);
 }
 

@@ -63,6 +63,23 @@ static void texels_in_a_solid_leave_no_dark_fringe(void **state)
     }
 }
 
+/* The lamp inside makes the plinth's inner sides count as visible. */
+static void a_cramped_cavity_leaves_no_dark_fringe(void **state)
+{
+    (void)state;
+    sgi_random random = {3};
+    sgi_scene *scene = baked_floor(16, 4);
+    test_object plinth = random_box(&random, TEST_BOX, true);
+    plinth.position[1] = 0;
+    plinth.scale[1] = 0.08f;
+    test_add_object(scene, &plinth);
+    test_add_light(scene, (sgi_light){.type = SGI_LIGHT_POINT, .position = {0, 0.02f, 0}});
+    test_add_light(scene, SUN);
+    baked b = baked_start(scene, SGI_QUALITY_PREVIEW);
+    assert_outline(b, &plinth, 1.005f, 100, 1);
+    baked_stop(b);
+}
+
 static void a_wide_lamp_does_not_shine_through_the_wall_beside_it(void **state)
 {
     (void)state;
@@ -103,6 +120,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_light_crosses_a_wall_of_no_thickness),
         cmocka_unit_test(texels_in_a_solid_leave_no_dark_fringe),
+        cmocka_unit_test(a_cramped_cavity_leaves_no_dark_fringe),
         cmocka_unit_test(a_wide_lamp_does_not_shine_through_the_wall_beside_it),
         cmocka_unit_test(instances_with_different_grids_meet_without_a_seam),
     };
