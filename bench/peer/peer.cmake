@@ -4,4 +4,10 @@ if(TARGET opengl_renderer)
   softgi_configure(bench_peer)
   target_link_libraries(bench_peer PRIVATE softgi_commands opengl_renderer)
   set_target_properties(bench_peer PROPERTIES OUTPUT_NAME against_llvmpipe)
+
+  # Keeps the GLSL in step with shaders_c/: the images agree to 1 of 255.
+  add_test(NAME bench.peer COMMAND bench_peer ${PROJECT_SOURCE_DIR}/tests/compat/level.sgi
+    --size 160x90 --frames 8 --threads 1)
+  set_tests_properties(bench.peer PROPERTIES
+    PASS_REGULAR_EXPRESSION "differ by 0\\." SKIP_REGULAR_EXPRESSION "the peer cannot start")
 endif()

@@ -24,7 +24,7 @@ vec3 tone_map(vec3 x)
 {
     x = clamp(x, 0.0, 1e4);
     x = mix(x, vec3(luminance(x)), 0.02);
-    return x * (x + 0.04) / (x * (x + 0.45) + 0.107);
+    return x * (x + 0.07) / (x * (x + 0.62) + 0.106);
 }
 
 // From radiance to dithered sRGB.
