@@ -231,13 +231,13 @@ static void each_probe_mode_has_its_source(void **state)
     const float open = 4 * SGI_PI * 0.282095f, outside[3] = {500, 0, 0};
     const struct {
         sgi_probe_mode mode;
-        const float *anchor;
         float expected;
-    } cases[] = {{SGI_PROBES_BLEND, NULL, 0},
-                 {SGI_PROBES_BLEND, outside, open},
-                 {SGI_PROBES_PROXY_VOLUME, NULL, 0},
-                 {SGI_PROBES_CUSTOM, NULL, 7},
-                 {SGI_PROBES_OFF, NULL, open}};
+        const float *anchor;
+    } cases[] = {{SGI_PROBES_BLEND, 0, NULL},
+                 {SGI_PROBES_BLEND, open, outside},
+                 {SGI_PROBES_PROXY_VOLUME, 0, NULL},
+                 {SGI_PROBES_CUSTOM, 7, NULL},
+                 {SGI_PROBES_OFF, open, NULL}};
     sgi_probe probe;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         assert_ok(sgi_renderer_set_probe_mode(made.runtime, ball, cases[i].mode, cases[i].anchor,
