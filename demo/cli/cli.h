@@ -8,6 +8,9 @@
 
 enum { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_USAGE = 2 };
 
+/* Of a picture or a window, without --size. */
+enum { CLI_DEFAULT_WIDTH = 1280, CLI_DEFAULT_HEIGHT = 720 };
+
 /* Every option of every command. main.c says which a command takes. Zero: not given. */
 typedef struct cli_options {
     const char *input;
@@ -15,7 +18,7 @@ typedef struct cli_options {
     const char *camera;     /* --camera */
     uint32_t width, height; /* --size */
     uint32_t frames;        /* --frames */
-    uint32_t samples; /* --samples */
+    uint32_t samples;       /* --samples */
     sgi_view view;          /* --view */
     sgi_quality quality;    /* --quality */
     float exposure;         /* --exposure */
@@ -54,6 +57,11 @@ struct json_t *cli_json_text(const char *text);
 /* Fills in an error, and returns its code. */
 sgi_result cli_error(sgi_error *error, sgi_result code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* ---- names.c: as a scene file spells them ---- */
+
+const char *cli_mode_name(sgi_mode mode);
+const char *cli_mixed_mode_name(sgi_mixed_mode mode);
 
 /* ---- system.c ---- */
 

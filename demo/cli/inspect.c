@@ -5,10 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const MODES[] = {"realtime", "mixed", "baked"};
 static const char *const LIGHT_TYPES[] = {"directional", "point", "spot"};
-static const char *const MIXED_MODES[] = {"shadowmask", "distance_shadowmask", "baked_indirect",
-                                          "subtractive"};
 static const char *const UV_SOURCES[] = {NULL, "generated", "texcoord_1", "texcoord_2"};
 
 static json_t *index_or_null(uint32_t index)
@@ -27,7 +24,7 @@ static json_t *describe_light(const cli_stage *stage, sgi_kind kind, uint32_t in
     if (sgi_light_get(stage->runtime, index, &light) != SGI_OK)
         sgi_level_get_light(stage->level, index, &light);
     return json_pack("{so ss ss sf so so}", "name", name_of(stage->level, kind, index), "type",
-                     LIGHT_TYPES[light.type], "mode", MODES[light.mode], "intensity",
+                     LIGHT_TYPES[light.type], "mode", cli_mode_name(light.mode), "intensity",
                      (double)light.intensity, "range",
                      light.range > 0.0f ? json_real(light.range) : json_null(),
                      "shadowmask_channel", index_or_null(light.mask_slot - 1));
@@ -95,10 +92,10 @@ static json_t *describe_level(const cli_stage *stage)
         "{sI sI sI sI sI}", "geometry", (json_int_t)info.geometry_memory, "appearance",
         (json_int_t)info.appearance_memory, "baked", (json_int_t)info.baked_memory, "realtime",
         (json_int_t)info.realtime_memory, "probes", (json_int_t)info.probe_memory);
-    json_t *settings = json_pack("{sb sb ss sf sf}", "baked_gi", !set.no_baked_gi, "realtime_gi",
-                                 !set.no_realtime_gi, "mixed_mode", MIXED_MODES[set.mixed_mode],
-                                 "lightmap_resolution", set.lightmap_resolution,
-                                 "realtime_resolution", set.realtime_resolution);
+    json_t *settings = json_pack(
+        "{sb sb ss sf sf}", "baked_gi", !set.no_baked_gi, "realtime_gi", !set.no_realtime_gi,
+        "mixed_mode", cli_mixed_mode_name(set.mixed_mode), "lightmap_resolution",
+        set.lightmap_resolution, "realtime_resolution", set.realtime_resolution);
     return json_pack(
         "{si si s{s[fff] s[fff]} so so so so so so so}", "triangles", (int)info.triangles, "probes",
         (int)sgi_level_count(stage->level, SGI_KIND_PROBE), "bounds", "min", low[0], low[1], low[2],

@@ -8,8 +8,8 @@ static sgi_result draw_and_write(const cli_stage *stage, const cli_options *opti
 {
     sgi_camera camera;
     sgi_frame frame = {.struct_size = sizeof frame,
-                       .width = options->width ? options->width : 1280,
-                       .height = options->height ? options->height : 720,
+                       .width = options->width ? options->width : CLI_DEFAULT_WIDTH,
+                       .height = options->height ? options->height : CLI_DEFAULT_HEIGHT,
                        .format = linear ? SGI_TARGET_RGB32F : SGI_TARGET_RGBA8,
                        .camera = &camera,
                        .view = options->view,

@@ -57,11 +57,10 @@ static json_t *light_entry(json_t *root, const char *name)
 
 static bool write_light(json_t *entry, const sgi_light *light)
 {
-    static const char *const modes[] = {"realtime", "mixed", "baked"};
     const float *c = light->color, *p = light->position, *d = light->direction;
-    json_t *keys = json_pack("{sss[fff]s[fff]s[fff]sf}", "mode", modes[light->mode], "position",
-                             p[0], p[1], p[2], "direction", d[0], d[1], d[2], "color", c[0], c[1],
-                             c[2], "intensity", light->intensity);
+    json_t *keys = json_pack("{sss[fff]s[fff]s[fff]sf}", "mode", cli_mode_name(light->mode),
+                             "position", p[0], p[1], p[2], "direction", d[0], d[1], d[2], "color",
+                             c[0], c[1], c[2], "intensity", light->intensity);
     json_object_del(keys, light->type == SGI_LIGHT_POINT         ? "direction"
                           : light->type == SGI_LIGHT_DIRECTIONAL ? "position"
                                                                  : "");
@@ -71,14 +70,12 @@ static bool write_light(json_t *entry, const sgi_light *light)
 /* A runtime knows nothing of changes that need a bake, nor of those that have had one. */
 static sgi_result add_baked_changes(const viewer *v, const char *path, sgi_error *error)
 {
-    static const char *const mixed_modes[] = {"shadowmask", "distance_shadowmask", "baked_indirect",
-                                              "subtractive"};
     const light_rig *own = &v->world->stated;
     json_t *root = json_load_file(path, 0, NULL);
     bool fine = root != NULL;
     if (fine && v->rig.mixed_mode != own->mixed_mode)
         fine = json_object_set_new(member(root, "settings", json_object), "mixed_mode",
-                                   json_string(mixed_modes[v->rig.mixed_mode])) == 0;
+                                   json_string(cli_mixed_mode_name(v->rig.mixed_mode))) == 0;
     for (uint32_t i = 0; fine && i < v->rig.count; i++)
         if (!same_light(&v->rig.lights[i], &own->lights[i]))
             fine =
@@ -106,8 +103,7 @@ void viewer_save_scene(viewer *v)
     sgi_import_desc desc = cli_import_desc(v->options);
     desc.edit_count = w->edit_count;
     sgi_camera camera = flight_camera(&v->flight);
-    /* The torch and the twins of moved lights are the viewer's own. The next frame restores them.
-     */
+    /* The torch and the twins of moved lights are the viewer's; the next frame restores them. */
     world_set_torch(w, NULL);
     world_show_lights(w, &w->baked);
     sgi_result result = sgi_runtime_save_scene(w->runtime, w->path, &desc, &camera, name, &error);

@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720 };
-
 #define SUNNY_BIAS 0.4f /* stops: the courtyard is paler than the grey that a meter expects */
 #define BACKDROP 0xff0c0d11u
 #define LONGEST_STEP 0.25f /* seconds: after a stall, nothing should leap */
@@ -38,8 +36,8 @@ sgi_result viewer_open(const cli_options *options, viewer **result, sgi_error *e
     const char *bundled = cli_bundled_scene(v->bundled_path, sizeof v->bundled_path);
     const char *path = options->input ? options->input : bundled;
     sgi_result status =
-        display_open(&v->display, options->width ? (int)options->width : DEFAULT_WIDTH,
-                     options->height ? (int)options->height : DEFAULT_HEIGHT, error);
+        display_open(&v->display, options->width ? (int)options->width : CLI_DEFAULT_WIDTH,
+                     options->height ? (int)options->height : CLI_DEFAULT_HEIGHT, error);
     if (status != SGI_OK)
         return status;
     if (!path)

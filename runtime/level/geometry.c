@@ -39,9 +39,8 @@ static sgi_result check_attributes(const sgi_geometry *geometry, const sgi_mesh_
             SGI_REQUIRE(sgi_all_sane(MEMBER(float, array->at, (first + v) * a->size),
                                      a->size / sizeof(float)),
                         SGI_ERROR_ARGUMENT,
-                        "vertex %u: a value of its %s is not a number, or is "
-                        "beyond %g",
-                        v, a->name, (double)SGI_MAX_MAGNITUDE);
+                        "vertex %u: a value of its %s is not a number, or is beyond %g", v, a->name,
+                        (double)SGI_MAX_MAGNITUDE);
     }
     return SGI_OK;
 }
@@ -131,7 +130,7 @@ static bool append_vertices(sgi_geometry *geometry, sgi_heap *heap, const sgi_me
             return false;
         for (size_t v = 0; v < mesh->vertex_count; v++)
             memcpy(MEMBER(char, array->at, (first + v) * a->size),
-                   MEMBER(char, stream->data, v *stride), a->size);
+                   MEMBER(char, stream->data, (v * stride)), a->size);
     }
     return true;
 }

@@ -56,8 +56,9 @@ static void wrap_modes_continue_a_transformed_texture(void **state)
     for (int wrap = 0; wrap < 3; wrap++) {
         material.base_color_texture.wrap_u = (sgi_wrap)wrap;
         float y = 0.66f * (float)(1 - wrap);
-        studio_add(s, studio_card(), material,
-                   &(sgi_renderer){.transform = {[0] = 1, [5] = 0.3f, [10] = 1, [13] = y, [15] = 1}});
+        studio_add(
+            s, studio_card(), material,
+            &(sgi_renderer){.transform = {[0] = 1, [5] = 0.3f, [10] = 1, [13] = y, [15] = 1}});
     }
     studio_draw(s, SGI_VIEW_ALBEDO);
     const float expected[3][4] = {{0, 1, 0, 1}, {0, 1, 1, 1}, {0, 1, 1, 0}};
