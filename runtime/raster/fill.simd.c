@@ -64,17 +64,18 @@ VINLINE void fill_spans(sgi_tile *tile, sgi_pass_kind kind, const sgi_batch *bat
     }
 }
 
+/* Each copy of a loop is long where a block is several vectors, so there are fewer of them. */
 VINLINE void fill_large(sgi_tile *tile, sgi_pass_kind kind, const sgi_batch *batch, int triangle)
 {
     sgi_blocks area = sgi_unpack_blocks(batch->blocks[triangle]);
     uint32_t width = area.right - area.left + 1, height = area.bottom - area.top + 1;
-    if (width == 1)
+    if (width == 1 && LANES > 4)
         fill_rectangle(tile, kind, batch, triangle, 1, height);
-    else if (width == 2)
+    else if (width == 2 && LANES > 4)
         fill_rectangle(tile, kind, batch, triangle, 2, height);
-    else if (width == 3)
+    else if (width == 3 && LANES > 8)
         fill_rectangle(tile, kind, batch, triangle, 3, height);
-    else if (width == 4 && LANES > 4)
+    else if (width == 4 && LANES > 8)
         fill_rectangle(tile, kind, batch, triangle, 4, height);
     else
         fill_spans(tile, kind, batch, triangle);
@@ -90,14 +91,26 @@ VINLINE void fill_batch(sgi_tile *tile, sgi_pass_kind kind, const sgi_batch *bat
         fill_large(tile, kind, batch, __builtin_ctzll(left));
 }
 
+/* Kept apart, since a sanitizer takes minutes over one function that holds every loop. */
+static __attribute__((noinline)) void fill_solid(sgi_tile *tile, const sgi_batch *batch)
+{
+    fill_batch(tile, SGI_PASS_SOLID, batch);
+}
+
+static __attribute__((noinline)) void fill_depth(sgi_tile *tile, const sgi_batch *batch)
+{
+    fill_batch(tile, SGI_PASS_DEPTH, batch);
+}
+
 void SGI_KERNEL(sgi_raster_fill)(sgi_tile *tile, const sgi_piece *piece, const sgi_batch *batch)
 {
     if (piece->mask)
         SGI_KERNEL(sgi_raster_fill_cutout)(tile, piece, batch);
     else if (tile->work->kind == SGI_PASS_SOLID)
-        fill_batch(tile, SGI_PASS_SOLID, batch);
+        fill_solid(tile, batch);
     else if (tile->work->kind == SGI_PASS_DEPTH)
-        fill_batch(tile, SGI_PASS_DEPTH, batch);
+        fill_depth(tile, batch);
     else
-        fill_batch(tile, SGI_PASS_PEEL, batch);
+        for (uint64_t left = batch->live; left; left &= left - 1)
+            fill_spans(tile, SGI_PASS_PEEL, batch, __builtin_ctzll(left));
 }
