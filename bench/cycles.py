@@ -9,6 +9,7 @@ import and unwrapping; Cycles' is its bake calls alone, with no denoiser.
 import argparse
 import array
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -108,9 +109,12 @@ def main() -> None:
     parser.add_argument("--samples", type=int, nargs="+", help="of Cycles, for each texel")
     parser.add_argument("--quick", action="store_true", help="a smaller truth and one Cycles bake")
     options = parser.parse_args()
-    if not shutil.which("blender"):
+    blender = shutil.which("blender")
+    if not blender:
         print("Blender is not installed, so there is nothing to compare with.")
         return
+    # A distribution's Blender takes its modules from the first Python on the path.
+    os.environ["PATH"] = str(Path(blender).parent) + os.pathsep + os.environ["PATH"]
 
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(options, Path(folder))

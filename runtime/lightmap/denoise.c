@@ -3,11 +3,11 @@
 #include "lightmap/imaging.h"
 
 /* A difference counts as an edge once its square is about this many times its variance. */
-static const float EDGE_VARIANCES = 4.0f;
+static const float EDGE_VARIANCES = 3.0f;
 
-/* The first passes allow this many times more. A texel whose rays all missed a window reports no
+/* The first pass allows this many. A texel whose rays all missed a window reports no
  * variance, and once its neighbours were smooth it would stand as an edge for good. */
-static const float EARLY_TOLERANCE[] = {8.0f, 2.0f};
+static const float FIRST_EDGE_VARIANCES = 10.0f;
 
 /* A neighbour's weight falls to 1/e where one minus the cosine between the normals is the inverse
  * of this: at 14 degrees. */
@@ -77,11 +77,13 @@ sgi_result sgi_image_denoise(const sgi_surfels *surfels, sgi_value *image, int p
     for (uint32_t texel = 0; texel < count; texel++)
         reaches[0][texel] = surfels->at[texel].joined;
     for (int i = 0; i < passes; i++) {
-        denoise_pass pass = {surfels->at,    images[i % 2],        images[(i + 1) % 2],
-                             reaches[i % 2], reaches[(i + 1) % 2], 1 << i,
-                             EDGE_VARIANCES};
-        if (i < (int)SGI_COUNT_OF(EARLY_TOLERANCE))
-            pass.edge_variances *= EARLY_TOLERANCE[i];
+        denoise_pass pass = {surfels->at,
+                             images[i % 2],
+                             images[(i + 1) % 2],
+                             reaches[i % 2],
+                             reaches[(i + 1) % 2],
+                             1 << i,
+                             i ? EDGE_VARIANCES : FIRST_EDGE_VARIANCES};
         SGI_TRY(sgi_surfels_visit(surfels, share / (float)passes, filter_texel, &pass));
     }
     if (passes % 2)
