@@ -143,9 +143,9 @@ static vec3s link_direction(const sgi_cut *cut, uint32_t link, vec3s from)
 static uint8_t nearest_axis(const vec3s *axes, uint32_t count, vec3s direction)
 {
     uint8_t nearest = 0;
-    for (uint8_t r = 1; r < count; r++)
+    for (uint32_t r = 1; r < count; r++)
         if (glms_vec3_dot(axes[r], direction) > glms_vec3_dot(axes[nearest], direction))
-            nearest = r;
+            nearest = (uint8_t)r;
     return nearest;
 }
 
