@@ -3,7 +3,7 @@
 
 All lights are made mixed, and the sky and emission baked. Both sets of lightmaps are drawn by
 softgi's renderer and measured against one path trace. softgi's time is the whole command, with
-import and unwrapping; Cycles' is its bake calls alone, with no denoiser.
+import and unwrapping; Cycles' is its bake call alone, with no denoiser.
 """
 
 import argparse
