@@ -7,6 +7,12 @@ if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL GNU)
   list(APPEND SOFTGI_AVX2_FLAGS -Wa,-muse-unaligned-vector-move)
   list(APPEND SOFTGI_AVX512_FLAGS -Wa,-muse-unaligned-vector-move)
 endif()
+set(SOFTGI_KERNEL_FLAGS -ffp-contract=fast)
+if(SOFTGI_FUZZ)
+  # ASan already checks each access, and these checks double the time to compile a kernel.
+  list(APPEND SOFTGI_KERNEL_FLAGS -fno-sanitize-address-use-after-scope
+    -fno-sanitize=null,alignment,object-size,pointer-overflow,nonnull-attribute)
+endif()
 
 function(softgi_configure target)
   set_target_properties(${target} PROPERTIES
@@ -48,7 +54,7 @@ function(softgi_sources result)
       file(CONFIGURE OUTPUT ${variant} CONTENT
         "#define SGI_FOR_${set}\n#include \"${name}\" // NOLINT(bugprone-suspicious-include)\n")
       set_source_files_properties(${variant} PROPERTIES
-        COMPILE_OPTIONS "${SOFTGI_${set}_FLAGS};-ffp-contract=fast")
+        COMPILE_OPTIONS "${SOFTGI_${set}_FLAGS};${SOFTGI_KERNEL_FLAGS}")
       list(APPEND sources ${variant})
     endforeach()
   endforeach()
