@@ -58,15 +58,16 @@ static vec3s normal_at(const draw *d, const uint32_t vertex[3], vec3s weights)
 /* The whole of softgi in a pixel shader. */
 static void shade(const draw *d, const uint32_t vertex[3], vec3s weights, bool back, float rgb[3])
 {
+    vec3s normal = glms_vec3_scale(normal_at(d, vertex, weights), back ? -1.0f : 1.0f);
     if (d->lightmapped) {
-        sgi_surface_point point = {.renderer = d->renderer, .back = back};
+        sgi_surface_point point = {
+            .renderer = d->renderer, .back = back, .normal = {normal.x, normal.y, normal.z}};
         sgi_surface_light light = {0};
         blend_uv(d->mesh.uv1.data, vertex, weights, point.uv1);
         blend_uv(d->uv2, vertex, weights, point.uv2);
         sgi_lightmap_sample(d->gi, &point, 1, &light);
         memcpy(rgb, light.irradiance, sizeof light.irradiance);
     } else {
-        vec3s normal = glms_vec3_scale(normal_at(d, vertex, weights), back ? -1.0f : 1.0f);
         sgi_sh_evaluate(&d->probe.sh, normal.raw, rgb);
     }
 }

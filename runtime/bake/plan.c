@@ -140,8 +140,24 @@ sgi_result sgi_plan_make(sgi_baking *baking, sgi_plan *plan)
                        SGI_MAX_REALTIME_TEXELS);
 }
 
+/* A descriptor's colour and intensity are both 0 until they are set, and one is easily forgotten.
+ */
+static void warn_of_black_sources(sgi_baking *baking)
+{
+    const sgi_level *level = baking->level;
+    for (uint32_t i = 0; i < level->lights.count; i++)
+        if (level->lights.at[i].intensity > 0.0f &&
+            glms_vec3_max(sgi_v3(level->lights.at[i].color)) == 0.0f)
+            sgi_baking_say(baking, SGI_SEVERITY_WARNING,
+                           "light \"%s\" has an intensity, but its colour is black",
+                           sgi_level_name(level, SGI_KIND_LIGHT, i));
+    if (level->sky.at->intensity == 0.0f && glms_vec3_max(sgi_v3(level->sky.at->color)) > 0.0f)
+        sgi_baking_say(baking, SGI_SEVERITY_NOTE, "the sky has a colour, but its intensity is 0");
+}
+
 void sgi_plan_announce(sgi_baking *baking, const sgi_plan *plan, double seconds)
 {
+    warn_of_black_sources(baking);
     double bytes = 2.0 * (double)baking->level->heap.in_use + plan->triangles * BYTES_PER_TRIANGLE +
                    plan->baked_texels * BYTES_PER_BAKED_TEXEL +
                    plan->realtime_texels * BYTES_PER_REALTIME_TEXEL;

@@ -294,15 +294,32 @@ static sgi_result edit(editor *self, sgi_camera *cameras, sgi_error *error)
     return SGI_OK;
 }
 
+/* The caller's cameras have the size that its release gave the struct. */
+static sgi_result edit_with_cameras(editor *self, sgi_camera *theirs, sgi_error *error)
+{
+    uint32_t count = sgi_level_count(self->level, SGI_KIND_CAMERA);
+    SGI_REQUIRE(theirs || !count, SGI_ERROR_ARGUMENT, "the cameras are NULL");
+    size_t stride = count ? theirs->struct_size : 0;
+    sgi_camera *ours = SGI_NEW(&self->reader.heap, sgi_camera, count);
+    if (!ours)
+        return SGI_OUT_OF_MEMORY(error);
+    for (uint32_t i = 0; i < count; i++)
+        SGI_TRY(sgi_camera_accept(&ours[i], (sgi_camera *)((char *)theirs + i * stride), error));
+    if (!self->reader.desc.edit_count)
+        return SGI_OK;
+    SGI_TRY(edit(self, ours, error));
+    for (uint32_t i = 0; i < count; i++)
+        sgi_struct_write((char *)theirs + i * stride, &ours[i], sizeof *ours);
+    return SGI_OK;
+}
+
 sgi_result sgi_runtime_edit(sgi_runtime *runtime, const sgi_import_desc *desc, sgi_camera *cameras,
                             sgi_error *error)
 {
     SGI_REQUIRE(runtime && desc, SGI_ERROR_ARGUMENT, "the runtime or the descriptor is NULL");
     editor self = {.runtime = runtime, .level = sgi_runtime_level(runtime)};
-    for (uint32_t i = 0; i < sgi_level_count(self.level, SGI_KIND_CAMERA); i++)
-        SGI_TRY(sgi_camera_accept(&(sgi_camera){0}, cameras ? &cameras[i] : NULL, error));
     SGI_TRY(sgi_reader_open(&self.reader, desc, error));
-    sgi_result result = self.reader.desc.edit_count ? edit(&self, cameras, error) : SGI_OK;
+    sgi_result result = edit_with_cameras(&self, cameras, error);
     sgi_reader_close(&self.reader);
     return result;
 }

@@ -6,17 +6,16 @@
 /* A little over 1, so that rounding leaves a lit texel fully lit and a dark one dark. */
 #define MASK_GAIN 1.001f
 
-/* Around a tight curve, a normal is far from the one that its realtime texel was lit for. */
-#define LEAST_REALTIME_TILT 0.4f
-
 /* A layer's value is its signed byte times a scale, plus an offset. */
 static const struct {
     float scale, offset;
-} LAYERS[SGI_LAYERS_GAIN + 1] = {
-    {MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255}, {MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
-    {MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255}, {MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
-    {1 / SGI_DETAIL_SHIFT_UNIT, 0}, {1 / SGI_DETAIL_SHIFT_UNIT, 0},
-    {1 / SGI_DETAIL_GAIN_UNIT, 128 / SGI_DETAIL_GAIN_UNIT}};
+} LAYERS[SGI_LAYERS_GAIN + 1] = {{MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
+                                 {MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
+                                 {MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
+                                 {MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
+                                 {1 / SGI_DETAIL_SHIFT_UNIT, 0},
+                                 {1 / SGI_DETAIL_SHIFT_UNIT, 0},
+                                 {1 / SGI_DETAIL_GAIN_UNIT, 128 / SGI_DETAIL_GAIN_UNIT}};
 
 /* Where a batch lies in one lightmap. */
 typedef struct lookup {
@@ -67,7 +66,8 @@ static void read_layers_in_cells(batch *work, const lookup *at)
         VUNROLL
         for (int layer = 0; layer <= SGI_LAYERS_GAIN; layer++)
             if (layer_is_needed(layer, channels))
-                cells[i][layer] = cell_signed_byte(words[layer / 4], layer % 4, LAYERS[layer].scale);
+                cells[i][layer] =
+                    cell_signed_byte(words[layer / 4], layer % 4, LAYERS[layer].scale);
     }
     for (uint32_t set = at->in_one_cell; set;) {
         uint32_t i = take_first(&set);
@@ -111,7 +111,7 @@ VINLINE void keep_light(packet *p, vlightmap_sample sample, bool realtime)
 {
     if (realtime) {
         vfloat tilt = lightmap_tilt(sample.direction, p->vertex_normal);
-        vfloat gain = p->realtime_gain * vmax(tilt, vsplat(LEAST_REALTIME_TILT));
+        vfloat gain = p->realtime_gain * vmax(tilt, vsplat(SGI_LEAST_REALTIME_TILT));
         vvec3 light = vscale3(sample.irradiance, gain);
         sample.irradiance = vadd3(p->irradiance, light);
         vfloat share = luminance(light) * vrcp_rough(luminance(sample.irradiance) + 1e-30f);

@@ -43,6 +43,8 @@ sgi_result sgi_settings_set(sgi_runtime *runtime, const sgi_settings *settings, 
     SGI_REQUIRE_RUNTIME(runtime);
     SGI_TRY(sgi_settings_accept(&wanted, settings, error));
     sgi_settings allowed = runtime->settings;
+    sgi_default_if_zero(&wanted.lightmap_resolution, &allowed.lightmap_resolution, 1);
+    sgi_default_if_zero(&wanted.realtime_resolution, &allowed.realtime_resolution, 1);
     allowed.shadow_distance = wanted.shadow_distance;
     allowed.indirect_boost = wanted.indirect_boost;
     memcpy(allowed.shadow_color, wanted.shadow_color, sizeof allowed.shadow_color);

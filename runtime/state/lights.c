@@ -57,6 +57,8 @@ sgi_result sgi_light_set(sgi_runtime *runtime, uint32_t index, const sgi_light *
     SGI_TRY(check_index(runtime, index, error));
     SGI_TRY(sgi_light_accept(&wanted, light, error));
     sgi_light_slot *slot = &runtime->lights.at[index];
+    if (!wanted.mask_slot)
+        wanted.mask_slot = slot->light.mask_slot;
     if (sgi_same(&wanted, &slot->light, sizeof wanted))
         return SGI_OK;
 

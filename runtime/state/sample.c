@@ -47,15 +47,16 @@ typedef struct light_sum {
     vec3s irradiance, moment;
 } light_sum;
 
-static void add_lightmap(light_sum *sum, const footprint *at, float gain)
+static void add_lightmap(light_sum *sum, const footprint *at, float gain, vec3s normal)
 {
     if (!at->layers.texels)
         return;
     sgi_float4 color = filter(at, SGI_LAYER_IRRADIANCE), encoded = filter(at, SGI_LAYER_DIRECTION);
-    vec3s irradiance = glms_vec3_scale(sgi_v3(color.v), gain);
+    vec3s direction = glms_vec3_scale(glms_vec3_subs(sgi_v3(encoded.v), 0.5f), 4.0f);
+    float tilt = glm_max(1.0f + glms_vec3_dot(direction, normal), SGI_LEAST_REALTIME_TILT);
+    vec3s irradiance = glms_vec3_scale(sgi_v3(color.v), gain * tilt);
     sum->irradiance = glms_vec3_add(sum->irradiance, irradiance);
-    sum->moment = sgi_v3_step(sum->moment, glms_vec3_subs(sgi_v3(encoded.v), 0.5f),
-                              4.0f * sgi_luminance(irradiance));
+    sum->moment = sgi_v3_step(sum->moment, direction, sgi_luminance(irradiance));
 }
 
 static sgi_surface_light sample(const sgi_runtime *runtime, const sgi_surface_point *point)
@@ -69,7 +70,7 @@ static sgi_surface_light sample(const sgi_runtime *runtime, const sgi_surface_po
     if (baked->lightmap != SGI_NONE) {
         footprint at =
             locate(sgi_layers_baked(level, baked->lightmap), baked, point->uv1, (float[2]){0});
-        add_lightmap(&sum, &at, 1.0f);
+        add_lightmap(&sum, &at, 1.0f, glms_vec3_zero());
         mask = at.layers.shadowmask ? filter(&at, SGI_LAYER_SHADOWMASK) : mask;
         detail = at.layers.detail ? filter(&at, SGI_LAYER_REALTIME_DETAIL) : detail;
     }
@@ -78,7 +79,7 @@ static sgi_surface_light sample(const sgi_runtime *runtime, const sgi_surface_po
         footprint at =
             locate(sgi_layers_realtime(level, runtime->published.texels, realtime->lightmap),
                    realtime, point->uv2, shift);
-        add_lightmap(&sum, &at, 2.0f * detail.v[2]);
+        add_lightmap(&sum, &at, 2.0f * detail.v[2], sgi_v3(point->normal));
     }
     sgi_surface_light result;
     sgi_v3_store(result.irradiance, sum.irradiance);
@@ -95,7 +96,8 @@ sgi_result sgi_lightmap_sample(const sgi_runtime *runtime, const sgi_surface_poi
         return SGI_ERROR_ARGUMENT;
     for (size_t i = 0; i < count; i++)
         if (points[i].renderer >= runtime->level->renderers.count ||
-            !sgi_all_sane(points[i].uv1, 2) || !sgi_all_sane(points[i].uv2, 2))
+            !sgi_all_sane(points[i].uv1, 2) || !sgi_all_sane(points[i].uv2, 2) ||
+            !sgi_all_sane(points[i].normal, 3))
             return SGI_ERROR_ARGUMENT;
     for (size_t i = 0; i < count; i++)
         results[i] = sample(runtime, &points[i]);

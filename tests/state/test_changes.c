@@ -57,9 +57,12 @@ static void setting_what_is_there_already_leaves_the_lighting_settled(void **sta
     assert_ok(sgi_runtime_get_stats(f.runtime, &before));
     for (uint32_t i = 0; i < before.light_slots; i++) {
         sgi_light light = light_of(&f, i);
+        light.mask_slot = 0; /* as it was before the baker chose one */
         assert_ok(sgi_light_set(f.runtime, i, &light, &error));
     }
-    assert_ok(sgi_settings_set(f.runtime, &f.runtime->settings, &error));
+    sgi_settings settings = f.runtime->settings;
+    settings.lightmap_resolution = settings.realtime_resolution = 0;
+    assert_ok(sgi_settings_set(f.runtime, &settings, &error));
     assert_ok(sgi_sky_set(f.runtime, &f.runtime->sky, NULL, &error));
     assert_ok(sgi_runtime_update(f.runtime));
     assert_ok(sgi_runtime_get_stats(f.runtime, &after));

@@ -61,7 +61,7 @@ typedef enum sgi_isa {
 
 typedef void sgi_task_fn(void *context, uint32_t index);
 
-/* The services that an object takes from the program. NULL, or all zero, means the C library's
+/* The services that an object takes from the program. NULL, or fields at zero, mean the C library's
  * allocator and the calling thread alone. Results never depend on the number of threads. */
 typedef struct sgi_host {
     uint32_t struct_size;

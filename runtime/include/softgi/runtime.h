@@ -133,6 +133,9 @@ typedef struct sgi_surface_point {
     uint32_t back; /* the point is seen from behind */
     float uv1[2];  /* interpolated from the mesh's uv1 */
     float uv2[2];  /* interpolated from sgi_level_renderer_uv2 */
+    /* The unit vertex normal in the world, on the side that is seen. It shapes realtime light
+     * around curves that are finer than a texel. May be left at 0. */
+    float normal[3];
 } sgi_surface_point;
 
 typedef struct sgi_surface_light {
