@@ -17,7 +17,8 @@ enum { SOFTGI, SOFTGI_AVX2, LLVMPIPE, LLVMPIPE_PREPASS, CONTESTANTS };
 /* A pixel that is further off than this many 8-bit steps counts as different. */
 enum { VISIBLE_DIFFERENCE = 16 };
 
-static const char *const NAMES[CONTESTANTS] = {"softgi", "softgi_avx2", "llvmpipe", "llvmpipe_prepass"};
+static const char *const NAMES[CONTESTANTS] = {"softgi", "softgi_avx2", "llvmpipe",
+                                               "llvmpipe_prepass"};
 
 typedef struct contest {
     cli_options options;
@@ -39,7 +40,9 @@ static sgi_result draw(contest *run, int who, sgi_error *error)
     if (who < LLVMPIPE)
         return sgi_pipeline_draw(run->pipelines[who], &run->frame, error);
     gl_frame frame = {&run->camera, run->frame.exposure, who == LLVMPIPE_PREPASS};
-    return gl_renderer_draw(run->peer, &frame) ? SGI_OK : cli_error(error, SGI_ERROR_IO, "the peer cannot draw");
+    return gl_renderer_draw(run->peer, &frame)
+               ? SGI_OK
+               : cli_error(error, SGI_ERROR_IO, "the peer cannot draw");
 }
 
 static sgi_result take_turn(contest *run, int who, uint32_t station, sgi_error *error)
@@ -109,12 +112,14 @@ static sgi_result open_softgi(contest *run, sgi_error *error)
 static sgi_result open_peer(contest *run, sgi_error *error)
 {
     char threads[16];
-    snprintf(threads, sizeof threads, "%u", run->options.host.threads > 1 ? run->options.host.threads : 0);
+    snprintf(threads, sizeof threads, "%u",
+             run->options.host.threads > 1 ? run->options.host.threads : 0);
     setenv("LP_NUM_THREADS", threads, 1);
     setenv("LIBGL_ALWAYS_SOFTWARE", "1", 1);
     setenv("GALLIUM_DRIVER", "llvmpipe", 1);
     setenv("GALLIVM_PERF", "brilinear", 0);
-    run->peer = gl_renderer_create(run->stage.runtime, (int)run->frame.width, (int)run->frame.height);
+    run->peer =
+        gl_renderer_create(run->stage.runtime, (int)run->frame.width, (int)run->frame.height);
     return run->peer ? SGI_OK : cli_error(error, SGI_ERROR_IO, "the peer cannot start");
 }
 
@@ -126,7 +131,8 @@ static sgi_result play(contest *run, sgi_error *error)
                              .height = options->height ? options->height : 720,
                              .camera = &run->camera,
                              .disabled = SGI_FEATURE_ANTIALIASING};
-    run->stations = options->frames ? (options->frames - 1) / FRAMES_PER_STATION + 1 : USUAL_STATIONS;
+    run->stations =
+        options->frames ? (options->frames - 1) / FRAMES_PER_STATION + 1 : USUAL_STATIONS;
     run->image_size = 4 * (size_t)run->frame.width * run->frame.height;
     run->frame.pixels = run->images = calloc(2, run->image_size);
     bool allocated = run->images != NULL;
@@ -147,7 +153,8 @@ static sgi_result play(contest *run, sgi_error *error)
             result = compare_images(run, error);
     }
     if (result == SGI_OK && options->output)
-        result = cli_write_png(options->output, run->frame.width, 2 * run->frame.height, run->images, error);
+        result = cli_write_png(options->output, run->frame.width, 2 * run->frame.height,
+                               run->images, error);
     return result;
 }
 
@@ -164,13 +171,15 @@ static void report(contest *run)
     char processor[128];
     bench_cpu_name(processor, sizeof processor);
     if (run->options.json) {
-        json_t *all = json_pack("{so ss so si si sf sf sf sf}", "processor", cli_json_text(processor), "isa", isa,
-                                "peer", cli_json_text(gl_driver_name()), "threads", (int)run->options.host.threads,
-                                "frames", (int)frames, "ratio", best / wall[SOFTGI], "ratio_avx2",
-                                best / wall[SOFTGI_AVX2], "mean_difference", run->mean_difference,
-                                "pixels_different", run->pixels_different);
+        json_t *all = json_pack(
+            "{so ss so si si sf sf sf sf}", "processor", cli_json_text(processor), "isa", isa,
+            "peer", cli_json_text(gl_driver_name()), "threads", (int)run->options.host.threads,
+            "frames", (int)frames, "ratio", best / wall[SOFTGI], "ratio_avx2",
+            best / wall[SOFTGI_AVX2], "mean_difference", run->mean_difference, "pixels_different",
+            run->pixels_different);
         for (int who = 0; who < CONTESTANTS; who++)
-            json_object_set_new(all, NAMES[who], json_pack("{sf sf}", "median", wall[who], "cpu_median", cpu[who]));
+            json_object_set_new(all, NAMES[who],
+                                json_pack("{sf sf}", "median", wall[who], "cpu_median", cpu[who]));
         json_dumpf(all, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
         putchar('\n');
         json_decref(all);
@@ -181,8 +190,9 @@ static void report(contest *run)
            "median ms", "wall", "cpu");
     for (int who = 0; who < CONTESTANTS; who++)
         printf("%-18s %9.2f %9.2f\n", NAMES[who], wall[who], cpu[who]);
-    printf("\nsoftgi is %.2f times as fast as llvmpipe at its best, and %.2f times capped to AVX2.\n",
-           best / wall[SOFTGI], best / wall[SOFTGI_AVX2]);
+    printf(
+        "\nsoftgi is %.2f times as fast as llvmpipe at its best, and %.2f times capped to AVX2.\n",
+        best / wall[SOFTGI], best / wall[SOFTGI_AVX2]);
     printf("The images differ by %.2f of 255 on average; %.2f%% of pixels by more than %d.\n",
            run->mean_difference, 100.0 * run->pixels_different, VISIBLE_DIFFERENCE);
 }
@@ -209,13 +219,16 @@ static int compete(contest *run)
 int main(int count, char **arguments)
 {
     const char *accepted = "oczfjstiqh";
-    contest run = {.options = {.host = {.struct_size = sizeof(sgi_host), .threads = cli_cpu_count()},
-                               .edits = calloc((size_t)count, sizeof(const char *))}};
+    contest run = {
+        .options = {.host = {.struct_size = sizeof(sgi_host), .threads = cli_cpu_count()},
+                    .edits = calloc((size_t)count, sizeof(const char *))}};
     bool wants_help = false;
-    int status = run.options.edits ? cli_parse_options(count, arguments, accepted, &run.options, &wants_help)
-                                   : cli_fail("out of memory");
+    int status = run.options.edits
+                     ? cli_parse_options(count, arguments, accepted, &run.options, &wants_help)
+                     : cli_fail("out of memory");
     if (status == STATUS_DONE && (wants_help || !run.options.input)) {
-        puts("against_llvmpipe SCENE [OPTION...]\n-o writes the last frame, softgi's above the peer's.\n");
+        puts("against_llvmpipe SCENE [OPTION...]\n-o writes the last frame, softgi's above the "
+             "peer's.\n");
         cli_print_options(accepted);
         status = wants_help ? STATUS_DONE : STATUS_USAGE;
     } else if (status == STATUS_DONE) {

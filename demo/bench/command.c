@@ -11,7 +11,8 @@ static sgi_result read_earlier(const char *path, json_t **earlier, sgi_error *er
     if (!*earlier)
         return cli_error(error, SGI_ERROR_FORMAT, "%s: %s", path, cause.text);
     if (!(bench_figure(*earlier, BENCH_FRAME, "median") > 0.0))
-        return cli_error(error, SGI_ERROR_FORMAT, "%s is not the output of softgi bench --json", path);
+        return cli_error(error, SGI_ERROR_FORMAT, "%s is not the output of softgi bench --json",
+                         path);
     return SGI_OK;
 }
 
@@ -59,7 +60,8 @@ int command_bench(const cli_options *options)
 
     sgi_error error;
     json_t *earlier = NULL;
-    sgi_result result = options->against ? read_earlier(options->against, &earlier, &error) : SGI_OK;
+    sgi_result result =
+        options->against ? read_earlier(options->against, &earlier, &error) : SGI_OK;
     if (result == SGI_OK)
         result = bench_session_run(&session, sweeps, &error);
     if (result == SGI_OK)

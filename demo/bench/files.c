@@ -91,8 +91,8 @@ static double print_axes(FILE *to, const bench_run *run)
                 i * step);
     }
     fprintf(to, "<text x='%d' y='%d'>frame 0</text>\n", LEFT, TOP + HEIGHT + 16);
-    fprintf(to, "<text x='%d' y='%d' text-anchor='end'>%u</text>\n", LEFT + WIDTH, TOP + HEIGHT + 16,
-            run->frames - 1);
+    fprintf(to, "<text x='%d' y='%d' text-anchor='end'>%u</text>\n", LEFT + WIDTH,
+            TOP + HEIGHT + 16, run->frames - 1);
     return lines * step;
 }
 

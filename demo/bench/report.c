@@ -39,7 +39,8 @@ json_t *bench_summarise(const bench_times *times, uint32_t frames)
 {
     json_t *stages = json_object();
     for (int stage = BENCH_FIRST_STAGE; stage <= BENCH_LAST_STAGE; stage++)
-        json_object_set_new(stages, bench_column_name(stage), summarise_column(times, frames, stage));
+        json_object_set_new(stages, bench_column_name(stage),
+                            summarise_column(times, frames, stage));
     return json_pack("{so so so}", "frame", summarise_column(times, frames, BENCH_FRAME), "stages",
                      stages, "cpu", summarise_column(times, frames, BENCH_CPU));
 }
@@ -99,7 +100,8 @@ static json_t *compare_column(const json_t *earlier, const json_t *report, bench
     double after = bench_figure(report, column, "median");
     return json_pack("{sf sf so sf sf}", "earlier_median", before, "median", after, "ratio",
                      before > 1e-6 ? json_real(after / before) : json_null(), "earlier_p99",
-                     bench_figure(earlier, column, "p99"), "p99", bench_figure(report, column, "p99"));
+                     bench_figure(earlier, column, "p99"), "p99",
+                     bench_figure(report, column, "p99"));
 }
 
 json_t *bench_compare(const json_t *earlier, const json_t *report)
@@ -108,10 +110,12 @@ json_t *bench_compare(const json_t *earlier, const json_t *report)
                                              "height",    "frames", "triangles", "realtime_texels"};
     json_t *differing = json_array(), *times = json_object();
     for (size_t i = 0; i < sizeof CONDITIONS / sizeof *CONDITIONS; i++)
-        if (!json_equal(json_object_get(earlier, CONDITIONS[i]), json_object_get(report, CONDITIONS[i])))
+        if (!json_equal(json_object_get(earlier, CONDITIONS[i]),
+                        json_object_get(report, CONDITIONS[i])))
             json_array_append_new(differing, json_string(CONDITIONS[i]));
     for (bench_column column = 0; column < BENCH_COLUMNS; column++)
-        json_object_set_new(times, bench_column_name(column), compare_column(earlier, report, column));
+        json_object_set_new(times, bench_column_name(column),
+                            compare_column(earlier, report, column));
     bool same_image =
         json_equal(json_object_get(earlier, "image_hash"), json_object_get(report, "image_hash"));
     return json_pack("{so so sb}", "times", times, "differing_conditions", differing, "same_image",

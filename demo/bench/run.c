@@ -18,7 +18,7 @@ typedef struct player {
     bench_script script;
     sgi_camera camera;
     sgi_frame frame;
-    sgi_frame_stats stats; /* of the last frame */
+    sgi_frame_stats stats;                                               /* of the last frame */
     double triangles, static_shadow_triangles, dynamic_shadow_triangles; /* means */
 } player;
 
@@ -64,7 +64,8 @@ static sgi_result play_all(player *play, bench_run *run, sgi_error *error)
         result = play_frame(play, (int32_t)i, &run->times[i], error);
         play->triangles += (double)play->stats.triangles_drawn / run->frames;
         play->static_shadow_triangles += (double)play->stats.static_shadow_triangles / run->frames;
-        play->dynamic_shadow_triangles += (double)play->stats.dynamic_shadow_triangles / run->frames;
+        play->dynamic_shadow_triangles +=
+            (double)play->stats.dynamic_shadow_triangles / run->frames;
     }
     return result;
 }
@@ -96,7 +97,8 @@ static json_t *describe_run(const player *play, const cli_options *options, cons
         "view", (json_int_t)play->triangles, "static_shadows",
         (json_int_t)play->static_shadow_triangles, "dynamic_shadows",
         (json_int_t)play->dynamic_shadow_triangles);
-    int failed = json_object_update_new(report, bench_describe_level(sgi_runtime_level(play->runtime)));
+    int failed =
+        json_object_update_new(report, bench_describe_level(sgi_runtime_level(play->runtime)));
     failed |= json_object_update_new(report, bench_summarise(run->times, run->frames));
     if (!failed)
         return report;

@@ -118,8 +118,9 @@ sgi_result bench_script_open(bench_script *script, sgi_runtime *runtime, sgi_pip
         return cli_error(error, SGI_ERROR_MEMORY, "out of memory");
 
     vec3s from = vector(camera->position), sight = glms_vec3_sub(vector(camera->target), from);
-    float size = info.triangles ? glms_vec3_distance(vector(info.bounds_min), vector(info.bounds_max))
-                                : 1.0f;
+    float size = info.triangles
+                     ? glms_vec3_distance(vector(info.bounds_min), vector(info.bounds_max))
+                     : 1.0f;
     script->travel =
         CAMERA_TRAVEL * free_distance(pipeline, from, glms_vec3_normalize(sight), 0.5f * size);
     cast_lights(script, pipeline, stats.light_slots, size);

@@ -132,8 +132,10 @@ static sgi_result sweep_modes(bench_session *session, sgi_error *error)
 static const struct {
     const char *name;
     sweep_fn *run;
-} SWEEPS[] = {
-    {"threads", sweep_threads}, {"sizes", sweep_sizes}, {"isas", sweep_isas}, {"modes", sweep_modes}};
+} SWEEPS[] = {{"threads", sweep_threads},
+              {"sizes", sweep_sizes},
+              {"isas", sweep_isas},
+              {"modes", sweep_modes}};
 
 enum { SWEEP_COUNT = sizeof SWEEPS / sizeof *SWEEPS };
 

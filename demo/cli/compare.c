@@ -7,7 +7,8 @@
 
 enum { DEFAULT_WIDTH = 320, DEFAULT_HEIGHT = 180, DEFAULT_SAMPLES = 128 };
 
-/* Differences are averaged over this many pixels each way, or the truth's noise would swamp them. */
+/* Differences are averaged over this many pixels each way, or the truth's noise would swamp them.
+ */
 enum { SMOOTHING = 3 };
 
 enum { PANELS = 3 };
@@ -18,9 +19,9 @@ typedef struct comparison {
     int width, height;
     size_t values;
     float *result, *halves[2];
-    float *panels;             /* result, truth and error in each row */
-    double truth, drawn;       /* sums */
-    double difference, noise;  /* sums of magnitudes */
+    float *panels;            /* result, truth and error in each row */
+    double truth, drawn;      /* sums */
+    double difference, noise; /* sums of magnitudes */
 } comparison;
 
 static sgi_result draw_result(const cli_stage *stage, const cli_options *options,
@@ -140,7 +141,8 @@ static sgi_result compare(const cli_stage *stage, const cli_options *options, co
 
 int command_compare(const cli_options *options)
 {
-    if (!cli_has_extension(options->output, ".png") && !cli_has_extension(options->output, ".pfm")) {
+    if (!cli_has_extension(options->output, ".png") &&
+        !cli_has_extension(options->output, ".pfm")) {
         cli_fail("%s: the output must end in .png or .pfm", options->output);
         return STATUS_USAGE;
     }

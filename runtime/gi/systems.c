@@ -78,7 +78,8 @@ bool sgi_systems_create(sgi_solver *solver)
     solver->queue = SGI_NEW(heap, uint32_t, count);
     solver->ranking = SGI_NEW(heap, sgi_ranked_system, count);
     solver->seconds_per_quad = FIRST_SECONDS_PER_QUAD;
-    uint16_t *owners = SGI_NEW(heap, uint16_t, sgi_merge_node(t, t->merges.count) + t->blocks.count);
+    uint16_t *owners =
+        SGI_NEW(heap, uint16_t, sgi_merge_node(t, t->merges.count) + t->blocks.count);
     if (!solver->systems || !solver->sees.bits || !solver->borders.bits || !solver->marked ||
         !solver->queue || !solver->ranking || !owners)
         return false;

@@ -38,16 +38,19 @@ static void *stb_grow(void *block, size_t old_size, size_t size)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #include <stb/stb_image.h>
 
-sgi_result sgi_image_measure(const void *data, uint32_t size, uint32_t *width, uint32_t *height,
-                             sgi_error *error)
+sgi_result sgi_image_measure(const void *data, uint32_t size, const sgi_heap *like, uint32_t *width,
+                             uint32_t *height, sgi_error *error)
 {
     sgi_heap scratch;
-    sgi_heap_init(&scratch, NULL);
+    sgi_heap_init_like(&scratch, like);
     stb_heap = &scratch;
+    stb_starved = false;
     int w = 0, h = 0;
     bool known = size <= INT_MAX && stbi_info_from_memory(data, (int)size, &w, &h, NULL);
     stb_heap = NULL;
     sgi_heap_clear(&scratch);
+    if (stb_starved)
+        return SGI_OUT_OF_MEMORY(error);
     SGI_REQUIRE(known && w > 0 && h != 0, SGI_ERROR_FORMAT, "not a PNG, JPEG, TGA or BMP image");
     *width = (uint32_t)w;
     *height = h < 0 ? 0u - (uint32_t)h : (uint32_t)h; /* a top-down BMP has a negative height */
@@ -60,7 +63,7 @@ sgi_result sgi_image_measure(const void *data, uint32_t size, uint32_t *width, u
 sgi_result sgi_image_decode_file(const uint8_t *data, uint32_t size, sgi_heap *heap,
                                  sgi_bitmap *bitmap, sgi_error *error)
 {
-    SGI_TRY(sgi_image_measure(data, size, &bitmap->width, &bitmap->height, error));
+    SGI_TRY(sgi_image_measure(data, size, heap, &bitmap->width, &bitmap->height, error));
     stb_heap = heap;
     stb_starved = false;
     int width = 0, height = 0;

@@ -10,8 +10,8 @@ typedef struct sgi_bitmap {
 } sgi_bitmap;
 
 /* Reads an encoded image's header, and refuses a size past the limit. */
-sgi_result sgi_image_measure(const void *data, uint32_t size, uint32_t *width, uint32_t *height,
-                             sgi_error *error);
+sgi_result sgi_image_measure(const void *data, uint32_t size, const sgi_heap *like, uint32_t *width,
+                             uint32_t *height, sgi_error *error);
 
 sgi_result sgi_image_decode_file(const uint8_t *data, uint32_t size, sgi_heap *heap,
                                  sgi_bitmap *bitmap, sgi_error *error);

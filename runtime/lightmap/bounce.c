@@ -1,5 +1,5 @@
-/* Many-bounce light between patches. Each patch casts a few rays once and keeps them as links to the
- * patches that they hit; every further bounce then costs a sum over the links, and no ray. */
+/* Many-bounce light between patches. Each patch casts a few rays once and keeps them as links to
+ * the patches that they hit; every further bounce then costs a sum over the links, and no ray. */
 #include "lightmap/lightmapper.h"
 
 enum { LEAST_LINKS = 16, MOST_BOUNCES = 100, PATCHES_PER_JOB = 1024 };
@@ -37,9 +37,11 @@ static void link_patch(void *context, uint32_t index, uint32_t worker)
     uint32_t scramble = sgi_random_bits(&random);
     vec3s sum = glms_vec3_zero();
     for (uint32_t ray = 0; ray < out->rays; ray++) {
-        const sgi_surfel *surfel = &mapper->surfels.at[patch->texels[ray * patch->count / out->rays]];
+        const sgi_surfel *surfel =
+            &mapper->surfels.at[patch->texels[ray * patch->count / out->rays]];
         sgi_axes axes = sgi_patch_axes(patch, surfel->normal);
-        vec3s direction = sgi_cosine_direction(&axes, surfel->face_normal, sgi_sobol(ray, scramble));
+        vec3s direction =
+            sgi_cosine_direction(&axes, surfel->face_normal, sgi_sobol(ray, scramble));
         sgi_path path = sgi_paths_radiance(&mapper->paths, surfel->origin, direction, &random);
         sum = glms_vec3_add(sum, path.radiance);
         if (path.texel != SGI_NONE)
@@ -75,7 +77,8 @@ static sgi_result solve(bounce_work *work, float share)
     uint32_t jobs = (count + PATCHES_PER_JOB - 1) / PATCHES_PER_JOB;
     for (int bounce = 0; bounce < MOST_BOUNCES; bounce++) {
         work->unsettled = 0;
-        SGI_TRY(sgi_baking_run(work->mapper->baking, share / MOST_BOUNCES, jobs, bounce_patches, work));
+        SGI_TRY(
+            sgi_baking_run(work->mapper->baking, share / MOST_BOUNCES, jobs, bounce_patches, work));
         vec3s *latest = work->to;
         work->to = work->from;
         work->from = latest;
@@ -104,7 +107,8 @@ static void fill_cache(const bounce_work *work)
     const sgi_lightmapper *mapper = work->mapper;
     for (uint32_t texel = 0; texel < mapper->surfels.coverage.texel_count; texel++) {
         uint32_t patch = mapper->patches.of_texel[texel];
-        sgi_lightmapper_cache(mapper, texel, patch == SGI_NONE ? glms_vec3_zero() : work->from[patch]);
+        sgi_lightmapper_cache(mapper, texel,
+                              patch == SGI_NONE ? glms_vec3_zero() : work->from[patch]);
     }
 }
 

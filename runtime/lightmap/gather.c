@@ -57,7 +57,7 @@ typedef struct gather_work {
 /* One round of one patch. */
 typedef struct patch_round {
     const sgi_patch *patch;
-    uint32_t rays; /* for each texel */
+    uint32_t rays;              /* for each texel */
     const sgi_guide_warp *warp; /* NULL: even rays, which `guide` learns from */
     sgi_guide *guide;
     sgi_random random;
@@ -90,7 +90,9 @@ static void find_starts(const sgi_lightmapper *mapper, const sgi_patch *patch, r
         bool plain = is_plain(&mapper->surfels.at[spots.texel]);
         for (uint32_t i = 0; i < SPOTS_USED; i++, starts++) {
             const sgi_spot *spot = sgi_spots_get(&spots, plain ? 0 : SGI_PROBE_SPOTS + i);
-            *starts = plain && i ? starts[-1] : (ray_start){spot->origin, spot->face_normal, sgi_patch_axes(patch, spot->normal)};
+            *starts = plain && i ? starts[-1]
+                                 : (ray_start){spot->origin, spot->face_normal,
+                                               sgi_patch_axes(patch, spot->normal)};
         }
     }
 }
@@ -107,8 +109,10 @@ static void plan_batch(patch_round *round, sgi_range batch, uint32_t scramble, p
         if (round->warp)
             ray->square = sgi_guide_warp_point(round->warp, ray->square, &ray->density);
         /* Each spot takes a stratified run. */
-        ray->start = (uint16_t)(member * SPOTS_USED + index % round->rays * SPOTS_USED / round->rays);
-        uint32_t row = (uint32_t)(ray->square.y * SORT_SIDE), column = (uint32_t)(ray->square.x * SORT_SIDE);
+        ray->start =
+            (uint16_t)(member * SPOTS_USED + index % round->rays * SPOTS_USED / round->rays);
+        uint32_t row = (uint32_t)(ray->square.y * SORT_SIDE),
+                 column = (uint32_t)(ray->square.x * SORT_SIDE);
         ray->bin = (uint16_t)(row * SORT_SIDE + (row % 2 ? SORT_SIDE - 1 - column : column));
         places[ray->bin + 1]++;
     }
@@ -118,12 +122,14 @@ static void plan_batch(patch_round *round, sgi_range batch, uint32_t scramble, p
         sorted[places[rays[i].bin]++] = rays[i];
 }
 
-static void cast_ray(const sgi_paths *paths, patch_round *round, const planned_ray *ray, const ray_start *start)
+static void cast_ray(const sgi_paths *paths, patch_round *round, const planned_ray *ray,
+                     const ray_start *start)
 {
     vec3s direction = sgi_cosine_direction(&start->axes, start->face_normal, ray->square);
     sgi_path path = sgi_paths_radiance(paths, start->origin, direction, &round->random);
-    sgi_value_add_sample(&round->sums[ray->start / SPOTS_USED], glms_vec3_scale(path.radiance, SGI_PI / ray->density),
-                         direction, glms_vec3_dot(direction, start->axes.normal));
+    sgi_value_add_sample(&round->sums[ray->start / SPOTS_USED],
+                         glms_vec3_scale(path.radiance, SGI_PI / ray->density), direction,
+                         glms_vec3_dot(direction, start->axes.normal));
     round->inside += path.inside;
     if (!round->warp)
         sgi_guide_learn(round->guide, ray->square, sgi_luminance(path.radiance));
@@ -153,7 +159,8 @@ static void first_round(void *context, uint32_t index, uint32_t worker)
     plan->first_rays = mapper->effort->first_rays;
     while (plan->first_rays * patch->count < LEAST_PATCH_RAYS)
         plan->first_rays *= 2;
-    patch_round round = {patch, plan->first_rays, NULL, &plan->guide, {(uint64_t)1 << 32 | index}, 0, {{{0}}}};
+    patch_round round = {patch, plan->first_rays, NULL, &plan->guide, {(uint64_t)1 << 32 | index},
+                         0,     {{{0}}}};
     cast_rays(mapper, &round);
 
     float variance = 0.0f, light = 0.0f;
@@ -161,9 +168,11 @@ static void first_round(void *context, uint32_t index, uint32_t worker)
         uint32_t texel = patch->texels[i];
         work->image[texel] = sgi_value_mean(round.sums[i], round.rays);
         variance += work->image[texel].v[SGI_VALUE_VARIANCE] * (float)round.rays;
-        light += sgi_value_luminance(&work->image[texel]) + sgi_value_luminance(&mapper->light[texel]);
+        light +=
+            sgi_value_luminance(&work->image[texel]) + sgi_value_luminance(&mapper->light[texel]);
     }
-    plan->noise = light > 0.0f ? glm_min(variance / light * (float)patch->count / light, NOISIEST) : 0.0f;
+    plan->noise =
+        light > 0.0f ? glm_min(variance / light * (float)patch->count / light, NOISIEST) : 0.0f;
     plan->light = light / (float)patch->count;
     plan->buried = (float)round.inside >= BURIED_SHARE * (float)plan->guide.rays;
 }
@@ -178,7 +187,8 @@ static void second_round(void *context, uint32_t index, uint32_t worker)
     const sgi_patch *patch = &work->mapper->patches.list.at[index];
     sgi_guide_warp warp;
     sgi_guide_warp_make(&warp, &plan->guide);
-    patch_round round = {patch, plan->more_rays, &warp, NULL, {(uint64_t)2 << 32 | index}, 0, {{{0}}}};
+    patch_round round = {patch, plan->more_rays, &warp, NULL, {(uint64_t)2 << 32 | index},
+                         0,     {{{0}}}};
     cast_rays(work->mapper, &round);
 
     float worth = GUIDED_WORTH * (float)plan->more_rays;
@@ -230,7 +240,8 @@ static float usual_light(const gather_work *work)
 static sgi_result weigh_needs(const gather_work *work)
 {
     const sgi_lightmapper *mapper = work->mapper;
-    sgi_value *even = SGI_NEW(&mapper->baking->scratch, sgi_value, mapper->surfels.coverage.texel_count);
+    sgi_value *even =
+        SGI_NEW(&mapper->baking->scratch, sgi_value, mapper->surfels.coverage.texel_count);
     if (!even)
         return SGI_OUT_OF_MEMORY(mapper->baking->error);
     for (uint32_t texel = 0; texel < mapper->surfels.coverage.texel_count; texel++)
@@ -271,8 +282,8 @@ static double share_out(const gather_work *work, float rays_per_root)
 static sgi_result plan_budget(const gather_work *work)
 {
     const sgi_lightmapper *mapper = work->mapper;
-    double budget = mapper->effort->more_rays *
-                    fmax(mapper->patches.texel_count, LEAST_BUDGET_TEXELS);
+    double budget =
+        mapper->effort->more_rays * fmax(mapper->patches.texel_count, LEAST_BUDGET_TEXELS);
     steady_noise(work);
     SGI_TRY(weigh_needs(work));
     float low = 0.0f, high = 1024.0f * mapper->effort->more_rays;
@@ -309,7 +320,8 @@ sgi_result sgi_lightmapper_gather(sgi_lightmapper *mapper, float share)
                         SGI_NEW(&baking->scratch, sgi_value, mapper->surfels.coverage.texel_count)};
     if (!work.plans || !work.image)
         return SGI_OUT_OF_MEMORY(baking->error);
-    float first_share = share * (float)effort->first_rays / ((float)effort->first_rays + effort->more_rays);
+    float first_share =
+        share * (float)effort->first_rays / ((float)effort->first_rays + effort->more_rays);
     SGI_TRY(sgi_baking_run(baking, first_share, count, first_round, &work));
     SGI_TRY(plan_budget(&work));
     SGI_TRY(sgi_baking_run(baking, share - first_share, count, second_round, &work));

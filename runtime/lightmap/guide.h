@@ -14,7 +14,7 @@ typedef struct sgi_guide {
 } sgi_guide;
 
 typedef struct sgi_guide_warp {
-    float density[SGI_GUIDE_BINS]; /* its mean is 1 */
+    float density[SGI_GUIDE_BINS];                                               /* its mean is 1 */
     float row_ends[SGI_GUIDE_SIDE], column_ends[SGI_GUIDE_SIDE][SGI_GUIDE_SIDE]; /* running, to 1 */
 } sgi_guide_warp;
 

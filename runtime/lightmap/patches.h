@@ -17,7 +17,7 @@ typedef struct sgi_patch {
 
 typedef struct sgi_patches {
     SGI_ARRAY(sgi_patch) list;
-    uint32_t *of_texel; /* SGI_NONE where the coverage has none */
+    uint32_t *of_texel;   /* SGI_NONE where the coverage has none */
     uint32_t texel_count; /* in all patches */
 } sgi_patches;
 
@@ -26,7 +26,8 @@ sgi_result sgi_patches_find(sgi_patches *patches, const sgi_surfels *surfels);
 /* Axes about a texel's normal that nearly agree across its patch. */
 static inline sgi_axes sgi_patch_axes(const sgi_patch *patch, vec3s normal)
 {
-    vec3s bitangent = sgi_unit_or(glms_vec3_cross(normal, patch->tangent), sgi_axes_about(normal).tangent);
+    vec3s bitangent =
+        sgi_unit_or(glms_vec3_cross(normal, patch->tangent), sgi_axes_about(normal).tangent);
     return (sgi_axes){glms_vec3_cross(bitangent, normal), bitangent, normal};
 }
 

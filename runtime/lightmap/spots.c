@@ -59,7 +59,8 @@ static sgi_spot make_spot(const sgi_spots *spots, uint32_t index)
 {
     vec2s step = spot_offset(index);
     sgi_spot spot = spots->at[0];
-    if (!(spots->surfels->at[spots->texel].flags & SGI_SURFEL_BURIED) && !find_spot(spots, step, &spot))
+    if (!(spots->surfels->at[spots->texel].flags & SGI_SURFEL_BURIED) &&
+        !find_spot(spots, step, &spot))
         find_spot(spots, glms_vec2_negate(step), &spot);
     return spot;
 }
@@ -77,7 +78,8 @@ sgi_hit sgi_spot_hit(const sgi_spots *spots, const sgi_spot *spot)
     const sgi_surfels *surfels = spots->surfels;
     sgi_texel_sample sample = {.hit = spot->hit};
     if (spot->hit.renderer == SGI_NONE)
-        sgi_coverage_nearest(&surfels->coverage, spots->texel, surfels->at[spots->texel].offset, &sample);
+        sgi_coverage_nearest(&surfels->coverage, spots->texel, surfels->at[spots->texel].offset,
+                             &sample);
     return sample.hit;
 }
 

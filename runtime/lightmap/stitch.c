@@ -127,19 +127,21 @@ static bool add_edge(const sgi_surfels *surfels, uint32_t index, int edge, seam_
     vec2s from = face->corners[edge], along = glms_vec2_sub(face->corners[next], from);
     float length = glms_vec2_norm(along);
     float turn = glms_vec2_cross(along, glms_vec2_sub(face->corners[(edge + 2) % 3], from));
-    border_point point = {
-        .face = face,
-        .outward = glms_vec2_scale((vec2s){{along.y, -along.x}}, copysignf(OVERSTEP, turn) / length)};
+    border_point point = {.face = face,
+                          .outward = glms_vec2_scale((vec2s){{along.y, -along.x}},
+                                                     copysignf(OVERSTEP, turn) / length)};
     vec3s steps[2];
     sgi_coverage_steps(coverage, surfels->baking->tracer, index, steps);
-    point.overstep = sgi_v3_step(glms_vec3_scale(steps[0], point.outward.x), steps[1], point.outward.y);
+    point.overstep =
+        sgi_v3_step(glms_vec3_scale(steps[0], point.outward.x), steps[1], point.outward.y);
 
     uint32_t count = (uint32_t)glm_min(ceilf(length / POINT_SPACING), 4.0f * SGI_MAX_IMAGE_SIZE);
     for (uint32_t i = 0; i < count; i++) {
         float weights[3] = {0};
         weights[next] = ((float)i + 0.5f) / (float)count;
         weights[edge] = 1.0f - weights[next];
-        point.hit = (sgi_hit){face->renderer, face->triangle, weights[1], weights[2], 0.0f, face->back};
+        point.hit =
+            (sgi_hit){face->renderer, face->triangle, weights[1], weights[2], 0.0f, face->back};
         point.position = glms_vec2_add(from, glms_vec2_scale(along, weights[next]));
         seam_point seam = {{fetch_at(&coverage->pages[face->page], point.position)},
                            length / (float)count};

@@ -18,7 +18,8 @@ sgi_result sgi_assignment_run(sgi_assignment *assignment)
     sgi_graph_clear(graph);
     for (uint32_t i = 0; i < graph->count; i++) {
         SGI_TRY(check_cancelled(assignment->baking));
-        graph->nodes[i] = (sgi_graph_node){claims[i].light.mask_slot, claims[i].light.mask_slot != 0};
+        graph->nodes[i] =
+            (sgi_graph_node){claims[i].light.mask_slot, claims[i].light.mask_slot != 0};
         for (uint32_t k = 0; k < i; k++)
             if (sgi_light_volumes_overlap(&claims[k].light, &claims[i].light))
                 sgi_graph_join(graph, i, k);

@@ -95,7 +95,8 @@ static void warn_of_clash(const sgi_assignment *assignment, uint32_t node)
     const sgi_graph *graph = &assignment->graph;
     for (uint32_t i = 0; i < node; i++) {
         if (graph->nodes[i].slot == graph->nodes[node].slot && sgi_graph_joined(graph, node, i)) {
-            label own = label_of(&assignment->claims[node]), rival = label_of(&assignment->claims[i]);
+            label own = label_of(&assignment->claims[node]),
+                  rival = label_of(&assignment->claims[i]);
             sgi_baking_say(assignment->baking, SGI_SEVERITY_WARNING,
                            "mixed lights %s and %s overlap and were both given shadowmask channel "
                            "%u, so their shadows will mix",

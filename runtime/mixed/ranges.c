@@ -59,7 +59,8 @@ static float least_range(const sgi_tracer *tracer, const sgi_light *light)
             distances[hits++] = hit.distance;
     }
     qsort(distances, hits, sizeof *distances, compare_floats);
-    float ahead = sgi_tracer_hit(tracer, position, axes.normal, INFINITY, &hit) ? hit.distance : 0.0f;
+    float ahead =
+        sgi_tracer_hit(tracer, position, axes.normal, INFINITY, &hit) ? hit.distance : 0.0f;
     return fmaxf(RANGE_PER_THROW * ahead, hits ? distances[hits / 2] : 0.0f);
 }
 
@@ -68,7 +69,8 @@ static sgi_result measure_lamps(ranging *work, float shortest)
 {
     sgi_baking *baking = work->assignment->baking;
     sgi_tracer *tracer;
-    SGI_TRY(sgi_tracer_create(baking->level, &baking->scratch, baking->jobs, &tracer, baking->error));
+    SGI_TRY(
+        sgi_tracer_create(baking->level, &baking->scratch, baking->jobs, &tracer, baking->error));
     for (uint32_t i = 0; i < work->assignment->graph.count; i++) {
         const sgi_light *light = &work->assignment->claims[i].light;
         if (lacks_range(light)) {
@@ -87,7 +89,8 @@ static sgi_result try_reach(const ranging *work, float reach)
         sgi_light *light = &work->assignment->claims[i].light;
         float range = reach * sqrtf(brightness(light) / work->brightest);
         if (work->least[i] > 0.0f)
-            light->range = isinf(reach) ? 0.0f : glm_clamp(range, work->least[i], SGI_MAX_MAGNITUDE);
+            light->range =
+                isinf(reach) ? 0.0f : glm_clamp(range, work->least[i], SGI_MAX_MAGNITUDE);
     }
     return sgi_assignment_run(work->assignment);
 }

@@ -81,7 +81,8 @@ static bool sectors_overlap(const sector *a, const sector *b, float tolerance)
         if (width <= tolerance)
             return true;
         vec3s across = glms_vec3_divs(gap, width);
-        if (extent(a, across) + extent(b, glms_vec3_negate(across)) < glms_vec3_dot(between, across))
+        if (extent(a, across) + extent(b, glms_vec3_negate(across)) <
+            glms_vec3_dot(between, across))
             return false;
     }
     return true;

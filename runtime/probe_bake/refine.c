@@ -109,7 +109,8 @@ static int compare_edges(const void *left, const void *right)
 static bool crosses_wall(const refining *work, const edge *item)
 {
     vec3s from = position_of(work, item->ends[0]);
-    vec3s direction = glms_vec3_divs(glms_vec3_sub(position_of(work, item->ends[1]), from), item->length);
+    vec3s direction =
+        glms_vec3_divs(glms_vec3_sub(position_of(work, item->ends[1]), from), item->length);
     return sgi_tracer_blocked(work->tracer, from, direction, item->length);
 }
 

@@ -17,7 +17,8 @@ enum {
     UNREACHED = 255
 };
 
-/* The slope of `side`, in stops for each node spacing: 1/100 is left a seventh of one past a face. */
+/* The slope of `side`, in stops for each node spacing: 1/100 is left a seventh of one past a face.
+ */
 #define STOPS_PER_NODE 48.0f
 /* The least `side` of a reached node, in spacings, so that one that touches a floor still leaves a
  * steep slope at the wall beside it. */
@@ -83,10 +84,10 @@ static void lay_lattice(const wall_work *work, uint32_t probe, flood *lattice)
     float edge = (float)exp(own->log_lengths / SGI_MAX(own->edges, 1));
     for (int axis = 0; axis < 3; axis++) {
         float center = work->data->positions.at[probe].v[axis];
-        float below = glm_clamp(center - own->box.min[axis], own->ghosts >> 2 * axis & 1 ? edge : 0.0f,
-                                MOST_EDGES * edge);
-        float above = glm_clamp(own->box.max[axis] - center, own->ghosts >> 2 * axis & 2 ? edge : 0.0f,
-                                MOST_EDGES * edge);
+        float below = glm_clamp(center - own->box.min[axis],
+                                own->ghosts >> 2 * axis & 1 ? edge : 0.0f, MOST_EDGES * edge);
+        float above = glm_clamp(own->box.max[axis] - center,
+                                own->ghosts >> 2 * axis & 2 ? edge : 0.0f, MOST_EDGES * edge);
         below += 0.0131f * edge;
         above += 0.0217f * edge;
         lattice->origin.raw[axis] = center - below;
@@ -101,7 +102,8 @@ static int coordinate(int node, int axis)
 
 static vec3s node_position(const flood *lattice, int node)
 {
-    vec3s along = {{(float)coordinate(node, 0), (float)coordinate(node, 1), (float)coordinate(node, 2)}};
+    vec3s along = {
+        {(float)coordinate(node, 0), (float)coordinate(node, 1), (float)coordinate(node, 2)}};
     return glms_vec3_add(lattice->origin, glms_vec3_mul(along, lattice->step));
 }
 
@@ -119,9 +121,9 @@ static bool sees(const flood *lattice, vec3s probe, int node)
 {
     vec3s offset = glms_vec3_sub(node_position(lattice, node), probe);
     float distance = glms_vec3_norm(offset);
-    return distance < FLT_MIN || !sgi_tracer_blocked(lattice->tracer, probe,
-                                                     glms_vec3_divs(offset, distance),
-                                                     OVERSHOOT * distance);
+    return distance < FLT_MIN ||
+           !sgi_tracer_blocked(lattice->tracer, probe, glms_vec3_divs(offset, distance),
+                               OVERSHOOT * distance);
 }
 
 static bool sees_all_at_a_glance(const flood *lattice, vec3s probe)

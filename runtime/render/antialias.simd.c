@@ -5,9 +5,9 @@
 #include "shaders_c/lanes_records.h"
 
 enum {
-    KEY_JUMP = 2,       /* a larger change of key is another surface */
+    KEY_JUMP = 2,        /* a larger change of key is another surface */
     COLOR_CONTRAST = 15, /* a smaller change of each channel shows no steps */
-    MAX_REACH = 24,     /* pixels that one step is spread over */
+    MAX_REACH = 24,      /* pixels that one step is spread over */
     OPAQUE = -0x1000000
 };
 
@@ -106,7 +106,8 @@ VINLINE void smooth_end(const band *rows, run line, int32_t way)
     int32_t side = (step[across] & crossing) != 0;
     if (side == ((step[0] & crossing) != 0))
         return;
-    /* One that goes on for another pixel is a true corner, or a longer run that does the blending. */
+    /* One that goes on for another pixel is a true corner, or a longer run that does the blending.
+     */
     if (step[side ? 2 * across : -across] & crossing)
         return;
 
@@ -160,7 +161,8 @@ static void smooth_row(const band *rows, int32_t y)
     }
 }
 
-void SGI_KERNEL(sgi_present_rows)(const sgi_pipeline *pipeline, uint32_t first_row, uint32_t end_row)
+void SGI_KERNEL(sgi_present_rows)(const sgi_pipeline *pipeline, uint32_t first_row,
+                                  uint32_t end_row)
 {
     const sgi_canvas *canvas = &pipeline->canvas;
     band rows = {&pipeline->frame,

@@ -83,7 +83,7 @@ typedef struct batch {
     uint32_t blending; /* the packets that need their second tap */
     packet packets[BATCH_PACKETS];
     vtap taps[BATCH_PACKETS][2]; /* of a coat */
-    
+
     vfloat extra[BATCH_PACKETS][VARYINGS];
 } batch;
 

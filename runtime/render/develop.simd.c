@@ -8,7 +8,8 @@ typedef struct film {
     bool tone_mapped, dithered;
 } film;
 
-VINLINE vint develop(const film *settings, const sgi_shaded_tile *shaded, uint32_t first, vfloat place, bool swapped)
+VINLINE vint develop(const film *settings, const sgi_shaded_tile *shaded, uint32_t first,
+                     vfloat place, bool swapped)
 {
     vvec3 color = {vload(shaded->radiance[0] + first), vload(shaded->radiance[1] + first),
                    vload(shaded->radiance[2] + first)};
@@ -33,7 +34,8 @@ void SGI_KERNEL(sgi_develop_tile)(const sgi_pipeline *pipeline, const sgi_worker
     const sgi_shaded_tile *shaded = &worker->shaded;
     vfloat within[SGI_BLOCK_PIXELS / LANES];
     for (int i = 0; i < SGI_BLOCK_PIXELS; i++)
-        within[i / LANES][i % LANES] = dither_place((float)(tile->x + i % SGI_BLOCK_SIZE), (float)(tile->y + (i >> 2)));
+        within[i / LANES][i % LANES] =
+            dither_place((float)(tile->x + i % SGI_BLOCK_SIZE), (float)(tile->y + (i >> 2)));
     size_t pitch = pipeline->canvas.pitch;
     uint32_t *corner = pipeline->canvas.colors.at + tile->y * pitch + tile->x;
     for (uint32_t y = 0; y < tile->height; y += SGI_BLOCK_SIZE)
@@ -42,7 +44,8 @@ void SGI_KERNEL(sgi_develop_tile)(const sgi_pipeline *pipeline, const sgi_worker
             VUNROLL
             for (uint32_t i = 0; i < SGI_BLOCK_PIXELS; i += LANES)
                 vstore_int(block[i / SGI_BLOCK_SIZE],
-                           develop(&settings, shaded, sgi_tile_index(x, y) + i, within[i / LANES] + dither_place((float)x, (float)y), swapped));
+                           develop(&settings, shaded, sgi_tile_index(x, y) + i,
+                                   within[i / LANES] + dither_place((float)x, (float)y), swapped));
             VUNROLL
             for (uint32_t row = 0; row < SGI_BLOCK_SIZE; row++)
                 memcpy(corner + (y + row) * pitch + x, block[row], sizeof block[row]);

@@ -3,8 +3,6 @@
  * of many triangles costs little more than a packet of one. */
 #include "render/batch.h"
 
-
-
 /* ---- Set-up, in vectors of four ---- */
 
 /* Two pairs of coordinates of one vertex. */

@@ -34,13 +34,16 @@ static void pack_probe(const sgi_pipeline *pipeline, sgi_probe probe, const floa
 
 static sgi_probe ambient_probe(const sgi_runtime *runtime)
 {
-    return (sgi_probe){.sh = runtime->ambient, .occlusion = {1.0f, 1.0f, 1.0f, 1.0f}};
+    sgi_probe probe = {.sh = runtime->ambient, .occlusion = {1.0f, 1.0f, 1.0f, 1.0f}};
+    if (!runtime->settings.no_probe_dering)
+        sgi_sh_dering(&probe.sh);
+    return probe;
 }
 
 static void sample_probe(const sgi_pipeline *pipeline, vec3s position, uint32_t *cell,
                          sgi_shader_probe *packed)
 {
-    sgi_probe probe = ambient_probe(pipeline->runtime);
+    sgi_probe probe = {.reserved = 0.0f};
     sgi_probe_sample(pipeline->runtime, position.raw, cell, &probe);
     pack_probe(pipeline, probe, position.raw, packed);
 }
@@ -77,7 +80,7 @@ static void probe_renderer(sgi_part *part, const sgi_pipeline *pipeline, uint32_
     vec3s position = renderer->has_anchor
                          ? sgi_m4_point(sgi_m4(body->world), sgi_v3(renderer->anchor))
                          : sgi_box_center(&body->bounds);
-    sgi_probe probe = ambient_probe(runtime);
+    sgi_probe probe = {.reserved = 0.0f};
     sgi_renderer_get_probe(runtime, part->body, cell, &probe);
     part->has_volume = renderer->probe_mode == SGI_PROBES_PROXY_VOLUME;
     if (part->has_volume)

@@ -155,8 +155,7 @@ static vvec3 cascade_color(const batch *work, const packet *p)
     vfloat level = vfloor(wanted);
     level += vsaturate((wanted - level - 1.0f) / SHADOW_LEVEL_FADE + 1.0f);
     return vlerp3(
-        scale_color(colors, count, level - period * vfloor(level / period)),
-        vsplat3(GREY),
+        scale_color(colors, count, level - period * vfloor(level / period)), vsplat3(GREY),
         shadow_fade(vdot3(p->position, p->position), lamps->fade_scale, lamps->fade_offset));
 }
 

@@ -25,7 +25,7 @@ sgi_result sgi_scene_add_image(sgi_scene *scene, const char *name, const sgi_ima
                     "%ux%u RGBA8 pixels are not %u bytes", own.width, own.height, own.size);
     } else {
         uint32_t width = 0, height = 0;
-        SGI_TRY(sgi_image_measure(own.data, own.size, &width, &height, error));
+        SGI_TRY(sgi_image_measure(own.data, own.size, &scene->level.heap, &width, &height, error));
     }
 
     sgi_level *level = &scene->level;

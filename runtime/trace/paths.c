@@ -92,8 +92,8 @@ static vec3s sample_glows(const sgi_paths *paths, vec3s origin, vec3s normal, ve
     for (sgi_glow_kind kind = 0; kind < SGI_GLOW_KINDS; kind++)
         if (paths->glows[kind].count)
             sum = glms_vec3_add(
-                sum,
-                sgi_incident_on(sgi_paths_glow(paths, kind, origin, normal, square, random), normal));
+                sum, sgi_incident_on(sgi_paths_glow(paths, kind, origin, normal, square, random),
+                                     normal));
     return sum;
 }
 
@@ -105,10 +105,12 @@ static void add_light(sgi_path *path, vec3s light, float scale)
 vec3s sgi_paths_albedo(const sgi_paths *paths, const sgi_hit *hit)
 {
     vec3s factor = paths->surfaces[sgi_tracer_slot(paths->tracer, hit)].base_color;
-    return glms_vec3_clamp(glms_vec3_mul(factor, sgi_tracer_tint(paths->tracer, hit).albedo), 0.0f, 1.0f);
+    return glms_vec3_clamp(glms_vec3_mul(factor, sgi_tracer_tint(paths->tracer, hit).albedo), 0.0f,
+                           1.0f);
 }
 
-static void add_emission(const sgi_paths *paths, const sgi_hit *hit, vec3s direction, sgi_path *path)
+static void add_emission(const sgi_paths *paths, const sgi_hit *hit, vec3s direction,
+                         sgi_path *path)
 {
     if (hit->back || !paths->glows[SGI_GLOW_EMITTERS].count)
         return;
@@ -118,15 +120,17 @@ static void add_emission(const sgi_paths *paths, const sgi_hit *hit, vec3s direc
                   sgi_glows_ray_share(paths, hit, direction));
 }
 
-static void end_in_cache(const sgi_paths *paths, const sgi_hit *hit, sgi_random *random, sgi_path *path)
+static void end_in_cache(const sgi_paths *paths, const sgi_hit *hit, sgi_random *random,
+                         sgi_path *path)
 {
     const sgi_cached_texel *cached = &paths->cache->texels[path->texel];
     path->throughput = glms_vec3_mul(path->throughput, sgi_rgb9e5_unpack(cached->albedo));
     vec3s lamps = sgi_cached_irradiance(cached->lamps);
     if (cached->lamps == SGI_UNCACHED) {
         sgi_hit_point point = sgi_tracer_point(paths->tracer, hit);
-        lamps = sample_lamps(paths, sgi_tracer_lift(paths->tracer, point.position, point.face_normal),
-                             point.normal, random);
+        lamps =
+            sample_lamps(paths, sgi_tracer_lift(paths->tracer, point.position, point.face_normal),
+                         point.normal, random);
     }
     add_light(path, glms_vec3_add(lamps, sgi_cached_irradiance(cached->others)), 1.0f / SGI_PI);
 }

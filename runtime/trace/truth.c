@@ -26,7 +26,8 @@ static void aim(truth_work *work, const sgi_camera *camera)
         sgi_unit_or(glms_vec3_sub(sgi_v3(camera->target), work->eye), (vec3s){{0, 0, -1}});
     vec3s right = sgi_unit_or((vec3s){{-forward.z, 0, forward.x}}, (vec3s){{1, 0, 0}});
     float focal = 0.5f * (float)work->desc.height / tanf(0.5f * glm_rad(camera->fov));
-    work->view = (sgi_axes){right, glms_vec3_cross(forward, right), glms_vec3_scale(forward, focal)};
+    work->view =
+        (sgi_axes){right, glms_vec3_cross(forward, right), glms_vec3_scale(forward, focal)};
 }
 
 static bool find_surface(const truth_work *work, uint32_t pixel, sgi_hit *hit)
@@ -37,7 +38,8 @@ static bool find_surface(const truth_work *work, uint32_t pixel, sgi_hit *hit)
                      (float)y + 0.5f - 0.5f * (float)work->desc.height}};
     vec3s direction = glms_vec3_normalize(sgi_axes_vector(&work->view, across, 1.0f));
     vec3s origin = work->eye;
-    for (int i = 0; i < MOST_CULLED && sgi_tracer_hit(tracer, origin, direction, INFINITY, hit); i++) {
+    for (int i = 0; i < MOST_CULLED && sgi_tracer_hit(tracer, origin, direction, INFINITY, hit);
+         i++) {
         if (!sgi_tracer_is_inside(tracer, hit))
             return true;
         sgi_hit_point culled = sgi_tracer_point(tracer, hit);
@@ -81,7 +83,8 @@ static void trace_pixel(void *context, uint32_t index, uint32_t worker)
         if (work->desc.indirect)
             indirect = sgi_paths_irradiance(paths, &point, work->desc.samples, seed);
         for (uint32_t lamp = 0; lamp < paths->lamp_count; lamp++) {
-            bool per_pixel = is_drawn_per_pixel(paths->level, &paths->lamps[lamp].light, hit.renderer);
+            bool per_pixel =
+                is_drawn_per_pixel(paths->level, &paths->lamps[lamp].light, hit.renderer);
             vec3s *sum = per_pixel ? &direct : &indirect;
             *sum = glms_vec3_add(*sum, lamp_irradiance(work, lamp, &point, seed));
         }
@@ -104,7 +107,8 @@ static sgi_result trace_image(truth_work *work, sgi_jobs *jobs, sgi_error *error
         work->first_pixel += count;
         double done = (double)work->first_pixel / pixels;
         float left = (float)((sgi_seconds() - start) * (1.0 - done) / done);
-        SGI_REQUIRE(!desc->progress || desc->progress(desc->user, "Path tracing", (float)done, left),
+        SGI_REQUIRE(!desc->progress ||
+                        desc->progress(desc->user, "Path tracing", (float)done, left),
                     SGI_ERROR_CANCELLED, "the path trace was cancelled");
     }
     return SGI_OK;
@@ -141,7 +145,8 @@ sgi_result sgi_truth_trace(const sgi_runtime *runtime, const sgi_truth_desc *des
     sgi_tracer *tracer = NULL;
     sgi_result result = sgi_jobs_start(&heap, &host, &jobs, error);
     if (result == SGI_OK)
-        result = sgi_tracer_create_posed(runtime->level, runtime->bodies, &heap, jobs, &tracer, error);
+        result =
+            sgi_tracer_create_posed(runtime->level, runtime->bodies, &heap, jobs, &tracer, error);
     if (result == SGI_OK)
         result = sgi_paths_of_runtime(&work.paths, runtime, SGI_SOURCES_ALL, tracer, &heap, error);
     if (result == SGI_OK)

@@ -195,7 +195,8 @@ static void thin_job(void *context, uint32_t index, uint32_t worker)
             float radius = thinning->radius(thinning->context, point.id);
             work->distances2[i] = 0.0f;
             work->leaders[point.id] = point.id;
-            claim_search self = {{work->tree, point.position, radius * radius, claim}, work, point.id};
+            claim_search self = {
+                {work->tree, point.position, radius * radius, claim}, work, point.id};
             search_node(&self.base, part);
         }
 }
@@ -203,10 +204,12 @@ static void thin_job(void *context, uint32_t index, uint32_t worker)
 sgi_result sgi_points_thin(const sgi_point_tree *tree, const sgi_thinning *thinning,
                            sgi_baking *baking, float share, uint32_t *leaders)
 {
-    thin_work work = {tree, thinning, leaders, SGI_NEW(&baking->scratch, float, tree->points.count)};
+    thin_work work = {tree, thinning, leaders,
+                      SGI_NEW(&baking->scratch, float, tree->points.count)};
     if (!work.distances2)
         return SGI_OUT_OF_MEMORY(baking->error);
-    SGI_TRY(sgi_baking_run(baking, share, sgi_point_tree_parts(tree, PART_POINTS), thin_job, &work));
+    SGI_TRY(
+        sgi_baking_run(baking, share, sgi_point_tree_parts(tree, PART_POINTS), thin_job, &work));
     sgi_free(&baking->scratch, work.distances2);
     return SGI_OK;
 }

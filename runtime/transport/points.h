@@ -65,6 +65,7 @@ enum { SGI_TRAITS = 9 };
 typedef void sgi_traits_fn(const void *context, uint32_t id, float traits[SGI_TRAITS]);
 
 /* Orders points so that each run of SGI_BATCH is alike in its traits. Spoils their positions. */
-void sgi_points_batch(sgi_point *points, uint32_t count, sgi_traits_fn *traits, const void *context);
+void sgi_points_batch(sgi_point *points, uint32_t count, sgi_traits_fn *traits,
+                      const void *context);
 
 #endif

@@ -101,7 +101,8 @@ static void average_cells(sgi_precompute *work, uint32_t index)
         center = glms_vec3_lerp(center, cell->position, share);
         sample->normal = glms_vec3_lerp(sample->normal, cell->face_normal, share);
         sample->albedo = glms_vec3_lerp(sample->albedo, sgi_rgb9e5_unpack(cell->albedo), share);
-        sample->emission = glms_vec3_lerp(sample->emission, sgi_rgb9e5_unpack(cell->emission), share);
+        sample->emission =
+            glms_vec3_lerp(sample->emission, sgi_rgb9e5_unpack(cell->emission), share);
         sample->area += cell->area;
     }
     sample->cell = middle_cell(work, cells, count, center, sample->normal, total / sample->area);

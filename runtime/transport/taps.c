@@ -13,7 +13,8 @@ static uint32_t shown_cluster(const sgi_precompute *work, uint32_t sample)
 {
     uint32_t rank = work->sample_ranks[sample], node = SGI_NONE;
     for (uint32_t i = 0; node == SGI_NONE; i++)
-        if (work->roots[i] != SGI_NONE && rank < sgi_range_end(work->clusters[work->roots[i]].ranks))
+        if (work->roots[i] != SGI_NONE &&
+            rank < sgi_range_end(work->clusters[work->roots[i]].ranks))
             node = work->roots[i];
     while (work->clusters[node].ranks.count > SHOWN_SAMPLES) {
         const uint32_t *children = work->clusters[node].children;

@@ -126,7 +126,8 @@ static void place_texel(sgi_precompute *work, uint32_t texel)
         site = best_side(work, texel, &all);
     else
         site.buried = sgi_burial(work->tracer, &center, texel);
-    site.position = on_same_side(work, &site.anchor, &center) ? center.position : site.anchor.position;
+    site.position =
+        on_same_side(work, &site.anchor, &center) ? center.position : site.anchor.position;
     float density = work->level->lighting.at[nearest.hit.renderer].realtime_density;
     site.size = 1.0f / (density > 0.0f ? density : work->level->settings.at->realtime_resolution);
     work->texel_sites[texel] = site;
@@ -147,7 +148,8 @@ static float stand_in_penalty(const void *context, uint32_t id)
     if (other->buried > 0.5f * site->buried)
         return INFINITY;
     float turn = 1.0f - glms_vec3_dot(site->anchor.normal, other->anchor.normal);
-    return (fabsf(turn) + (charts[id] == charts[site->texel] ? 0.0f : 2.0f)) * site->size * site->size;
+    return (fabsf(turn) + (charts[id] == charts[site->texel] ? 0.0f : 2.0f)) * site->size *
+           site->size;
 }
 
 static void find_stand_in(sgi_precompute *work, uint32_t texel)

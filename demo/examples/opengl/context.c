@@ -24,12 +24,14 @@ void *gl_allocate(size_t count, size_t size)
 
 bool gl_open_context(gl_renderer *self)
 {
-    static const EGLint VERSION[] = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5, EGL_NONE};
+    static const EGLint VERSION[] = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5,
+                                     EGL_NONE};
     self->display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL);
     if (!eglInitialize(self->display, NULL, NULL) || !eglBindAPI(EGL_OPENGL_API))
         return gl_fail("there is no surfaceless EGL display");
     self->context = eglCreateContext(self->display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, VERSION);
-    if (!self->context || !eglMakeCurrent(self->display, EGL_NO_SURFACE, EGL_NO_SURFACE, self->context))
+    if (!self->context ||
+        !eglMakeCurrent(self->display, EGL_NO_SURFACE, EGL_NO_SURFACE, self->context))
         return gl_fail("there is no OpenGL 4.5 context");
     return true;
 }

@@ -8,9 +8,11 @@ float *gl_up_for(vec3 forward)
 }
 
 /* With no far plane, and depth reversed, which suits a float depth buffer. */
-void gl_perspective_view(gl_view *view, vec3 eye, vec3 forward, float tangent, float aspect, float near)
+void gl_perspective_view(gl_view *view, vec3 eye, vec3 forward, float tangent, float aspect,
+                         float near)
 {
-    mat4 lens = {{1 / (tangent * aspect), 0, 0, 0}, {0, 1 / tangent, 0, 0}, {0, 0, 0, -1}, {0, 0, near, 0}};
+    mat4 lens = {
+        {1 / (tangent * aspect), 0, 0, 0}, {0, 1 / tangent, 0, 0}, {0, 0, 0, -1}, {0, 0, near, 0}};
     glm_look(eye, forward, gl_up_for(forward), view->to_clip);
     glm_mat4_mul(lens, view->to_clip, view->to_clip);
     glm_vec3_copy(eye, view->eye);
@@ -65,8 +67,10 @@ static void set_lightmaps(const gl_renderer *self, GLuint program, const gl_body
         glUniform2f(UNIFORM("realtime_texel"), 1.0f / (float)info.width, 1.0f / (float)info.height);
         glBindTextures(UNIT_REALTIME, 2, self->realtime[realtime->lightmap]);
     }
-    glUniform4f(UNIFORM("lightmap_scales"), baked->scale[0], baked->scale[1], realtime->scale[0], realtime->scale[1]);
-    glUniform4f(UNIFORM("lightmap_offsets"), baked->offset[0], baked->offset[1], realtime->offset[0], realtime->offset[1]);
+    glUniform4f(UNIFORM("lightmap_scales"), baked->scale[0], baked->scale[1], realtime->scale[0],
+                realtime->scale[1]);
+    glUniform4f(UNIFORM("lightmap_offsets"), baked->offset[0], baked->offset[1],
+                realtime->offset[0], realtime->offset[1]);
 }
 
 static void set_probe(GLuint program, const sgi_probe *probe)
@@ -114,9 +118,11 @@ bool gl_draw_color(gl_renderer *self, const gl_item *item, bool after_prepass)
     set_lightmaps(self, program, body, false);
 
     /* A back with texels of its own, perhaps in another lightmap, takes a second draw. */
-    bool two_draws = item->material.double_sided && (body->lighting.baked[1].lightmap != SGI_NONE ||
-                                                     body->lighting.realtime[1].lightmap != SGI_NONE);
-    gl_draw_clusters(self, item, &self->view, two_draws || !item->material.double_sided ? GL_BACK : GL_NONE);
+    bool two_draws =
+        item->material.double_sided && (body->lighting.baked[1].lightmap != SGI_NONE ||
+                                        body->lighting.realtime[1].lightmap != SGI_NONE);
+    gl_draw_clusters(self, item, &self->view,
+                     two_draws || !item->material.double_sided ? GL_BACK : GL_NONE);
     if (two_draws) {
         set_lightmaps(self, program, body, true);
         gl_draw_clusters(self, item, &self->view, GL_FRONT);

@@ -34,14 +34,16 @@ static uint32_t build_clusters(const sgi_mesh *mesh, sgi_submesh submesh, uint32
     uint32_t *vertices = gl_allocate(most * CLUSTER_VERTICES, sizeof *vertices);
     uint8_t *corners = gl_allocate(most * CLUSTER_TRIANGLES, 3);
     uint32_t next = 3 * submesh.first_triangle;
-    size_t count = meshopt_buildMeshlets(
-        meshlets, vertices, corners, (const uint32_t *)mesh->indices + next, index_count,
-        mesh->positions.data, mesh->vertex_count, stride, CLUSTER_VERTICES, CLUSTER_TRIANGLES, 0.25f);
+    size_t count =
+        meshopt_buildMeshlets(meshlets, vertices, corners, (const uint32_t *)mesh->indices + next,
+                              index_count, mesh->positions.data, mesh->vertex_count, stride,
+                              CLUSTER_VERTICES, CLUSTER_TRIANGLES, 0.25f);
     for (size_t i = 0; i < count; i++) {
         gl_cluster *cluster = &clusters[i];
         *cluster = (gl_cluster){.first_index = next, .index_count = 3 * meshlets[i].triangle_count};
         for (uint32_t k = 0; k < cluster->index_count; k++)
-            sorted[next++] = vertices[meshlets[i].vertex_offset + corners[meshlets[i].triangle_offset + k]];
+            sorted[next++] =
+                vertices[meshlets[i].vertex_offset + corners[meshlets[i].triangle_offset + k]];
         struct meshopt_Bounds bounds =
             meshopt_computeClusterBounds(sorted + cluster->first_index, cluster->index_count,
                                          mesh->positions.data, mesh->vertex_count, stride);
@@ -59,8 +61,9 @@ static uint32_t build_clusters(const sgi_mesh *mesh, sgi_submesh submesh, uint32
 /* Gives the number of clusters. */
 static uint32_t upload_mesh(const sgi_mesh *mesh, gl_mesh *ours)
 {
-    const sgi_stream *streams[] = {&mesh->positions, &mesh->normals,     &mesh->tangents, &mesh->colors,
-                                   &mesh->uv0,       &mesh->material_uv, &mesh->uv1};
+    const sgi_stream *streams[] = {&mesh->positions, &mesh->normals, &mesh->tangents,
+                                   &mesh->colors,    &mesh->uv0,     &mesh->material_uv,
+                                   &mesh->uv1};
     for (int i = 0; i < AT_UV2; i++)
         ours->streams[i] = stream_of(streams[i]->data, mesh->vertex_count, i);
     ours->vertex_count = mesh->vertex_count;
@@ -93,11 +96,13 @@ static void upload_body(gl_renderer *self, uint32_t index)
 
     const gl_mesh *mesh = &self->meshes[body->renderer.mesh];
     memcpy(body->streams, mesh->streams, sizeof body->streams);
-    body->streams[AT_UV2] = stream_of(sgi_level_renderer_uv2(self->level, index), mesh->vertex_count, AT_UV2);
+    body->streams[AT_UV2] =
+        stream_of(sgi_level_renderer_uv2(self->level, index), mesh->vertex_count, AT_UV2);
     if (!body->streams[AT_MATERIAL_UV])
         body->streams[AT_MATERIAL_UV] = body->streams[AT_UV0];
     if (body->renderer.skin) {
-        body->streams[AT_POSITION] = stream_of(body->pose.positions, mesh->vertex_count, AT_POSITION);
+        body->streams[AT_POSITION] =
+            stream_of(body->pose.positions, mesh->vertex_count, AT_POSITION);
         body->streams[AT_NORMAL] = stream_of(body->pose.normals, mesh->vertex_count, AT_NORMAL);
         body->streams[AT_TANGENT] = 0;
     }
@@ -113,7 +118,8 @@ static void upload_body(gl_renderer *self, uint32_t index)
     }
 }
 
-static uint32_t features_of(const gl_renderer *self, const gl_body *body, const sgi_material *material)
+static uint32_t features_of(const gl_renderer *self, const gl_body *body,
+                            const sgi_material *material)
 {
     bool baked = body->lighting.baked[0].lightmap != SGI_NONE;
     bool realtime = body->lighting.realtime[0].lightmap != SGI_NONE;
@@ -135,10 +141,14 @@ static void list_items(gl_renderer *self)
     self->item_count = 0;
     for (uint32_t b = 0; b < self->body_count; b++) {
         sgi_material material = {.struct_size = sizeof material};
-        for (uint32_t s = 0; sgi_renderer_get_material(self->runtime, b, s, &material) == SGI_OK; s++) {
+        for (uint32_t s = 0; sgi_renderer_get_material(self->runtime, b, s, &material) == SGI_OK;
+             s++) {
             if (self->items)
-                self->items[self->item_count] = (gl_item){.body = b, .submesh = s, .material = material,
-                    .features = features_of(self, &self->bodies[b], &material)};
+                self->items[self->item_count] =
+                    (gl_item){.body = b,
+                              .submesh = s,
+                              .material = material,
+                              .features = features_of(self, &self->bodies[b], &material)};
             self->item_count++;
         }
     }
@@ -171,7 +181,8 @@ static float order_of(gl_renderer *self, const gl_item *item)
 {
     gl_body *body = &self->bodies[item->body];
     gl_mesh *mesh = &self->meshes[body->renderer.mesh];
-    uint32_t first = mesh->first_clusters[item->submesh], end = mesh->first_clusters[item->submesh + 1];
+    uint32_t first = mesh->first_clusters[item->submesh],
+             end = mesh->first_clusters[item->submesh + 1];
     float distance = FLT_MIN;
     for (uint32_t i = first; i < end; i++) {
         vec3 center;
@@ -192,7 +203,8 @@ void gl_update_bodies(gl_renderer *self)
     for (uint32_t i = 0; i < self->body_count; i++) {
         gl_body *body = &self->bodies[i];
         sgi_renderer_get_pose(self->runtime, i, &body->pose);
-        if (body->lighting.baked[0].lightmap == SGI_NONE && body->lighting.realtime[0].lightmap == SGI_NONE)
+        if (body->lighting.baked[0].lightmap == SGI_NONE &&
+            body->lighting.realtime[0].lightmap == SGI_NONE)
             sgi_renderer_get_probe(self->runtime, i, &body->probe_cell, &body->probe);
         GLsizeiptr size = (GLsizeiptr)sizeof(vec3) * self->meshes[body->renderer.mesh].vertex_count;
         if (body->renderer.skin && size)
@@ -235,7 +247,8 @@ void gl_draw_clusters(gl_renderer *self, const gl_item *item, gl_view *view, GLe
 
     GLsizei runs = 0;
     uint32_t run_end = SGI_NONE;
-    for (uint32_t i = mesh->first_clusters[item->submesh]; i < mesh->first_clusters[item->submesh + 1]; i++) {
+    for (uint32_t i = mesh->first_clusters[item->submesh];
+         i < mesh->first_clusters[item->submesh + 1]; i++) {
         gl_cluster *cluster = &mesh->clusters[i];
         if (!body->renderer.skin && !is_visible(cluster, planes, culled == GL_BACK ? eye : NULL))
             continue;

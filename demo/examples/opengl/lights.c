@@ -22,7 +22,8 @@ typedef struct casters {
 static bool casts(const gl_renderer *self, const gl_item *item, bool dynamic)
 {
     const sgi_renderer *renderer = &self->bodies[item->body].renderer;
-    return !renderer->no_shadows && !(item->features & HAS(BLENDED)) && (renderer->dynamic != 0) == dynamic;
+    return !renderer->no_shadows && !(item->features & HAS(BLENDED)) &&
+           (renderer->dynamic != 0) == dynamic;
 }
 
 static casters find_casters(gl_renderer *self, bool dynamic)
@@ -42,7 +43,10 @@ static casters find_casters(gl_renderer *self, bool dynamic)
 
 static int face_count(const sgi_light *light)
 {
-    return light->type == SGI_LIGHT_POINT || (light->type == SGI_LIGHT_SPOT && light->outer_angle > WIDEST_SPOT) ? 6 : 1;
+    return light->type == SGI_LIGHT_POINT ||
+                   (light->type == SGI_LIGHT_SPOT && light->outer_angle > WIDEST_SPOT)
+               ? 6
+               : 1;
 }
 
 /* Gives the view's width: in metres, or at 1 m from a lamp. */
@@ -53,7 +57,10 @@ static float aim(gl_view *view, sgi_light *light, int face, casters *set, float 
         float radius = MARGIN * glm_aabb_radius(set->box);
         glm_aabb_center(set->box, center);
         glm_look(center, light->direction, gl_up_for(light->direction), view->to_clip);
-        mat4 squeeze = {{1 / radius, 0, 0, 0}, {0, 1 / radius, 0, 0}, {0, 0, 0.5f / radius, 0}, {0, 0, 0.5f, 1}};
+        mat4 squeeze = {{1 / radius, 0, 0, 0},
+                        {0, 1 / radius, 0, 0},
+                        {0, 0, 0.5f / radius, 0},
+                        {0, 0, 0.5f, 1}};
         glm_mat4_mul(squeeze, view->to_clip, view->to_clip);
         return 2.0f * radius;
     }
@@ -61,13 +68,15 @@ static float aim(gl_view *view, sgi_light *light, int face, casters *set, float 
     side[face / 2] = face % 2 ? -1.0f : 1.0f;
     bool cube = face_count(light) == 6;
     float tangent = MARGIN * (cube ? 1.0f : tanf(glm_rad(light->outer_angle)));
-    gl_perspective_view(view, light->position, cube ? side : light->direction, tangent, 1.0f, 1e-4f * level_size);
+    gl_perspective_view(view, light->position, cube ? side : light->direction, tangent, 1.0f,
+                        1e-4f * level_size);
     return 2.0f * tangent;
 }
 
 static bool draw_map(gl_renderer *self, gl_view *view, uint32_t layer, int size, bool dynamic)
 {
-    glNamedFramebufferTextureLayer(self->lights.framebuffer, GL_DEPTH_ATTACHMENT, self->lights.maps, 0, (GLint)layer);
+    glNamedFramebufferTextureLayer(self->lights.framebuffer, GL_DEPTH_ATTACHMENT, self->lights.maps,
+                                   0, (GLint)layer);
     glViewport(0, 0, size, size);
     glScissor(0, 0, size, size);
     glClear(GL_DEPTH_BUFFER_BIT);
@@ -115,7 +124,8 @@ static bool gather(gl_renderer *self)
         float outer = cosf(glm_rad(light.outer_angle));
         float ramp = spot ? 1.0f / fmaxf(cosf(glm_rad(light.inner_angle)) - outer, 1e-5f) : 0.0f;
         lights->lights[at] = light;
-        glm_vec4(light.position, light.range > 0.0f ? 1.0f / glm_pow2(light.range) : 0.0f, lights->positions[at]);
+        glm_vec4(light.position, light.range > 0.0f ? 1.0f / glm_pow2(light.range) : 0.0f,
+                 lights->positions[at]);
         glm_vec4(light.direction, ramp, lights->axes[at]);
         glm_vec3_scale(light.color, light.intensity, lights->powers[at]);
         lights->powers[at][3] = spot ? -outer * ramp : 1.0f;
@@ -128,7 +138,8 @@ static int main_light(gl_lights *lights)
 {
     int best = -1;
     for (int i = 0; i < (int)lights->count; i++)
-        if (lights->lights[i].type == SGI_LIGHT_DIRECTIONAL && lights->lights[i].mode == SGI_MODE_MIXED &&
+        if (lights->lights[i].type == SGI_LIGHT_DIRECTIONAL &&
+            lights->lights[i].mode == SGI_MODE_MIXED &&
             (best < 0 || glm_luminance(lights->powers[i]) > glm_luminance(lights->powers[best])))
             best = i;
     return best;
@@ -150,12 +161,14 @@ static void plan(gl_renderer *self, const casters sets[2], int layers[][2], FILE
             lights->view_count += wanted ? face_count(light) : 0;
         }
         fprintf(glsl, " DO(Light(%u, %d, %s, %d, %s, %d, %d));", i, (int)light->type,
-                light->mode == SGI_MODE_MIXED ? "true" : "false", light->no_shadows ? -1 : (int)light->mask_slot - 1,
+                light->mode == SGI_MODE_MIXED ? "true" : "false",
+                light->no_shadows ? -1 : (int)light->mask_slot - 1,
                 face_count(light) == 6 ? "true" : "false", layers[i][0], layers[i][1]);
     }
     fprintf(glsl, "\nconst int LIGHTS = %u, SHADOW_VIEWS = %u, MIXED_MODE = %d, MAIN_LIGHT = %d;\n",
             lights->count + 1, lights->view_count + 1, (int)mode, main_light(lights));
-    fprintf(glsl, "const float LAYER_SIZE = %d, SMALL_SIZE = %d, CUBE_SIZE = %d;\n", LAYER_SIZE, SMALL_SIZE, CUBE_SIZE);
+    fprintf(glsl, "const float LAYER_SIZE = %d, SMALL_SIZE = %d, CUBE_SIZE = %d;\n", LAYER_SIZE,
+            SMALL_SIZE, CUBE_SIZE);
 }
 
 static void create_maps(gl_lights *lights)
@@ -163,7 +176,8 @@ static void create_maps(gl_lights *lights)
     glDeleteTextures(1, &lights->maps);
     glCreateTextures(GL_TEXTURE_2D_ARRAY, 1, &lights->maps);
     if (lights->view_count)
-        glTextureStorage3D(lights->maps, 1, GL_DEPTH_COMPONENT32F, LAYER_SIZE, LAYER_SIZE, (GLsizei)lights->view_count);
+        glTextureStorage3D(lights->maps, 1, GL_DEPTH_COMPONENT32F, LAYER_SIZE, LAYER_SIZE,
+                           (GLsizei)lights->view_count);
     glTextureParameteri(lights->maps, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
     glTextureParameteri(lights->maps, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
     glTextureParameteri(lights->maps, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
@@ -194,7 +208,8 @@ bool gl_update_lights(gl_renderer *self)
     glEnable(GL_SCISSOR_TEST);
     for (uint32_t i = 0; i < lights->count; i++)
         for (int set = 0; ok && set < 2; set++)
-            ok = layers[i][set] < 0 || update_maps(self, &lights->lights[i], &sets[set], (uint32_t)layers[i][set]);
+            ok = layers[i][set] < 0 ||
+                 update_maps(self, &lights->lights[i], &sets[set], (uint32_t)layers[i][set]);
     glDisable(GL_SCISSOR_TEST);
     return ok;
 }

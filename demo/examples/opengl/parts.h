@@ -11,19 +11,53 @@
 #include <softgi/probes.h>
 
 /* These three lists match the layout qualifiers and #ifdefs in glsl/. */
-enum { AT_POSITION, AT_NORMAL, AT_TANGENT, AT_COLOR, AT_UV0, AT_MATERIAL_UV, AT_UV1, AT_UV2, ATTRIBUTES };
 enum {
-    MAP_BASE_COLOR, MAP_METALLIC_ROUGHNESS, MAP_NORMAL, MAP_OCCLUSION, MAP_EMISSION, MAPS,
-    UNIT_BAKED = MAPS,             /* one for each sgi_layer */
+    AT_POSITION,
+    AT_NORMAL,
+    AT_TANGENT,
+    AT_COLOR,
+    AT_UV0,
+    AT_MATERIAL_UV,
+    AT_UV1,
+    AT_UV2,
+    ATTRIBUTES
+};
+enum {
+    MAP_BASE_COLOR,
+    MAP_METALLIC_ROUGHNESS,
+    MAP_NORMAL,
+    MAP_OCCLUSION,
+    MAP_EMISSION,
+    MAPS,
+    UNIT_BAKED = MAPS,              /* one for each sgi_layer */
     UNIT_REALTIME = UNIT_BAKED + 4, /* irradiance and direction */
     UNIT_SHADOWS = UNIT_REALTIME + 2,
     UNIT_SKY
 };
+// clang-format off
 #define GL_FEATURES(X) \
-    X(BASE_COLOR_MAP) X(METALLIC_ROUGHNESS_MAP) X(NORMAL_MAP) X(OCCLUSION_MAP) X(EMISSION_MAP) \
-    X(PACKED_NORMALS) X(SEPARATE_UVS) X(NORMALS) X(TANGENTS) X(COLORS) X(MASKED) X(BLENDED) \
-    X(DOUBLE_SIDED) X(UNLIT) X(BAKED_LIGHT) X(SHADOWMASK) X(REALTIME_DETAIL) X(REALTIME_LIGHT) \
-    X(PROBE_LIT) X(DEPTH_ONLY) X(SKY)
+    X(BASE_COLOR_MAP) \
+    X(METALLIC_ROUGHNESS_MAP) \
+    X(NORMAL_MAP) \
+    X(OCCLUSION_MAP) \
+    X(EMISSION_MAP) \
+    X(PACKED_NORMALS) \
+    X(SEPARATE_UVS) \
+    X(NORMALS) \
+    X(TANGENTS) \
+    X(COLORS) \
+    X(MASKED) \
+    X(BLENDED) \
+    X(DOUBLE_SIDED) \
+    X(UNLIT) \
+    X(BAKED_LIGHT) \
+    X(SHADOWMASK) \
+    X(REALTIME_DETAIL) \
+    X(REALTIME_LIGHT) \
+    X(PROBE_LIT) \
+    X(DEPTH_ONLY) \
+    X(SKY)
+// clang-format on
 #define GL_FEATURE_INDEX(name) FEATURE_##name,
 enum { GL_FEATURES(GL_FEATURE_INDEX) FEATURES };
 #define HAS(name) (1u << FEATURE_##name)
@@ -154,7 +188,8 @@ bool gl_update_lights(gl_renderer *self);
 /* ---- draw.c ---- */
 
 /* `tangent` is of half the vertical field of view. */
-void gl_perspective_view(gl_view *view, vec3 eye, vec3 forward, float tangent, float aspect, float near);
+void gl_perspective_view(gl_view *view, vec3 eye, vec3 forward, float tangent, float aspect,
+                         float near);
 /* An up vector that is not along `forward`. */
 float *gl_up_for(vec3 forward);
 bool gl_draw_depth(gl_renderer *self, const gl_item *item, gl_view *view, GLenum culled);

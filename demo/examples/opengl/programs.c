@@ -29,8 +29,8 @@ static GLuint compile(const gl_renderer *self, uint32_t features)
     static const char *const NAMES[FEATURES] = {GL_FEATURES(FEATURE_NAME)};
     char header[1024] = "#version 450 core\n";
     for (int i = 0; i < FEATURES; i++)
-        snprintf(header + strlen(header), sizeof header - strlen(header), "#define %s %u\n", NAMES[i],
-                 features >> i & 1);
+        snprintf(header + strlen(header), sizeof header - strlen(header), "#define %s %u\n",
+                 NAMES[i], features >> i & 1);
 
     GLuint program = glCreateProgram();
     attach(program, GL_VERTEX_SHADER, (const char *[]){header, GLSL_VERTEX}, 2);
@@ -39,7 +39,8 @@ static GLuint compile(const gl_renderer *self, uint32_t features)
     else
         attach(program, GL_FRAGMENT_SHADER,
                (const char *[]){header, self->lights.glsl, GLSL_COLOR, GLSL_SURFACE, GLSL_BRDF,
-                                GLSL_INDIRECT, GLSL_DIRECT, GLSL_FRAGMENT}, 8);
+                                GLSL_INDIRECT, GLSL_DIRECT, GLSL_FRAGMENT},
+               8);
     glLinkProgram(program);
     GLint linked;
     glGetProgramiv(program, GL_LINK_STATUS, &linked);
@@ -66,8 +67,10 @@ static void set_frame_uniforms(gl_renderer *self, GLuint program)
     glUniform3fv(UNIFORM("shadow_color"), 1, self->settings.shadow_color);
 
     /* sgi_shadow_fade, as a line in the distance squared. */
-    float start2 = glm_pow2(SGI_SHADOW_FADE_START), distance2 = glm_pow2(self->settings.shadow_distance);
-    glUniform2f(UNIFORM("fade_ramp"), distance2 > 0.0f ? 1.0f / (distance2 * (1.0f - start2)) : 0.0f,
+    float start2 = glm_pow2(SGI_SHADOW_FADE_START),
+          distance2 = glm_pow2(self->settings.shadow_distance);
+    glUniform2f(UNIFORM("fade_ramp"),
+                distance2 > 0.0f ? 1.0f / (distance2 * (1.0f - start2)) : 0.0f,
                 -start2 / (1.0f - start2));
 
     sgi_sky sky = {.struct_size = sizeof sky};

@@ -59,9 +59,11 @@ void gl_renderer_destroy(gl_renderer *renderer)
         free(renderer->meshes[i].clusters);
         free(renderer->meshes[i].first_clusters);
     }
-    void *blocks[] = {renderer->meshes,   renderer->bodies,     renderer->items,       renderer->textures,
-                      renderer->programs, renderer->run_counts, renderer->run_offsets, renderer->baked,
-                      renderer->realtime, renderer};
+    void *blocks[] = {renderer->meshes,      renderer->bodies,
+                      renderer->items,       renderer->textures,
+                      renderer->programs,    renderer->run_counts,
+                      renderer->run_offsets, renderer->baked,
+                      renderer->realtime,    renderer};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
         free(blocks[i]);
 }
@@ -87,7 +89,8 @@ static bool draw_prepass(gl_renderer *self)
     glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
     for (const gl_item *item = self->items; ok && item < self->items + self->item_count; item++)
         if (!(item->features & HAS(BLENDED)))
-            ok = gl_draw_depth(self, item, &self->view, item->material.double_sided ? GL_NONE : GL_BACK);
+            ok = gl_draw_depth(self, item, &self->view,
+                               item->material.double_sided ? GL_NONE : GL_BACK);
     glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
     glDepthFunc(GL_EQUAL);
     glDepthMask(GL_FALSE);

@@ -20,7 +20,8 @@ static const layer_format BYTES = {SGI_FORMAT_RGBA8, GL_RGBA8, GL_RGBA, GL_UNSIG
 
 const sgi_texture *gl_material_map(const sgi_material *material, int map)
 {
-    const sgi_texture *maps[MAPS] = {&material->base_color_texture, &material->metallic_roughness_texture,
+    const sgi_texture *maps[MAPS] = {
+        &material->base_color_texture, &material->metallic_roughness_texture,
         &material->normal_texture, &material->occlusion_texture, &material->emission_texture};
     return maps[map];
 }
@@ -46,7 +47,8 @@ static picture decode(const sgi_level *level, uint32_t index)
         result.rgba = memcpy(gl_allocate(image.size, 1), image.data, image.size);
         return result;
     }
-    result.rgba = stbi_load_from_memory(image.data, (int)image.size, &result.width, &result.height, NULL, 4);
+    result.rgba =
+        stbi_load_from_memory(image.data, (int)image.size, &result.width, &result.height, NULL, 4);
     return result.rgba ? result : (picture){1, 1, memset(gl_allocate(4, 1), 255, 4)};
 }
 
@@ -54,7 +56,8 @@ static picture decode(const sgi_level *level, uint32_t index)
 static void pack_normals(picture *into, const picture *normals)
 {
     for (size_t y = 0; y < (size_t)into->height; y++) {
-        const uint8_t *row = normals->rgba + y * normals->height / into->height * normals->width * 4;
+        const uint8_t *row =
+            normals->rgba + y * normals->height / into->height * normals->width * 4;
         for (size_t x = 0; x < (size_t)into->width; x++) {
             uint8_t *pixel = into->rgba + 4 * (y * into->width + x);
             pixel[0] = row[x * normals->width / into->width * 4];
@@ -87,7 +90,8 @@ static GLuint texture_of(gl_renderer *self, uint32_t image, uint32_t normals)
     }
     int levels = 1 + ilogbf(fmaxf((float)pixels.width, (float)pixels.height));
     GLuint name = new_texture(GL_RGBA8, pixels.width, pixels.height, levels);
-    glTextureSubImage2D(name, 0, 0, 0, pixels.width, pixels.height, GL_RGBA, GL_UNSIGNED_BYTE, pixels.rgba);
+    glTextureSubImage2D(name, 0, 0, 0, pixels.width, pixels.height, GL_RGBA, GL_UNSIGNED_BYTE,
+                        pixels.rgba);
     glGenerateTextureMipmap(name);
     free(pixels.rgba);
     self->textures[self->texture_count++] = (gl_texture){image, normals, name};
@@ -97,7 +101,8 @@ static GLuint texture_of(gl_renderer *self, uint32_t image, uint32_t normals)
 static bool is_plain(const sgi_texture *map)
 {
     const float *t = map->transform;
-    return !map->uv_set && t[0] == 1 && t[1] == 0 && t[2] == 0 && t[3] == 1 && t[4] == 0 && t[5] == 0;
+    return !map->uv_set && t[0] == 1 && t[1] == 0 && t[2] == 0 && t[3] == 1 && t[4] == 0 &&
+           t[5] == 0;
 }
 
 static void upload_maps(gl_renderer *self, gl_item *item)
@@ -114,7 +119,8 @@ static void upload_maps(gl_renderer *self, gl_item *item)
             continue;
         item->features |= HAS(BASE_COLOR_MAP) << i | (is_plain(map) ? 0 : HAS(SEPARATE_UVS));
         if (!packed || map != normal)
-            item->maps[i] = texture_of(self, map->image, packed && map == metal ? normal->image : 0);
+            item->maps[i] =
+                texture_of(self, map->image, packed && map == metal ? normal->image : 0);
     }
 }
 
@@ -124,7 +130,8 @@ static void create_samplers(gl_renderer *self)
     for (int u = 0; u < 3; u++) {
         glCreateSamplers(3, self->samplers[u]);
         for (int v = 0; v < 3; v++) {
-            glSamplerParameteri(self->samplers[u][v], GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+            glSamplerParameteri(self->samplers[u][v], GL_TEXTURE_MIN_FILTER,
+                                GL_LINEAR_MIPMAP_LINEAR);
             glSamplerParameteri(self->samplers[u][v], GL_TEXTURE_WRAP_S, WRAPS[u]);
             glSamplerParameteri(self->samplers[u][v], GL_TEXTURE_WRAP_T, WRAPS[v]);
         }
@@ -140,17 +147,20 @@ static void upload_sky(gl_renderer *self)
         return;
     self->sky_image = new_texture(GL_RGBA32F, (int)image.width, (int)image.height, 1);
     glTextureParameteri(self->sky_image, GL_TEXTURE_WRAP_S, GL_REPEAT);
-    glTextureSubImage2D(self->sky_image, 0, 0, 0, (int)image.width, (int)image.height, GL_RGB, GL_FLOAT, image.rgb);
+    glTextureSubImage2D(self->sky_image, 0, 0, 0, (int)image.width, (int)image.height, GL_RGB,
+                        GL_FLOAT, image.rgb);
     glBindTextureUnit(UNIT_SKY, self->sky_image);
 }
 
 /* Lightmaps have no mipmaps, and are filtered bilinearly. */
-static void upload_layer(gl_renderer *self, sgi_kind kind, uint32_t index, sgi_layer layer, GLuint *texture)
+static void upload_layer(gl_renderer *self, sgi_kind kind, uint32_t index, sgi_layer layer,
+                         GLuint *texture)
 {
     const layer_format *format = layer == SGI_LAYER_IRRADIANCE ? &COLOR : &BYTES;
     sgi_lightmap_info info = {.struct_size = sizeof info};
     sgi_level_get_lightmap(self->level, kind, index, &info);
-    sgi_pixels pixels = {.struct_size = sizeof pixels, .format = format->format,
+    sgi_pixels pixels = {.struct_size = sizeof pixels,
+                         .format = format->format,
                          .data = gl_allocate((size_t)info.width * info.height, 8)};
     if (kind == SGI_KIND_BAKED_LIGHTMAP)
         sgi_level_read_lightmap(self->level, index, layer, &pixels, NULL);
@@ -158,7 +168,8 @@ static void upload_layer(gl_renderer *self, sgi_kind kind, uint32_t index, sgi_l
         sgi_runtime_read_lightmap(self->runtime, index, layer, &pixels, NULL);
     if (!*texture)
         *texture = new_texture(format->internal, (int)info.width, (int)info.height, 1);
-    glTextureSubImage2D(*texture, 0, 0, 0, (int)info.width, (int)info.height, format->layout, format->type, pixels.data);
+    glTextureSubImage2D(*texture, 0, 0, 0, (int)info.width, (int)info.height, format->layout,
+                        format->type, pixels.data);
     free(pixels.data);
 }
 
@@ -172,7 +183,8 @@ void gl_upload_textures(gl_renderer *self)
 
     uint32_t baked = sgi_level_count(self->level, SGI_KIND_BAKED_LIGHTMAP);
     self->baked = gl_allocate(baked, sizeof *self->baked);
-    self->realtime = gl_allocate(sgi_level_count(self->level, SGI_KIND_REALTIME_LIGHTMAP), sizeof *self->realtime);
+    self->realtime = gl_allocate(sgi_level_count(self->level, SGI_KIND_REALTIME_LIGHTMAP),
+                                 sizeof *self->realtime);
     for (uint32_t i = 0; i < baked; i++)
         for (sgi_layer layer = 0; layer <= SGI_LAYER_REALTIME_DETAIL; layer++)
             upload_layer(self, SGI_KIND_BAKED_LIGHTMAP, i, layer, &self->baked[i][layer]);
