@@ -37,7 +37,8 @@ static void sample(const sgi_runtime *runtime)
         sgi_probe_sample(runtime, (float[]){(float)(i * i * i) / 8, 0.5f, (float)i / 3}, &cell,
                          &probe);
     for (uint32_t i = 0; i < SGI_MIN(sgi_level_count(level, SGI_KIND_RENDERER), 16); i++) {
-        const sgi_surface_point points[] = {{i, 0, {0, 0}, {1, 1}}, {i, 1, {0.7f, 1}, {0.3f, 0}}};
+        const sgi_surface_point points[] = {{i, 0, {0, 0}, {1, 1}, {0}},
+                                            {i, 1, {0.7f, 1}, {0.3f, 0}, {0, 1, 0}}};
         sgi_surface_light lights[2];
         sgi_lightmap_sample(runtime, points, 2, lights);
         sgi_renderer_get_probe(runtime, i, &cell, &probe);

@@ -83,10 +83,10 @@ uint32_t soup_add(sgi_scene *scene, soup *s)
                      .triangle_count = triangles,
                      .submesh_count = s->second_submesh ? 2 : 0,
                      .submeshes = submeshes,
-                     .positions = {s->positions},
-                     .normals = {s->smooth ? s->normals : NULL},
-                     .uv1 = {s->has_uv1 ? s->uv1 : NULL},
-                     .uv2 = {s->has_uv2 ? s->uv2 : NULL}};
+                     .positions = {.data = s->positions},
+                     .normals = {.data = s->smooth ? s->normals : NULL},
+                     .uv1 = {.data = s->has_uv1 ? s->uv1 : NULL},
+                     .uv2 = {.data = s->has_uv2 ? s->uv2 : NULL}};
     assert_ok(sgi_scene_add_mesh(scene, "soup", &mesh, &index, &error));
     free(s);
     return index;

@@ -162,7 +162,7 @@ static uint32_t add_field_of_dunes(sgi_scene *scene)
     sgi_mesh mesh = {.struct_size = sizeof mesh,
                      .vertex_count = 3 * TRIANGLES,
                      .triangle_count = TRIANGLES,
-                     .positions = {positions}};
+                     .positions = {.data = positions}};
     uint32_t index;
     assert_ok(sgi_scene_add_mesh(scene, "field", &mesh, &index, &error));
     free(positions);
