@@ -65,6 +65,8 @@ void sgi_array_free(sgi_heap *heap, sgi_array *array);
 #define SGI_PUSH(heap, array, ...) \
     (((array).count < (array).capacity || SGI_RESERVE(heap, array, (size_t)(array).count + 1)) && \
      ((array).at[(array).count++] = (__VA_ARGS__), true))
+/* Just past the last item. C does not allow even 0 to be added to the NULL of an empty array. */
+#define SGI_END(array) ((array).count ? (array).at + (array).count : (array).at)
 
 #define SGI_COUNT_OF(array) (sizeof(array) / sizeof *(array))
 

@@ -47,7 +47,7 @@ static sgi_result check_systems(const sgi_transport *t, sgi_error *error)
                t->merges.count <= sgi_black_node(t),
            "counts");
     uint32_t group = 0, merge = sgi_sky_merges().count, block = 0, texel = 0, probe = 0;
-    for (const sgi_system *s = t->systems.at; s < t->systems.at + t->systems.count; s++)
+    for (const sgi_system *s = t->systems.at; s < SGI_END(t->systems); s++)
         EXPECT(follows(s->groups, &group, t->groups.count) &&
                    follows(s->merges, &merge, t->merges.count) &&
                    follows(s->blocks, &block, t->blocks.count) &&
@@ -149,7 +149,7 @@ sgi_result sgi_transport_validate(const sgi_level *level, sgi_error *error)
     SGI_TRY(check_samples(level, error));
     SGI_TRY(
         check_tree(t, (sgi_range){sgi_first_sky_node(t), SGI_SKY_CELLS}, sgi_sky_merges(), error));
-    for (const sgi_system *s = t->systems.at; s < t->systems.at + t->systems.count; s++) {
+    for (const sgi_system *s = t->systems.at; s < SGI_END(t->systems); s++) {
         sgi_range leaves = {s->groups.first * SGI_BATCH, s->groups.count * SGI_BATCH};
         SGI_TRY(check_tree(t, leaves, s->merges, error));
     }

@@ -36,6 +36,9 @@ static void *stb_grow(void *block, size_t old_size, size_t size)
 #define STB_IMAGE_IMPLEMENTATION
 #endif
 #pragma GCC diagnostic ignored "-Wunused-function"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <stb/stb_image.h>
 
 sgi_result sgi_image_measure(const void *data, uint32_t size, const sgi_heap *like, uint32_t *width,

@@ -252,8 +252,7 @@ sgi_result sgi_make_clusters(sgi_precompute *work, float share)
 {
     sgi_transport *out = work->out;
     uint32_t merges = sgi_sky_merges().count, leaves = sgi_black_node(out);
-    for (sgi_system *system = out->systems.at; system < out->systems.at + out->systems.count;
-         system++) {
+    for (sgi_system *system = out->systems.at; system < SGI_END(out->systems); system++) {
         system->merges = (sgi_range){merges, SGI_MAX(leaf_count(work, system), 1u) - 1};
         merges += system->merges.count;
     }

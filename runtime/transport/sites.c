@@ -76,8 +76,7 @@ static sgi_result add_sites(sgi_precompute *work, const candidates *all, uint32_
     sgi_thinning thinning = {all, 4, grade_site, site_radius, accepts_site};
     SGI_TRY(sgi_point_tree_build(tree, work->baking));
     SGI_TRY(sgi_points_thin(tree, &thinning, work->baking, 0.0f, chosen));
-    for (sgi_point *point = tree->points.at; point < tree->points.at + tree->points.count;
-         point++) {
+    for (sgi_point *point = tree->points.at; point < SGI_END(tree->points); point++) {
         if (chosen[point->id] != point->id)
             continue;
         chosen[point->id] = work->sites.count;

@@ -75,7 +75,7 @@ sgi_result sgi_trace_skylines(sgi_precompute *work, float share)
     sgi_transport *out = work->out;
     SGI_TRY(sgi_for_each(work, 0.0f, out->groups.count, 256, find_skylined));
     uint32_t count = 0;
-    for (sgi_sample_group *g = out->groups.at; g < out->groups.at + out->groups.count; g++) {
+    for (sgi_sample_group *g = out->groups.at; g < SGI_END(out->groups); g++) {
         g->first_skyline = count;
         count += sgi_skylines_before(g, SGI_HORIZON_BINS - 1);
     }

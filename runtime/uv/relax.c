@@ -66,7 +66,7 @@ static float distortion(const sgi_surface *surface, const sgi_relaxation *r, boo
 {
     float area = 0.0f, angle_error = 0.0f, area_error = 0.0f;
     *sound = true;
-    for (const sgi_relax_face *f = r->faces.at; f < r->faces.at + r->faces.count; f++) {
+    for (const sgi_relax_face *f = r->faces.at; f < SGI_END(r->faces); f++) {
         vec2s c[3];
         corners_of(r, f, c);
         /* The Jacobian's columns, then its conformal and its anti-conformal part. */
@@ -93,7 +93,7 @@ static void gather_residuals(sgi_relaxation *r)
         points[p].stiffness = 0.0f;
         points[p].residual = points[p].step = glms_vec2_zero();
     }
-    for (const sgi_relax_face *f = r->faces.at; f < r->faces.at + r->faces.count; f++) {
+    for (const sgi_relax_face *f = r->faces.at; f < SGI_END(r->faces); f++) {
         for (int i = 0; i < 3; i++) {
             sgi_relax_point *from = &points[f->points[i]], *to = &points[f->points[(i + 1) % 3]];
             vec2s pull = glms_vec2_scale(
@@ -111,7 +111,7 @@ static void gather_residuals(sgi_relaxation *r)
 static float respond(sgi_relaxation *r)
 {
     float product = 0.0f;
-    for (const sgi_relax_face *f = r->faces.at; f < r->faces.at + r->faces.count; f++) {
+    for (const sgi_relax_face *f = r->faces.at; f < SGI_END(r->faces); f++) {
         for (int i = 0; i < 3; i++) {
             sgi_relax_point *from = &r->points.at[f->points[i]];
             sgi_relax_point *to = &r->points.at[f->points[(i + 1) % 3]];
@@ -167,7 +167,7 @@ bool sgi_relax(const sgi_surface *surface, sgi_relaxation *r)
          round++) {
         if (round > 0 && error > HOPELESS)
             return false;
-        for (sgi_relax_face *f = r->faces.at; round > 0 && f < r->faces.at + r->faces.count; f++) {
+        for (sgi_relax_face *f = r->faces.at; round > 0 && f < SGI_END(r->faces); f++) {
             vec2s corners[3];
             corners_of(r, f, corners);
             fit_rotation(f, corners);

@@ -288,7 +288,7 @@ static bool close_darts(sgi_quilter *quilter)
                        &r->faces.at[quilt->slots[other - other % 3]], other % 3))
             quilter->seam.at[quilter->seam.count++] = edge;
     }
-    for (sgi_relax_face *f = r->faces.at; f < r->faces.at + r->faces.count; f++) {
+    for (sgi_relax_face *f = r->faces.at; f < SGI_END(r->faces); f++) {
         quilt->slots[3 * f->face] = 0;
         for (int k = 0; k < 3; k++)
             f->points[k] = merged_point(r, f->points[k]);
@@ -323,7 +323,7 @@ static void commit(const sgi_quilter *quilter, uint32_t host, uint32_t guest)
 {
     const sgi_quilt *quilt = quilter->quilt;
     const sgi_relaxation *r = &quilter->relaxation;
-    for (const sgi_relax_face *f = r->faces.at; f < r->faces.at + r->faces.count; f++) {
+    for (const sgi_relax_face *f = r->faces.at; f < SGI_END(r->faces); f++) {
         quilt->chart_of[f->face] = host;
         for (uint32_t k = 0; k < 3; k++)
             quilt->corners[3 * f->face + k] = r->points.at[f->points[k]].at;
