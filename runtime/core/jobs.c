@@ -20,6 +20,9 @@ typedef struct pool_thread {
 } pool_thread;
 
 struct sgi_jobs {
+    _Alignas(64) atomic_size_t next;
+    char rest_of_its_cache_line[64 - sizeof(atomic_size_t)];
+
     sgi_host host;
     pool_thread *threads;
     uint32_t started;
@@ -32,7 +35,6 @@ struct sgi_jobs {
     sgi_job_fn *job;
     void *context;
     uint32_t count;
-    _Alignas(64) atomic_size_t next;
 };
 
 double sgi_seconds(void)

@@ -1,0 +1,59 @@
+// What softgi gives a shader: two lightmaps and a shadowmask, or a probe.
+layout(binding = 5) uniform sampler2D baked_irradiance;
+layout(binding = 6) uniform sampler2D baked_direction;
+layout(binding = 7) uniform sampler2D shadowmask;
+layout(binding = 8) uniform sampler2D realtime_detail;
+layout(binding = 9) uniform sampler2D realtime_irradiance;
+layout(binding = 10) uniform sampler2D realtime_direction;
+uniform vec2 realtime_texel;
+uniform vec4 sh_a[3], sh_b[3], probe_occlusion; // from sgi_sh_pack and sgi_probe
+uniform vec3 sh_c;
+
+struct Indirect {
+    vec3 irradiance;
+    vec3 direction; // how a lightmap's light changes with the normal
+    vec4 occlusion; // of the four mixed lights
+};
+
+vec3 probe_irradiance(vec3 n)
+{
+    vec4 linear = vec4(n, 1.0), quadratic = n.xyzz * n.yzzx;
+    vec3 sum = vec3(dot(sh_a[0], linear) + dot(sh_b[0], quadratic),
+                    dot(sh_a[1], linear) + dot(sh_b[1], quadratic),
+                    dot(sh_a[2], linear) + dot(sh_b[2], quadratic));
+    return PI * max(sum + sh_c * (n.x * n.x - n.y * n.y), 0.0);
+}
+
+Indirect read_lightmaps(vec3 vertex_normal)
+{
+    Indirect light = Indirect(vec3(0.0), vec3(0.0), vec4(1.0));
+    vec2 baked_uv = v_lightmap_uvs.xy, realtime_uv = v_lightmap_uvs.zw;
+    float gain = 1.0;
+#if BAKED_LIGHT
+    light.irradiance = texture(baked_irradiance, baked_uv).rgb;
+    light.direction = 4.0 * texture(baked_direction, baked_uv).xyz - 2.0;
+#endif
+#if SHADOWMASK
+    light.occlusion = texture(shadowmask, baked_uv);
+#endif
+#if REALTIME_DETAIL
+    vec3 detail = texture(realtime_detail, baked_uv).xyz;
+    realtime_uv += (4.0 * detail.xy - 2.0) * realtime_texel;
+    gain = 2.0 * detail.z;
+#endif
+#if REALTIME_LIGHT
+    // A realtime texel spans folds and mouldings, so its light is turned to the vertex normal.
+    vec3 direction = 4.0 * texture(realtime_direction, realtime_uv).xyz - 2.0;
+    gain *= max(1.0 + dot(direction, vertex_normal), 0.4);
+    vec3 realtime = gain * texture(realtime_irradiance, realtime_uv).rgb;
+    light.irradiance += realtime;
+    light.direction = mix(light.direction, direction,
+                          luminance(realtime) / (luminance(light.irradiance) + 1e-30));
+#endif
+    return light;
+}
+
+float lightmap_tilt(Indirect light, vec3 normal)
+{
+    return max(1.0 + dot(light.direction, normal), 0.0);
+}

@@ -1,0 +1,59 @@
+/* The baker: from a scene to a level. Part of softgi::bake. */
+#ifndef SOFTGI_BAKE_H
+#define SOFTGI_BAKE_H
+
+#include <softgi/runtime.h>
+#include <softgi/scene.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum sgi_quality {
+    SGI_QUALITY_DEFAULT,
+    SGI_QUALITY_PREVIEW,
+    SGI_QUALITY_HIGH,
+    SGI_QUALITY_NONE /* no lighting data, at once: every light is realtime, the sky is ambient */
+} sgi_quality;
+
+/* `fraction` is of the whole bake. Return false to cancel, which takes less than a second. */
+typedef bool sgi_progress_fn(void *user, const char *stage, float fraction, float seconds_left);
+
+/* The callbacks may come from any of the bake's threads, one call at a time. */
+typedef struct sgi_bake_desc {
+    uint32_t struct_size;
+    sgi_quality quality;
+    const sgi_host *host;
+    sgi_progress_fn *progress;
+    sgi_message_fn *message;
+    void *user;
+} sgi_bake_desc;
+
+/* `desc` may be NULL. The level does not refer to the scene, and is the same at any thread count.
+ */
+SGI_API sgi_result sgi_bake(const sgi_scene *scene, const sgi_bake_desc *desc, sgi_level **level,
+                            sgi_error *error);
+
+/* A path trace of the `direct` and `indirect` views of render.h. */
+typedef struct sgi_truth_desc {
+    uint32_t struct_size;
+    uint32_t width, height;
+    uint32_t samples; /* paths for each pixel's centre; 0: 64 */
+    uint64_t seed;    /* images of different seeds have independent noise */
+    const sgi_camera *camera;
+    float *direct, *indirect; /* the caller's: RGB irradiance, top row first. Either may be NULL */
+    const sgi_host *host;
+    sgi_progress_fn *progress;
+    void *user;
+} sgi_truth_desc;
+
+/* Traces a runtime as it is now, reading it as the const calls of runtime.h do and using none of
+ * its lighting data. Every source bounces, and dynamic renderers block and reflect. A cancelled
+ * call leaves the images partly written. */
+SGI_API sgi_result sgi_truth_trace(const sgi_runtime *runtime, const sgi_truth_desc *desc,
+                                   sgi_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

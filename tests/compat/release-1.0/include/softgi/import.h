@@ -1,0 +1,50 @@
+/* Scene files and models. Part of softgi::import. */
+#ifndef SOFTGI_IMPORT_H
+#define SOFTGI_IMPORT_H
+
+#include <softgi/runtime.h>
+#include <softgi/scene.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct sgi_import_desc {
+    uint32_t struct_size;
+    uint32_t edit_count;
+    const char *const *edits; /* "PATH=JSON", applied to the scene file in order */
+    const sgi_host *host;
+    sgi_message_fn *message;
+    /* Told of each file that the scene depends on, also of one that is missing. */
+    void (*depends_on)(void *user, const char *path);
+    /* Told of each camera that sgi_runtime_edit adds, since a level has no room for one. */
+    void (*added_camera)(void *user, const char *name, const sgi_camera *camera);
+    void *user;
+} sgi_import_desc;
+
+/* Reads a scene file, or a glTF, GLB, OBJ or FBX model. `desc` may be NULL. */
+SGI_API sgi_result sgi_scene_import(const char *path, const sgi_import_desc *desc,
+                                    sgi_scene **scene, sgi_error *error);
+
+/* Applies the edits of `desc` to a running level, all of them or none. `cameras` holds each of the
+ * level's cameras, and is edited in place. */
+SGI_API sgi_result sgi_runtime_edit(sgi_runtime *runtime, const sgi_import_desc *desc,
+                                    sgi_camera *cameras, sgi_error *error);
+
+/* Writes to `path` a scene file that is `source`, the scene file or model that the level was baked
+ * from, with the edits of `desc` and then every change made since to the runtime's settings, sky,
+ * lights and object poses. `camera`, unless NULL, becomes its first camera, "view". File names are
+ * rewritten to lead from the new place. `path` may be `source`, if that is a scene file. */
+SGI_API sgi_result sgi_runtime_save_scene(const sgi_runtime *runtime, const char *source,
+                                          const sgi_import_desc *desc, const sgi_camera *camera,
+                                          const char *path, sgi_error *error);
+
+/* Writes the level as it now stands and is lit, as one self-contained .gltf or .glb file, with both
+ * lightmap UV sets, the lightmaps, the shadowmask and the probes. `host` may be NULL. */
+SGI_API sgi_result sgi_runtime_export(const sgi_runtime *runtime, const char *path,
+                                      const sgi_host *host, sgi_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

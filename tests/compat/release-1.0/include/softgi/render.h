@@ -1,0 +1,131 @@
+/* The software renderer: softgi::render. Use a pipeline from one thread at a time. It reads its
+ * runtime as the const calls of runtime.h do. */
+#ifndef SOFTGI_RENDER_H
+#define SOFTGI_RENDER_H
+
+#include <softgi/runtime.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct sgi_pipeline sgi_pipeline;
+
+typedef enum sgi_view {
+    SGI_VIEW_FINAL,
+    SGI_VIEW_DIRECT,   /* irradiance from the lights that are evaluated per pixel */
+    SGI_VIEW_INDIRECT, /* all other irradiance */
+    SGI_VIEW_BAKED,
+    SGI_VIEW_REALTIME,
+    SGI_VIEW_ALBEDO,
+    SGI_VIEW_UV1, /* charts and their texel grid */
+    SGI_VIEW_UV2,
+    SGI_VIEW_CLUSTERS,
+    SGI_VIEW_SHADOWMASK,
+    SGI_VIEW_OVERLAP,       /* how many mixed lights reach each pixel */
+    SGI_VIEW_SHADOW_SOURCE, /* shadow map, mask or probes */
+    SGI_VIEW_CASCADES,
+    SGI_VIEW_VALIDITY, /* back faces and buried texels */
+    SGI_VIEW_PROBES    /* the final view, with each probe as a lit sphere */
+} sgi_view;
+
+/* The name that the command line uses, or NULL past the last view. */
+SGI_API const char *sgi_view_name(sgi_view view);
+
+typedef enum sgi_feature {
+    SGI_FEATURE_BAKED_GI = 1 << 0,
+    SGI_FEATURE_REALTIME_GI = 1 << 1,
+    SGI_FEATURE_PROBES = 1 << 2,
+    SGI_FEATURE_SHADOW_MAPS = 1 << 3,
+    SGI_FEATURE_ANTIALIASING = 1 << 4,
+    SGI_FEATURE_DITHER = 1 << 5,
+    SGI_FEATURE_SKY = 1 << 6 /* as the background */
+} sgi_feature;
+
+typedef enum sgi_target_format {
+    SGI_TARGET_RGBA8, /* bytes in this order: exposed, tone-mapped sRGB */
+    SGI_TARGET_BGRA8,
+    SGI_TARGET_RGB32F /* linear, before exposure, with no anti-aliasing */
+} sgi_target_format;
+
+/* Pixels of one submesh, with its material already applied. Each pointer is to `count` floats, one
+ * a pixel, and lasts for the call. Vectors are in the world. */
+typedef struct sgi_fragments {
+    uint32_t struct_size;
+    uint32_t count;
+    uint32_t renderer; /* or a mesh from sgi_pipeline_add_mesh */
+    uint32_t submesh;
+    uint32_t material; /* the level's, or SGI_NONE for an added mesh */
+    uint32_t back;     /* seen from behind; the normal has been turned already */
+    const float *position[3];
+    const float *uv[2];   /* uv0, before any texture transform */
+    float *normal[3];     /* any length but 0 */
+    float *base_color[4]; /* alpha counts only if the material is blended */
+    float *emission[3];
+    float *metallic, *roughness, *occlusion;
+} sgi_fragments;
+
+/* A material shader: it may rewrite what is not const, and the result is lit. It is called on all
+ * of the pipeline's threads at once, and must not call the pipeline. */
+typedef void sgi_shader_fn(void *user, const sgi_fragments *fragments);
+
+typedef struct sgi_frame {
+    uint32_t struct_size;
+    uint32_t width, height;
+    sgi_target_format format;
+    void *pixels; /* the caller's, top row first */
+    size_t pitch; /* bytes a row; 0: tightly packed */
+    const sgi_camera *camera;
+    sgi_view view;
+    uint32_t disabled; /* sgi_feature bits */
+    float exposure;    /* multiplies radiance; 0: automatic */
+    /* Automatic exposure adapts over this many seconds since the last frame. 0: at once, which
+     * costs a second pass. */
+    float elapsed;
+    float exposure_bias;   /* stops, added to automatic exposure */
+    float wipe;            /* this fraction of the width, from the left, is drawn without GI */
+    sgi_shader_fn *shader; /* may be NULL */
+    void *shader_user;
+} sgi_frame;
+
+/* Of the last frame. Times are wall-clock milliseconds. */
+typedef struct sgi_frame_stats {
+    uint32_t struct_size;
+    float shadow_ms, geometry_ms, pixel_ms, post_ms;
+    float exposure;
+    uint32_t triangles_drawn; /* after culling */
+    uint32_t shadow_maps_drawn;
+    uint32_t static_shadow_triangles, dynamic_shadow_triangles;
+    uint64_t memory; /* bytes */
+} sgi_frame_stats;
+
+/* Decodes the level's textures. The runtime is borrowed, and must outlive the pipeline. */
+SGI_API sgi_result sgi_pipeline_create(const sgi_runtime *runtime, const sgi_host *host,
+                                       sgi_pipeline **pipeline, sgi_error *error);
+SGI_API void sgi_pipeline_destroy(sgi_pipeline *pipeline);
+
+/* Allocates only when a frame needs more than any before it, such as a larger size or a new light.
+ */
+SGI_API sgi_result sgi_pipeline_draw(sgi_pipeline *pipeline, const sgi_frame *frame,
+                                     sgi_error *error);
+SGI_API sgi_result sgi_pipeline_get_stats(const sgi_pipeline *pipeline, sgi_frame_stats *stats);
+
+/* The renderer or added mesh at a pixel of the last frame, or SGI_NONE. `position` may be NULL. */
+SGI_API uint32_t sgi_pipeline_pick(const sgi_pipeline *pipeline, uint32_t x, uint32_t y,
+                                   float position[3]);
+
+/* A dynamic mesh that is not in the level. It is lit by probes and casts shadow maps. Textures of
+ * its material refer to the level's images. It starts at the origin, and its index follows those of
+ * the level's renderers. A NULL material is the level's material 0. */
+SGI_API sgi_result sgi_pipeline_add_mesh(sgi_pipeline *pipeline, const sgi_mesh *mesh,
+                                         const sgi_material *material, uint32_t *index,
+                                         sgi_error *error);
+SGI_API sgi_result sgi_pipeline_move_mesh(sgi_pipeline *pipeline, uint32_t index,
+                                          const float transform[16], sgi_error *error);
+SGI_API sgi_result sgi_pipeline_remove_mesh(sgi_pipeline *pipeline, uint32_t index,
+                                            sgi_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
