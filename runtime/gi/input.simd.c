@@ -17,11 +17,6 @@ static const float WALL_VOTE = 0.02f;
 /* Groups ahead of the one in work, whose horizons a distant light asks the cache for. */
 enum { PREFETCH_GROUPS = 8 };
 
-VINLINE vint byte_of(vint words, uint32_t byte)
-{
-    return (vint)((vuint)words >> 8 * byte) & 255;
-}
-
 VINLINE vfloat unshaded(vint shade, uint32_t byte)
 {
     return 1.0f - vto_float(byte_of(shade, byte)) * (1.0f / 255.0f);
@@ -173,7 +168,6 @@ static uint32_t illuminate(const sgi_transport *transport, sgi_range groups,
 {
     vint lit = {0}, changed = {0};
     for (uint32_t g = groups.first; g < sgi_range_end(groups); g++) {
-
         if (lamp->is_distant && g + PREFETCH_GROUPS < transport->groups.count)
             prefetch_sky(transport, g + PREFETCH_GROUPS, lamp->bin);
         for (uint32_t lane = 0; lane < SGI_BATCH; lane += LANES) {
@@ -202,40 +196,6 @@ static void add_light(sgi_range groups, const float *plane, const float color[3]
                 vstore(sum, vload(sum) + light * channels[c]);
             }
         }
-}
-
-static bool cast_shade(const sgi_sample_group *group, const sgi_shade_map *map, uint32_t byte,
-                       uint32_t words[SGI_BATCH])
-{
-    const float side = SGI_SHADE_MAP_SIDE;
-    bool any = false;
-    for (uint32_t lane = 0; lane < SGI_BATCH; lane += LANES) {
-        vvec3 offset = vsub3(vload_planes(group->position, lane), vsplat3(map->origin));
-        vfloat rows[4];
-        for (int i = 0; i < 4; i++)
-            rows[i] = vdot3(offset, vsplat3(map->rows[i])) + map->rows[i][3];
-        vfloat inverse = 1.0f / rows[2];
-        vfloat x = rows[0] * inverse, y = rows[1] * inverse, nearness = rows[3] * inverse;
-        vint inside = (rows[2] > 0.0f) & (x >= 0.0f) & (x <= side) & (y >= 0.0f) & (y <= side);
-        if (!vany(inside))
-            continue;
-        x = vclamp(x - 0.5f, 0.0f, side - 1.001f);
-        y = vclamp(y - 0.5f, 0.0f, side - 1.001f);
-        vint column = vto_int(x), row = vto_int(y);
-        x -= vto_float(column);
-        y -= vto_float(row);
-        vfloat hidden = {0};
-        for (int corner = 0; corner < 4; corner++) {
-            vint texel = (row + corner / 2) * SGI_SHADE_MAP_SIDE + column + corner % 2;
-            hidden += vkeep(inside & (vgather(map->nearness, texel) > nearness),
-                            (corner & 1 ? x : 1.0f - x) * (corner & 2 ? y : 1.0f - y));
-        }
-        vint word = vload_int(words + lane);
-        vint more = vmin_int(vround(hidden * 255.0f), 255 - byte_of(word, byte));
-        vstore_int(words + lane, (vint)((vuint)word + ((vuint)more << 8 * byte)));
-        any |= vany(more > 0);
-    }
-    return any;
 }
 
 VINLINE vvec3 load_tint(const uint32_t *packed)
@@ -267,4 +227,4 @@ static void shine(const sgi_transport *transport, sgi_range groups, const sgi_sl
         }
 }
 
-const sgi_input_kernels SGI_KERNEL(sgi_input) = {illuminate, add_light, cast_shade, shine};
+const sgi_input_kernels SGI_KERNEL(sgi_input) = {illuminate, add_light, shine};

@@ -5,6 +5,7 @@
 #include "core/cpu.h"
 #include "gi/transport.h"
 #include "level/lightmaps.h"
+#include "state/runtime.h"
 
 /* Radiance stays below this, so that SGI_WEIGHT_GAIN cannot make it overflow. */
 #define SGI_MAX_RADIANCE 1e12f
@@ -49,6 +50,14 @@ typedef struct sgi_shade_map {
     float nearness[SGI_SHADE_MAP_SIDE * SGI_SHADE_MAP_SIDE];
 } sgi_shade_map;
 
+typedef struct sgi_shade_kernels {
+    /* Fills a map whose view is set. */
+    void (*draw_body)(sgi_shade_map *map, const sgi_body *body);
+    /* Adds a map's shadow to one byte of a group's words. True if any of it falls there. */
+    bool (*cast_shade)(const sgi_sample_group *group, const sgi_shade_map *map, uint32_t byte,
+                       uint32_t words[SGI_BATCH]);
+} sgi_shade_kernels;
+
 /* Arrays have an entry for each sample or group of the level. A word of `shade` says how much
  * moving bodies hide: of a distant light a byte for each of its four points, of another the low
  * byte. */
@@ -58,9 +67,6 @@ typedef struct sgi_input_kernels {
                            const sgi_unit_light *lamp, const uint32_t *shade, float *plane);
     void (*add_light)(sgi_range groups, const float *plane, const float color[3],
                       sgi_group_light *direct);
-    /* Adds a map's shadow to one byte of a group's words. True if any of it falls there. */
-    bool (*cast_shade)(const sgi_sample_group *group, const sgi_shade_map *map, uint32_t byte,
-                       uint32_t words[SGI_BATCH]);
     /* The radiance of samples: what they emit, and reflect of direct and of received light. */
     void (*shine)(const sgi_transport *transport, sgi_range groups, const sgi_slot_light *slots,
                   const sgi_group_light *direct, const sgi_received *received, sgi_rgb *nodes);
@@ -78,6 +84,7 @@ typedef struct sgi_output_kernels {
                     float gain, sgi_texel *solution);
 } sgi_output_kernels;
 
+SGI_KERNEL_DECLARE(const sgi_shade_kernels, sgi_shade);
 SGI_KERNEL_DECLARE(const sgi_input_kernels, sgi_input);
 SGI_KERNEL_DECLARE(const sgi_output_kernels, sgi_output);
 

@@ -27,6 +27,11 @@ VINLINE void vstore_colors(void *records, vvec3 color, vint spare)
         memcpy((char *)records + 16 * lane, (const char *)&rows[lane % 4] + 16 * (lane / 4), 16);
 }
 
+VINLINE vint byte_of(vint words, uint32_t byte)
+{
+    return (vint)((vuint)words >> 8 * byte) & 255;
+}
+
 /* NaN becomes 0. */
 VINLINE vvec3 vlimit3(vvec3 color, float limit)
 {

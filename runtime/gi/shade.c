@@ -122,67 +122,6 @@ static bool in_view(const view_sides *sides, const float center[3], float radius
     return true;
 }
 
-/* The pixels, from low[] up to high[], whose centres a triangle may cover. */
-static bool pixel_bounds(const vec3s corners[3], int low[2], int high[2])
-{
-    int in_front = (corners[0].z > 0.0f) + (corners[1].z > 0.0f) + (corners[2].z > 0.0f);
-    for (int axis = 0; axis < 2; axis++) {
-        float least = in_front == 3 ? SIDE : 0.0f, most = SIDE - least;
-        for (int i = 0; i < 3 && in_front == 3; i++) {
-            float at = corners[i].raw[axis] / corners[i].z;
-            least = at < least ? at : least;
-            most = at > most ? at : most;
-        }
-        low[axis] = (int)(SGI_MAX(least, 0.0f) + 0.499f);
-        high[axis] = (int)(SGI_MIN(most, (float)SIDE) + 0.501f);
-    }
-    return in_front && low[0] < high[0] && low[1] < high[1];
-}
-
-/* Corners are (x, y, w). Homogeneous edge functions need no clipping (Olano and Greer 1997). */
-static void draw_triangle(sgi_shade_map *map, const vec3s corners[3], vec3s q)
-{
-    int low[2], high[2];
-    if (!pixel_bounds(corners, low, high))
-        return;
-    vec3s edges[3];
-    for (int i = 0; i < 3; i++)
-        edges[i] = glms_vec3_cross(corners[(i + 1) % 3], corners[(i + 2) % 3]);
-    float sign = copysignf(1.0f, glms_vec3_dot(edges[0], corners[0]));
-    vec3s w = {{corners[0].z, corners[1].z, corners[2].z}};
-    for (int y = low[1]; y < high[1]; y++)
-        for (int x = low[0]; x < high[0]; x++) {
-            vec3s pixel = glms_vec3_scale((vec3s){{(float)x + 0.5f, (float)y + 0.5f, 1.0f}}, sign);
-            vec3s weights = {{glms_vec3_dot(edges[0], pixel), glms_vec3_dot(edges[1], pixel),
-                              glms_vec3_dot(edges[2], pixel)}};
-            if (glms_vec3_min(weights) < 0.0f)
-                continue;
-            float nearness = glms_vec3_dot(weights, q) / glms_vec3_dot(weights, w);
-            if (nearness > map->nearness[y * SIDE + x])
-                map->nearness[y * SIDE + x] = nearness;
-        }
-}
-
-static void draw_body(sgi_shade_map *map, const sgi_body *body)
-{
-    for (int i = 0; i < SIDE * SIDE; i++)
-        map->nearness[i] = -FLT_MAX;
-    mat4s world = sgi_m4(body->world);
-    for (int axis = 0; axis < 3; axis++)
-        world.raw[3][axis] -= map->origin[axis];
-    mat4s to_map = glms_mat4_mul(glms_mat4_transpose(sgi_m4((const float *)map->rows)), world);
-    for (uint32_t t = 0; t < body->triangle_count; t++) {
-        vec3s corners[3], q;
-        for (int i = 0; i < 3; i++) {
-            const float *p = body->positions[body->triangles[t].v[i]].v;
-            vec4s projected = glms_mat4_mulv(to_map, (vec4s){{p[0], p[1], p[2], 1.0f}});
-            corners[i] = sgi_v3(projected.raw);
-            q.raw[i] = projected.w;
-        }
-        draw_triangle(map, corners, q);
-    }
-}
-
 /* Casts the view that the map is set to. The body is drawn only if a sample is in that view. */
 static void cast_view(const shading *work, uint32_t byte)
 {
@@ -199,9 +138,9 @@ static void cast_view(const shading *work, uint32_t byte)
             if (!in_view(&sides, group->center, group->reach))
                 continue;
             if (!drawn)
-                draw_body(work->map, work->body);
+                work->solver->shade->draw_body(work->map, work->body);
             drawn = true;
-            if (work->solver->input->cast_shade(group, work->map, byte,
+            if (work->solver->shade->cast_shade(group, work->map, byte,
                                                 work->cache->shade + (size_t)g * SGI_BATCH))
                 work->cache->parts[s] |= SGI_PART_SHADED | SGI_PART_STALE;
         }

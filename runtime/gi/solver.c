@@ -29,6 +29,7 @@ sgi_result sgi_solver_create(sgi_runtime *runtime, sgi_solver **solver, sgi_erro
         .runtime = runtime,
         .transport = t,
         .plane_bytes = PLANE_BYTES,
+        .shade = SGI_KERNEL_PICK(runtime->isa, sgi_shade),
         .input = SGI_KERNEL_PICK(runtime->isa, sgi_input),
         .output = SGI_KERNEL_PICK(runtime->isa, sgi_output),
         .shade_maps = SGI_NEW(heap, sgi_shade_map, sgi_jobs_workers(runtime->jobs)),

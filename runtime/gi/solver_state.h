@@ -63,6 +63,7 @@ typedef struct sgi_ranked_system {
 struct sgi_solver {
     sgi_runtime *runtime;
     const sgi_transport *transport;
+    const sgi_shade_kernels *shade;
     const sgi_input_kernels *input;
     const sgi_output_kernels *output;
     sgi_solution solution;
