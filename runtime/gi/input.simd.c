@@ -13,6 +13,11 @@ static const float PENUMBRA_SLOPE = 0.03f, PENUMBRA_RADII = 0.3f;
 
 /* The vote of a bin that a wall blocks, when the exact test of that wall has the say. */
 static const float WALL_VOTE = 0.02f;
+/* That of any other blocked bin. Lamps stand in the open, so a lit neighbour counts for more. */
+static const float BLOCKED_VOTE = 0.3f;
+
+/* A sample blurs a spot's edge over this many radii, or a third of that when seen edge-on. */
+static const float RAMP_RADII = 2.1f, LEAST_FORESHORTENING2 = 0.1f;
 
 /* Groups ahead of the one in work, whose horizons a distant light asks the cache for. */
 enum { PREFETCH_GROUPS = 8 };
@@ -25,7 +30,7 @@ VINLINE vfloat unshaded(vint shade, uint32_t byte)
 /* Where the sky does not end within the light's cell, its corners agree, but for those that lie
  * below a sample's plane. */
 VINLINE vint sees_sky(const sgi_transport *transport, uint32_t index, uint32_t lane,
-                      const sgi_unit_light *lamp, vint open[4])
+                      const sgi_unit_light *lamp, vfloat open[4])
 {
     const sgi_sample_group *group = &transport->groups.at[index];
     vint any = {0};
@@ -34,9 +39,11 @@ VINLINE vint sees_sky(const sgi_transport *transport, uint32_t index, uint32_t l
             &transport->skylines.at[group->first_skyline + sgi_skylines_before(group, lamp->bin)];
         vint bit = vto_int(vpower_of_two(vlane_index() + (int)lane));
         for (uint32_t corner = 0; corner < 4; corner++) {
-            open[corner] =
-                (skyline->open[lamp->row + corner / 2][lamp->column + corner % 2] & bit) != 0;
-            any |= open[corner];
+            const uint16_t *digits =
+                skyline->open[lamp->row + corner / 2][lamp->column + corner % 2];
+            vint spots = (((digits[0] & bit) != 0) & 1) | (((digits[1] & bit) != 0) & 2);
+            open[corner] = vto_float(spots) * (1.0f / SGI_SKYLINE_SPOTS);
+            any |= spots != 0;
         }
         return any;
     }
@@ -45,7 +52,7 @@ VINLINE vint sees_sky(const sgi_transport *transport, uint32_t index, uint32_t l
         vint words = vload_int(&transport->horizons.at[index].words[bin / 4][lane]);
         any |= byte_of(words, bin % 4) == SGI_DEPTH_OPEN;
     }
-    open[0] = open[1] = open[2] = open[3] = any;
+    open[0] = open[1] = open[2] = open[3] = vkeep(any, vsplat(1.0f));
     return any;
 }
 
@@ -53,7 +60,7 @@ VINLINE vint sees_sky(const sgi_transport *transport, uint32_t index, uint32_t l
 VINLINE vfloat distant_light(const sgi_transport *transport, uint32_t index, uint32_t lane,
                              const sgi_unit_light *lamp, vint shade)
 {
-    vint open[4];
+    vfloat open[4];
     if (lamp->casts_shadows && !vany(sees_sky(transport, index, lane, lamp, open)))
         return (vfloat){0};
     const sgi_sample_group *group = &transport->groups.at[index];
@@ -62,7 +69,7 @@ VINLINE vfloat distant_light(const sgi_transport *transport, uint32_t index, uin
     if (!lamp->casts_shadows)
         return cosine;
     for (uint32_t corner = 0; corner < 4; corner++)
-        visible += vkeep(open[corner], lamp->weights[corner] * unshaded(shade, corner));
+        visible += open[corner] * lamp->weights[corner] * unshaded(shade, corner);
     return cosine * visible;
 }
 
@@ -99,8 +106,9 @@ VINLINE vfloat horizon_visibility(const sgi_horizons *horizons, uint32_t lane, v
         vfloat passes = vsaturate(vto_float(depth & SGI_DEPTH_OPEN) - needed + 0.5f);
         vfloat weight = (corner & 1 ? u : 1.0f - u) * (corner & 2 ? v : 1.0f - v);
         lit += weight * passes;
-        votes += weight * vselect((depth & SGI_DEPTH_IS_WALL) != 0,
-                                  vlerp(vsplat(WALL_VOTE), vsplat(1.0f), passes), vsplat(1.0f));
+        vfloat blocked =
+            vselect((depth & SGI_DEPTH_IS_WALL) != 0, vsplat(WALL_VOTE), vsplat(BLOCKED_VOTE));
+        votes += weight * vlerp(blocked, vsplat(1.0f), passes);
     }
     return lit / votes;
 }
@@ -126,13 +134,17 @@ VINLINE vfloat wall_visibility(const sgi_wall *wall, vec3s lamp, vvec3 offset, v
     return vselect(behind, vsaturate(outside / penumbra), vsplat(1.0f));
 }
 
-/* The ramp widens to the angle that a sample spans, so that a turning spot does not flicker. */
-VINLINE vfloat spot_factor(const sgi_unit_light *lamp, vvec3 toward, vfloat span)
+/* The ramp widens by the angle that a sample spans across the cone's edge, so that a turning spot
+ * does not flicker. `span` is that angle for a sample that faces the lamp. */
+VINLINE vfloat spot_factor(const sgi_unit_light *lamp, vvec3 toward, vvec3 normal, vfloat span)
 {
-    vfloat width = vmax(3.0f * lamp->ramp_sine * span, vsplat(lamp->ramp_width));
+    vfloat cosine = vdot3(toward, vsplat3(lamp->toward));
+    vfloat slant = vdot3(vnormalize3(vstep3(vsplat3(lamp->toward), toward, -cosine)), normal);
+    vfloat blur = RAMP_RADII * lamp->ramp_sine * span;
+    vfloat width = vsqrt(blur * blur * vmax(1.0f - slant * slant, vsplat(LEAST_FORESHORTENING2)) +
+                         lamp->ramp_width * lamp->ramp_width);
     width = vmin(width, vsplat(3.0f * (1.0f - lamp->ramp_pivot)));
-    vfloat ramp =
-        vsaturate((vdot3(toward, vsplat3(lamp->toward)) - lamp->ramp_pivot) / width + 2.0f / 3.0f);
+    vfloat ramp = vsaturate((cosine - lamp->ramp_pivot) / width + 2.0f / 3.0f);
     return ramp * ramp;
 }
 
@@ -150,7 +162,7 @@ VINLINE vfloat local_light(const sgi_transport *transport, uint32_t index, uint3
     vfloat light = vsaturate(vdot3(vload_planes(group->normal, lane), toward)) *
                    vsaturate(1.0f - reach2 * reach2) / (distance2 + 0.5f * radius * radius);
     if (lamp->is_spot)
-        light *= spot_factor(lamp, toward, radius * inverse);
+        light *= spot_factor(lamp, toward, vload_planes(group->normal, lane), radius * inverse);
     if (!lamp->casts_shadows || !vany(light > 0.0f))
         return light;
     light *= unshaded(shade, 0) * horizon_visibility(&transport->horizons.at[index], lane, toward,

@@ -15,6 +15,7 @@ enum {
     SGI_HORIZON_BINS = SGI_HORIZON_SIDE * SGI_HORIZON_SIDE,
     SGI_HORIZON_WORDS = (SGI_HORIZON_BINS + 3) / 4,
     SGI_SKYLINE_STEPS = 3, /* across a cell of the horizon */
+    SGI_SKYLINE_SPOTS = 3, /* on a sample */
     SGI_SKYLINE_SIDE = SGI_SKYLINE_STEPS + 1,
     SGI_SKYLINE_WORDS = (SGI_HORIZON_BINS + 31) / 32,
     SGI_SKY_SIDE = 44, /* cells about 4.6 degrees wide */
@@ -54,9 +55,10 @@ typedef struct sgi_horizons {
 } sgi_horizons;
 
 /* A finer grid over a cell of the horizon in which the sky ends, for distant lights. Each point has
- * a bit for each sample of the group that sees the sky there. */
+ * a bit for each sample of the group in two words: the low and the high digit of how many of the
+ * sample's spots see the sky there. */
 typedef struct sgi_skyline {
-    uint16_t open[SGI_SKYLINE_SIDE][SGI_SKYLINE_SIDE];
+    uint16_t open[SGI_SKYLINE_SIDE][SGI_SKYLINE_SIDE][2];
 } sgi_skyline;
 
 /* A triangle that fills much of a group's view. Lamps are tested against it exactly. */

@@ -12,8 +12,8 @@
 enum { POOL = 21, MAX_MEMBERS = SGI_BATCH * (POOL + 1) };
 
 /* In texels. Near clusters and small emitters take the narrow kernel, the rest the wide one. */
-static const float POOL_RADIUS = 2.5f, POOL_TURN = 2.6f, WIDE_SIGMA = 1.1f, NARROW_SIGMA = 0.4f;
-static const float NEAR_TEXELS = 1.0f, FAR_TEXELS = 3.0f;
+static const float POOL_RADIUS = 2.5f, POOL_TURN = 2.6f, WIDE_SIGMA = 0.7f, NARROW_SIGMA = 0.2f;
+static const float NEAR_TEXELS = 2.0f, FAR_TEXELS = 6.0f;
 
 static const float NEGLIGIBLE = 1e-3f;
 /* Aimed rays have little noise, and their shadows are worth keeping. */
@@ -23,7 +23,7 @@ static const float AIMED_WIDTH = 0.15f;
  * the receiver's own rays differ from the pool's by more than chance. The variance of a count of
  * stratified rays is well below the count; this much of it is taken for chance. */
 enum { BUNDLE_LINKS = 16 };
-static const float CHANCE = 0.6f;
+static const float CHANCE = 0.3f;
 
 /* Blocks with a plain view, as on a roof, get fewer links than their budget. */
 static const float LEAST_GAIN = 0.9f;

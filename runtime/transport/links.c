@@ -4,7 +4,7 @@
 
 /* Links of a block in a large level, by quality. A small level may have twice as many. */
 static const uint32_t LINK_BUDGETS[] = {
-    [SGI_QUALITY_DEFAULT] = 384, [SGI_QUALITY_PREVIEW] = 192, [SGI_QUALITY_HIGH] = 512};
+    [SGI_QUALITY_DEFAULT] = 320, [SGI_QUALITY_PREVIEW] = 192, [SGI_QUALITY_HIGH] = 512};
 
 enum {
     FEW_BLOCKS = 1000,

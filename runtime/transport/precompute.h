@@ -36,7 +36,7 @@ typedef struct sgi_cell {
 
 typedef struct sgi_sample {
     uint32_t cell;          /* the one nearest its middle */
-    vec3s normal;           /* the mean */
+    vec3s center, normal;   /* the means */
     vec3s albedo, emission; /* tints */
     float area;
     float glow;    /* the luminance that it emits when baked */
@@ -112,7 +112,7 @@ typedef struct sgi_precompute {
     sgi_face_grid *grids;  /* front and back of each triangle */
     SGI_ARRAY(sgi_cell) cells;
     uint32_t *cell_samples;
-    atomic_uint *cell_rays; /* how many ended in each */
+    atomic_uint *cell_rays; /* how many ended in each from more than a spacing away */
     sgi_buckets sample_cells;
     SGI_ARRAY(sgi_sample) samples;
     sgi_point_tree sample_tree;
@@ -189,6 +189,9 @@ typedef struct sgi_site_query {
 enum { SGI_MAX_NEAR_SITES = 32 };
 uint32_t sgi_sites_near(const sgi_precompute *work, const sgi_site_query *query, uint32_t most,
                         sgi_neighbor *found);
+
+/* The cell that is `share` of the way through a sample, by how much of each is seen. */
+const sgi_cell *sgi_sample_cell_at(const sgi_precompute *work, uint32_t sample, float share);
 
 /* The site that measures the light on a sample, or SGI_NONE. */
 uint32_t sgi_feedback_site(const sgi_precompute *work, uint32_t sample);

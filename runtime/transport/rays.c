@@ -94,7 +94,9 @@ static float trace_ray(sgi_precompute *work, size_t index, vec3s home, vec3s ori
         end = work->cell_samples[cell];
         if (end & SGI_CELL_CROSSED)
             end = sample_on_side(work, &hit, direction, end & ~SGI_CELL_CROSSED);
-        if (end == (work->cell_samples[cell] & ~SGI_CELL_CROSSED))
+        /* A shorter ray is from inside a crack, where what it sees matters to little else. */
+        bool from_afar = hit.distance > work->spacings[hit.renderer];
+        if (from_afar && end == (work->cell_samples[cell] & ~SGI_CELL_CROSSED))
             atomic_fetch_add_explicit(&work->cell_rays[cell], 1, memory_order_relaxed);
         if (end != SGI_RAY_LOST && is_left_to_aim(work, end, home))
             end = SGI_RAY_VOID;

@@ -7,6 +7,8 @@
 static const float SPACING_PER_RADIUS = 1.1f;
 /* Cells of one sample turn at most about 50 degrees from its first. */
 static const float LEAST_ALIGNMENT = 0.64f;
+/* A sample whose mean normal is this near its middle cell's counts as flat. */
+static const float FLAT_ALIGNMENT = 0.98f;
 /* Emissive materials that cover less of the level than this get rays aimed at them. */
 static const double SMALL_EMITTER = 0.05;
 
@@ -77,6 +79,19 @@ static uint32_t middle_cell(const sgi_precompute *work, const uint32_t *cells, u
     return best;
 }
 
+const sgi_cell *sgi_sample_cell_at(const sgi_precompute *work, uint32_t sample, float share)
+{
+    const uint32_t *cells = sgi_bucket_items(&work->sample_cells, sample);
+    uint32_t count = sgi_bucket_size(&work->sample_cells, sample), at = 0;
+    float total = 0.0f;
+    for (uint32_t i = 0; i < count; i++)
+        total += weight_of(work, cells[i]);
+    float passed = weight_of(work, cells[0]);
+    while (at + 1 < count && passed < share * total)
+        passed += weight_of(work, cells[++at]);
+    return &work->cells.at[cells[at]];
+}
+
 static float glow_of(const sgi_precompute *work, const sgi_cell *cell, vec3s tint)
 {
     if (work->level->renderers.at[cell->renderer].emission_mode != SGI_MODE_REALTIME)
@@ -106,6 +121,7 @@ static void average_cells(sgi_precompute *work, uint32_t index)
         sample->area += cell->area;
     }
     sample->cell = middle_cell(work, cells, count, center, sample->normal, total / sample->area);
+    sample->center = center;
     sample->glow = glow_of(work, &work->cells.at[sample->cell], sample->emission);
 }
 
@@ -172,6 +188,17 @@ sgi_result sgi_make_samples(sgi_precompute *work, float share)
     return sgi_point_tree_build(&work->sample_tree, work->baking);
 }
 
+/* A lamp lights a sample as it does its middle cell, which can lie well off the centre. */
+static void center_cell(const sgi_precompute *work, const sgi_sample *sample)
+{
+    sgi_cell *cell = &work->cells.at[sample->cell];
+    float height = glms_vec3_dot(glms_vec3_sub(sample->center, cell->position), cell->face_normal);
+    vec3s center = sgi_v3_step(sample->center, cell->face_normal, -height);
+    if (glms_vec3_dot(sample->normal, cell->face_normal) > FLAT_ALIGNMENT && !cell->crossed &&
+        !sgi_tracer_parted(work->tracer, cell->position, center))
+        cell->position = center;
+}
+
 static void weigh_sample(sgi_precompute *work, uint32_t index)
 {
     sgi_sample *sample = &work->samples.at[index];
@@ -181,6 +208,7 @@ static void weigh_sample(sgi_precompute *work, uint32_t index)
         average_cells(work, index);
     uint32_t site = sample->cell == before ? SGI_NONE : sgi_feedback_site(work, index);
     sample->site = site == SGI_NONE ? sample->site : site;
+    center_cell(work, sample);
 }
 
 sgi_result sgi_weigh_samples(sgi_precompute *work, float share)

@@ -3,7 +3,7 @@
 #include "transport/precompute.h"
 
 /* Sites nearer than this many sizes, and facing within 30 degrees, are one. */
-static const float MERGE_RADIUS = 0.7f, MERGE_ALIGNMENT = 0.866f;
+static const float MERGE_RADIUS = 0.4f, MERGE_ALIGNMENT = 0.866f;
 /* A site that only feeds light back can stand for much more. */
 static const float FEEDBACK_RADIUS = 2.0f, FEEDBACK_TURN = 1.7f, FEEDBACK_ALIGNMENT = 0.2f;
 /* Candidates that a search tries beyond those asked for, since walls rule some out. */

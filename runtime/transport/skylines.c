@@ -2,7 +2,7 @@
  * shadow is thrown far, and would blur over metres on the horizon's own grid. */
 #include "transport/precompute.h"
 
-enum { FINE_SIDE = (SGI_HORIZON_SIDE - 1) * SGI_SKYLINE_STEPS + 1, UNKNOWN = -1 };
+enum { FINE_SIDE = (SGI_HORIZON_SIDE - 1) * SGI_SKYLINE_STEPS + 1 };
 
 static const sgi_cell *lane_cell(const sgi_precompute *work, uint32_t group, uint32_t lane)
 {
@@ -36,36 +36,75 @@ static void find_skylined(sgi_precompute *work, uint32_t index)
     }
 }
 
-static uint16_t trace_point(const sgi_precompute *work, uint32_t group, vec3s direction)
+/* The cells from which a group's samples look. The first of each is its middle one. */
+typedef struct lookouts {
+    const sgi_cell *cells[SGI_BATCH][SGI_SKYLINE_SPOTS];
+    uint32_t count;
+} lookouts;
+
+static lookouts lookouts_of(const sgi_precompute *work, uint32_t group)
 {
-    uint32_t open = 0;
-    for (uint32_t lane = 0; lane < SGI_BATCH && lane_cell(work, group, lane); lane++) {
-        const sgi_cell *cell = lane_cell(work, group, lane);
-        if (glms_vec3_dot(direction, cell->face_normal) >= SGI_LOWEST_BIN / SGI_SKYLINE_STEPS &&
-            !sgi_tracer_shadowed(work->tracer, cell->position,
-                                 sgi_above_plane(direction, cell->face_normal), INFINITY))
-            open |= 1u << lane;
+    lookouts from = {.count = 0};
+    for (; from.count < SGI_BATCH && lane_cell(work, group, from.count); from.count++) {
+        uint32_t sample = work->leaf_samples.at[(size_t)group * SGI_BATCH + from.count];
+        const sgi_cell **cells = from.cells[from.count];
+        cells[0] = sgi_sample_cell(work, sample);
+        cells[1] = sgi_sample_cell_at(work, sample, 0.5f / SGI_SKYLINE_SPOTS);
+        cells[2] = sgi_sample_cell_at(work, sample, 1.0f - 0.5f / SGI_SKYLINE_SPOTS);
     }
-    return (uint16_t)open;
+    return from;
+}
+
+static bool faces(const sgi_cell *cell, vec3s direction)
+{
+    return glms_vec3_dot(direction, cell->face_normal) >= SGI_LOWEST_BIN / SGI_SKYLINE_STEPS;
+}
+
+static bool sees_sky(const sgi_precompute *work, const sgi_cell *cell, vec3s direction)
+{
+    return faces(cell, direction) &&
+           !sgi_tracer_shadowed(work->tracer, cell->position,
+                                sgi_above_plane(direction, cell->face_normal), INFINITY);
+}
+
+/* The other spots look only where the middle ones show that a shadow's edge crosses the group. */
+static void trace_point(const sgi_precompute *work, const lookouts *from, vec3s direction,
+                        uint16_t digits[2])
+{
+    uint32_t facing = 0, open = 0;
+    for (uint32_t lane = 0; lane < from->count; lane++) {
+        facing |= (uint32_t)faces(from->cells[lane][0], direction) << lane;
+        open |= (uint32_t)sees_sky(work, from->cells[lane][0], direction) << lane;
+    }
+    for (uint32_t lane = 0; open && lane < from->count; lane++) {
+        uint32_t middle = open >> lane & 1, spots = middle;
+        for (int spot = 1; spot < SGI_SKYLINE_SPOTS; spot++)
+            spots += open == facing ? middle : sees_sky(work, from->cells[lane][spot], direction);
+        digits[0] |= (uint16_t)((spots & 1) << lane);
+        digits[1] |= (uint16_t)(spots >> 1 << lane);
+    }
 }
 
 static void trace_group(sgi_precompute *work, uint32_t index)
 {
     const sgi_sample_group *group = &work->out->groups.at[index];
+    const lookouts from = lookouts_of(work, index);
     uint32_t next = group->first_skyline;
-    int32_t known[FINE_SIDE][FINE_SIDE]; /* neighbouring cells share their edges */
-    memset(known, UNKNOWN, sizeof known);
+    const uint16_t *known[FINE_SIDE][FINE_SIDE] = {0}; /* neighbouring cells share their edges */
     for (uint32_t bin = 0; bin < SGI_HORIZON_BINS; bin++) {
         if (!sgi_has_skyline(group, bin))
             continue;
         sgi_skyline *skyline = &work->out->skylines.at[next++];
         for (uint32_t row = 0; row < SGI_SKYLINE_SIDE; row++)
             for (uint32_t column = 0; column < SGI_SKYLINE_SIDE; column++) {
-                int32_t *open = &known[bin / SGI_HORIZON_SIDE * SGI_SKYLINE_STEPS + row]
-                                      [bin % SGI_HORIZON_SIDE * SGI_SKYLINE_STEPS + column];
-                if (*open == UNKNOWN)
-                    *open = trace_point(work, index, sgi_skyline_direction(bin, row, column));
-                skyline->open[row][column] = (uint16_t)*open;
+                const uint16_t **same = &known[bin / SGI_HORIZON_SIDE * SGI_SKYLINE_STEPS + row]
+                                              [bin % SGI_HORIZON_SIDE * SGI_SKYLINE_STEPS + column];
+                uint16_t *digits = skyline->open[row][column];
+                if (*same)
+                    memcpy(digits, *same, sizeof skyline->open[row][column]);
+                else
+                    trace_point(work, &from, sgi_skyline_direction(bin, row, column), digits);
+                *same = digits;
             }
     }
 }

@@ -9,6 +9,8 @@ enum { SYSTEM_POINTS = 4096 };
 /* In batching, a unit of difference in normal or in view counts as this many spacings. */
 static const float NORMAL_WEIGHT = 4.0f, VIEW_WEIGHT = 8.0f;
 
+static const float SHORT_RAY_WEIGHT = 0.02f;
+
 /* A point's id is its index, above its kind. */
 enum { SAMPLE, SITE, PROBE, KINDS = 4 };
 
@@ -21,6 +23,18 @@ static void tally_end(sgi_precompute *work, uint32_t *regions, uint32_t end, flo
     if (*region != SGI_NONE && regions[end] != *region)
         sgi_set_join(regions, *region, end);
     *region = sgi_set_root(regions, end);
+}
+
+/* Rays from inside cracks would make a cluster the mean of its darkest corners. */
+static void discount_cracks(sgi_precompute *work, uint32_t index)
+{
+    sgi_sample *sample = &work->samples.at[index];
+    if (sample->seen <= 0.0f || sample->is_aimed)
+        return;
+    const uint32_t *cells = sgi_bucket_items(&work->sample_cells, index);
+    sample->seen *= SHORT_RAY_WEIGHT;
+    for (uint32_t i = 0; i < sgi_bucket_size(&work->sample_cells, index); i++)
+        sample->seen += (float)work->cell_rays[cells[i]];
 }
 
 /* Samples that one set of rays sees are in one region. No light passes between regions. */
@@ -41,8 +55,10 @@ static sgi_result tally_rays(sgi_precompute *work)
         for (size_t i = set * SGI_AIMED_RAYS; rays->aimed && i < (set + 1) * SGI_AIMED_RAYS; i++)
             tally_end(work, regions, rays->aimed[i].end, rays->aimed[i].weight + FLT_MIN, &region);
     }
-    for (uint32_t s = 0; s < work->samples.count; s++)
+    for (uint32_t s = 0; s < work->samples.count; s++) {
         work->samples.at[s].region = sgi_set_root(regions, s);
+        discount_cracks(work, s);
+    }
     return SGI_OK;
 }
 

@@ -3,8 +3,8 @@
 #include "transport/precompute.h"
 #include "uv/keys.h"
 
-/* In texels. On a regular grid a texel keeps nine tenths of its own receiver. */
-static const float TAP_RADIUS = 1.3f, TAP_TURN = 2.6f, TAP_SIGMA = 0.36f;
+/* In texels. Only a receiver within about half a texel has much weight. */
+static const float TAP_RADIUS = 1.3f, TAP_TURN = 2.6f, TAP_SIGMA = 0.25f;
 
 /* The view of clusters shows the largest that have at most this many samples. */
 enum { SHOWN_SAMPLES = 48 };
