@@ -10,22 +10,22 @@ typedef struct step {
     const char *stage;
     sgi_result (*run)(sgi_baking *baking);
     step_need need;
-    bool follows_quality;
+    double sampling; /* the share of its cost that follows the quality */
     double fixed, per_triangle, per_baked_texel, per_realtime_texel;
 } step;
 
 static const step STEPS[] = {
-    {"Shadowmask channels", sgi_bake_channels, BAKED_GI, false, 1e3, 0, 0, 0},
-    {"Unwrapping", sgi_bake_uv1, ALWAYS, false, 1e3, 12, 1, 0},
-    {"Preparing rays", sgi_bake_tracer, ALWAYS, false, 1e4, 6, 0, 0},
-    {"Finding visible sides", sgi_bake_visible_backs, ALWAYS, false, 1e4, 3, 0, 0},
-    {"Packing lightmaps", sgi_bake_atlases, ALWAYS, false, 1e3, 0, 0.1, 0},
-    {"Realtime UVs", sgi_bake_uv2, REALTIME_GI, false, 1e3, 3, 0, 0},
-    {"Placing probes", sgi_bake_probe_layout, ALWAYS, false, 2e5, 3, 0, 0},
-    {"Lightmaps", sgi_bake_lightmaps, BAKED_GI, true, 5e5, 0, 110, 0},
-    {"Probes", sgi_bake_probe_light, BAKED_GI, true, 2e5, 5, 0, 0},
-    {"Realtime transport", sgi_bake_transport, REALTIME_GI, true, 5e5, 0, 0, 800},
-    {"Realtime detail", sgi_bake_realtime_detail, REALTIME_GI, true, 1e4, 0, 15, 0},
+    {"Shadowmask channels", sgi_bake_channels, BAKED_GI, 0, 1e3, 0, 0, 0},
+    {"Unwrapping", sgi_bake_uv1, ALWAYS, 0, 1e3, 12, 1, 0},
+    {"Preparing rays", sgi_bake_tracer, ALWAYS, 0, 1e4, 6, 0, 0},
+    {"Finding visible sides", sgi_bake_visible_backs, ALWAYS, 0, 1e4, 3, 0, 0},
+    {"Packing lightmaps", sgi_bake_atlases, ALWAYS, 0, 1e3, 0, 0.1, 0},
+    {"Realtime UVs", sgi_bake_uv2, REALTIME_GI, 0, 1e3, 10, 0, 0},
+    {"Placing probes", sgi_bake_probe_layout, ALWAYS, 0, 2e5, 3, 0, 0},
+    {"Lightmaps", sgi_bake_lightmaps, BAKED_GI, 0.88, 5e5, 0, 110, 0},
+    {"Probes", sgi_bake_probe_light, BAKED_GI, 1, 2e5, 5, 0, 0},
+    {"Realtime transport", sgi_bake_transport, REALTIME_GI, 0.7, 5e5, 0, 0, 900},
+    {"Realtime detail", sgi_bake_realtime_detail, REALTIME_GI, 0.5, 1e4, 0, 10, 0},
 };
 
 static const double QUALITY_COST[] = {
@@ -45,7 +45,7 @@ static double estimate_seconds(const step *s, const sgi_baking *baking, const sg
     double cost = s->fixed + s->per_triangle * plan->triangles +
                   s->per_baked_texel * plan->baked_texels +
                   s->per_realtime_texel * plan->realtime_texels;
-    return 1e-6 * cost * (s->follows_quality ? QUALITY_COST[baking->desc.quality] : 1.0) /
+    return 1e-6 * cost * (1.0 + s->sampling * (QUALITY_COST[baking->desc.quality] - 1.0)) /
            sgi_jobs_workers(baking->jobs);
 }
 

@@ -21,6 +21,7 @@ typedef struct sgi_baking {
     struct sgi_tracer *tracer;           /* from sgi_bake_tracer on */
     bool *back_is_seen;                  /* one a renderer, from sgi_bake_visible_backs on */
     struct sgi_uv_work *uv;              /* what the UV steps hand one another */
+    struct sgi_surfels *surfels;         /* from the first sgi_surfels_place on */
     struct sgi_light_cache *light_cache; /* what the lightmaps leave for the probes; may be NULL */
     struct sgi_texel_site *texel_sites;  /* one a realtime texel, from sgi_bake_transport on */
 } sgi_baking;

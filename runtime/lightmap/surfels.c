@@ -248,13 +248,24 @@ static void join_surfel(void *context, uint32_t texel, const sgi_page *page)
     }
 }
 
-sgi_result sgi_surfels_place(sgi_surfels *surfels, sgi_baking *baking, float share)
+static sgi_result place_all(sgi_baking *baking, float share)
 {
+    sgi_surfels *surfels = baking->surfels = SGI_NEW(&baking->heap, sgi_surfels, 1);
+    if (!surfels)
+        return SGI_OUT_OF_MEMORY(baking->error);
     surfels->baking = baking;
-    SGI_TRY(sgi_coverage_build(&surfels->coverage, baking, SGI_ATLAS_BAKED, &baking->scratch));
-    surfels->at = SGI_NEW(&baking->scratch, sgi_surfel, surfels->coverage.texel_count);
+    SGI_TRY(sgi_coverage_build(&surfels->coverage, baking, SGI_ATLAS_BAKED, &baking->heap));
+    surfels->at = SGI_NEW(&baking->heap, sgi_surfel, surfels->coverage.texel_count);
     if (!surfels->at)
         return SGI_OUT_OF_MEMORY(baking->error);
     SGI_TRY(sgi_surfels_visit(surfels, 0.6f * share, place_surfel, surfels));
     return sgi_surfels_visit(surfels, 0.4f * share, join_surfel, surfels);
+}
+
+sgi_result sgi_surfels_place(sgi_surfels *surfels, sgi_baking *baking, float share)
+{
+    if (!baking->surfels)
+        SGI_TRY(place_all(baking, share));
+    *surfels = *baking->surfels;
+    return SGI_OK;
 }

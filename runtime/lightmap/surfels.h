@@ -35,7 +35,8 @@ typedef struct sgi_surfels {
     sgi_surfel *at; /* one a texel of all baked pages; zero where the coverage has none */
 } sgi_surfels;
 
-/* Lasts for the step. Here and in imaging.h, `share` is as in sgi_baking_run. */
+/* They are placed once, and last for the bake. Here and in imaging.h, `share` is as in
+ * sgi_baking_run. */
 sgi_result sgi_surfels_place(sgi_surfels *surfels, sgi_baking *baking, float share);
 
 /* Calls `visit` for each covered texel, on all threads. */

@@ -191,6 +191,14 @@ static void corners_from(const sgi_atlas_face *face, vec2s center, vec2s offset,
         corners[i] = glms_vec2_sub(glms_vec2_sub(face->corners[i], center), offset);
 }
 
+/* The square of the distance from the origin to a triangle's bounds. */
+static float bounds_distance2(const vec2s corners[3])
+{
+    vec2s low = glms_vec2_minv(corners[0], glms_vec2_minv(corners[1], corners[2]));
+    vec2s high = glms_vec2_maxv(corners[0], glms_vec2_maxv(corners[1], corners[2]));
+    return glms_vec2_norm2(glms_vec2_maxv(low, glms_vec2_minv(high, glms_vec2_zero())));
+}
+
 /* The weights of the second and third corner at the origin. False if it lies outside. */
 static bool weights_at_origin(const vec2s corners[3], vec2s *weights)
 {
@@ -281,6 +289,8 @@ bool sgi_coverage_nearest(const sgi_coverage *coverage, uint32_t texel, vec2s of
     for (uint32_t i = first; i < coverage->starts[texel + 1] && least > 0.0f; i++) {
         vec2s corners[3], weights;
         corners_from(&coverage->faces.at[coverage->lists[i]], center, offset, corners);
+        if (i > first && bounds_distance2(corners) >= least)
+            continue;
         vec2s point = nearest_to_origin(corners, &weights);
         if (i == first || glms_vec2_norm2(point) < least) {
             least = glms_vec2_norm2(point);

@@ -76,10 +76,11 @@ static void trace_point(const sgi_precompute *work, const lookouts *from, vec3s 
         facing |= (uint32_t)faces(from->cells[lane][0], direction) << lane;
         open |= (uint32_t)sees_sky(work, from->cells[lane][0], direction) << lane;
     }
+    bool one_spot = open == facing || work->baking->desc.quality == SGI_QUALITY_PREVIEW;
     for (uint32_t lane = 0; open && lane < from->count; lane++) {
         uint32_t middle = open >> lane & 1, spots = middle;
         for (int spot = 1; spot < SGI_SKYLINE_SPOTS; spot++)
-            spots += open == facing ? middle : sees_sky(work, from->cells[lane][spot], direction);
+            spots += one_spot ? middle : sees_sky(work, from->cells[lane][spot], direction);
         digits[0] |= (uint16_t)((spots & 1) << lane);
         digits[1] |= (uint16_t)(spots >> 1 << lane);
     }
