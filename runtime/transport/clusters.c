@@ -88,6 +88,7 @@ static void join_clusters(sgi_precompute *work, const stub *first, const stub *s
                                                 glms_vec3_distance2(a->center, b->center), share),
                       .weight = a->weight + b->weight,
                       .importance = glm_lerp(a->importance, b->importance, share),
+                      .glow = glm_lerp(a->glow, b->glow, share),
                       .variety = joint_variance(first->trait_spread2, second->trait_spread2,
                                                 trait_gap2(first, second), share),
                       .mixed = a->mixed || b->mixed || first->region != second->region};
@@ -144,6 +145,7 @@ static stub sample_leaf(const forest *self, uint32_t node)
                                          .normal = sample->normal,
                                          .spread2 = sample->area / (2.0f * SGI_PI),
                                          .weight = sample->seen,
+                                         .glow = sample->glow,
                                          .importance = 1.0f + EXPOSED_IMPORTANCE * exposure + glow};
     stub leaf = {.center = cell->position,
                  .traits = {[6] = SKY_TRAIT * exposure,

@@ -1,6 +1,5 @@
 /* Packs form factors as the solver reads them: sorted into runs by direction, and in 8 bits. */
-#include "level/texel.h"
-#include "transport/form_factors.h"
+#include "transport/runs.h"
 
 /* Links of a block in a large level, by quality. A small level may have twice as many. */
 static const uint32_t LINK_BUDGETS[] = {
@@ -8,11 +7,9 @@ static const uint32_t LINK_BUDGETS[] = {
 
 enum {
     FEW_BLOCKS = 1000,
-    RUNS = 7, /* about 50 degrees wide on a flat block; each costs the solver as much as 10 links */
-    RUN_ROUNDS = 3,
     /* A probe's link that has more than 1 / HEAVY_LINKS of its weight gets a second place. */
     HEAVY_LINKS = 48,
-    MAX_QUADS = SGI_MAX_LINKS / 4 + RUNS + HEAVY_LINKS / 4,
+    MAX_QUADS = SGI_MAX_LINKS / 4 + SGI_MAX_RUNS + HEAVY_LINKS / 4,
     JOBS_PER_ROUND = 1024
 };
 
@@ -22,13 +19,11 @@ static const float LARGEST_WEIGHT = 63488.0f, LEAST_WEIGHT = 2.0f;
 static const double WEIGHT_UNIT = 0x1p-127;
 /* A rounding error is passed on to a link only if it changes it by less than this. */
 static const float MOST_CARRY = 0.06f;
-/* The direction divides by a cosine, which is kept above this. */
-static const float LEAST_COSINE = 0.2f;
 
 /* A block or a probe, before it is appended. */
 typedef struct packed {
     sgi_link_quad quads[MAX_QUADS];
-    sgi_link_run runs[RUNS];
+    sgi_link_run runs[SGI_MAX_RUNS];
     uint32_t quad_count, run_count;
     float scale[SGI_BATCH];
 } packed;
@@ -132,81 +127,17 @@ static void pack_nodes(const sgi_cut *cut, const link_order *order, packed *out)
                                              : cut->links[order->links[i]].node;
 }
 
-static vec3s link_direction(const sgi_cut *cut, uint32_t link, vec3s from)
-{
-    vec3s center = cut->work->clusters[cut->links[link].node].center;
-    vec3s offset =
-        sgi_is_sky(cut->work, cut->links[link].node) ? center : glms_vec3_sub(center, from);
-    return sgi_unit_or(offset, glms_vec3_zero());
-}
-
-static uint8_t nearest_axis(const vec3s *axes, uint32_t count, vec3s direction)
-{
-    uint8_t nearest = 0;
-    for (uint32_t r = 1; r < count; r++)
-        if (glms_vec3_dot(axes[r], direction) > glms_vec3_dot(axes[nearest], direction))
-            nearest = (uint8_t)r;
-    return nearest;
-}
-
-/* Sorts links into runs by k-means on their directions, from seeds as far apart as can be. */
-static void choose_runs(const sgi_cut *cut, vec3s from, uint8_t runs[SGI_MAX_LINKS])
-{
-    vec3s directions[SGI_MAX_LINKS], axes[RUNS] = {0};
-    for (uint32_t l = 0; l < cut->link_count; l++)
-        directions[l] = link_direction(cut, l, from);
-    for (uint32_t r = 0; r < RUNS; r++) {
-        float least = INFINITY;
-        for (uint32_t l = 0; l < cut->link_count; l++) {
-            float cosine =
-                r ? glms_vec3_dot(axes[nearest_axis(axes, r, directions[l])], directions[l]) : 0.0f;
-            axes[r] = cosine < least ? directions[l] : axes[r];
-            least = glm_min(cosine, least);
-        }
-    }
-    for (int round = 0; round < RUN_ROUNDS; round++) {
-        vec3s sums[RUNS] = {0};
-        for (uint32_t l = 0; l < cut->link_count; l++) {
-            runs[l] = nearest_axis(axes, RUNS, directions[l]);
-            sums[runs[l]] = glms_vec3_add(sums[runs[l]], directions[l]);
-        }
-        for (uint32_t r = 0; r < RUNS; r++)
-            axes[r] = sgi_unit_or(sums[r], axes[r]);
-    }
-}
-
-/* The direction of sgi_texel, if only these links had light, and all the same. */
-static uint32_t run_direction(const sgi_form_factors *factors, uint32_t lane, const sgi_site *site,
-                              const uint32_t *links, uint32_t count)
-{
-    vec3s normal = site->anchor.normal, sum = glms_vec3_zero();
-    float total = FLT_MIN;
-    for (uint32_t i = 0; i < count && links[i] != SGI_NONE; i++) {
-        float weight = factors->weights[lane][links[i]];
-        if (weight == 0.0f)
-            continue;
-        vec3s direction = link_direction(&factors->cut, links[i], site->position);
-        float cosine = glms_vec3_dot(direction, normal);
-        sum = sgi_v3_step(sum, sgi_v3_step(direction, normal, -cosine),
-                          weight / glm_max(cosine, LEAST_COSINE));
-        total += weight;
-    }
-    return sgi_texel_pack(glms_vec3_zero(), glms_vec3_divs(sum, total)).direction;
-}
-
 static void pack_runs(const sgi_form_factors *factors, const uint32_t *sites, link_order *order,
                       packed *out)
 {
     const sgi_cut *cut = &factors->cut;
-    vec3s center = glms_vec3_zero();
     uint32_t lanes = 0;
-    for (; lanes < SGI_BATCH && sites[lanes] != SGI_NONE; lanes++)
-        center = glms_vec3_lerp(center, cut->work->sites.at[sites[lanes]].position,
-                                1.0f / (float)(lanes + 1));
+    while (lanes < SGI_BATCH && sites[lanes] != SGI_NONE)
+        lanes++;
     uint8_t runs[SGI_MAX_LINKS];
-    choose_runs(cut, center, runs);
+    sgi_choose_runs(cut, sites, lanes, runs);
     out->run_count = 0;
-    for (uint32_t r = 0; r < RUNS; r++) {
+    for (uint32_t r = 0; r < SGI_MAX_RUNS; r++) {
         uint32_t first = order->count;
         order_run(cut, runs, r, order);
         if (order->count == first)
@@ -214,8 +145,9 @@ static void pack_runs(const sgi_form_factors *factors, const uint32_t *sites, li
         sgi_link_run *run = &out->runs[out->run_count++];
         *run = (sgi_link_run){.quad_count = (order->count - first) / 4};
         for (uint32_t lane = 0; lane < lanes; lane++)
-            run->direction[lane] = run_direction(factors, lane, &cut->work->sites.at[sites[lane]],
-                                                 order->links + first, order->count - first);
+            run->direction[lane] =
+                sgi_run_direction(factors, lane, &cut->work->sites.at[sites[lane]],
+                                  order->links + first, order->count - first);
     }
 }
 

@@ -96,6 +96,7 @@ typedef struct sgi_cluster {
     float spread2;        /* the variance of position */
     float weight;         /* rays that see it; for the sky, solid angle */
     float importance;     /* a guess at how much its radiance varies */
+    float glow;           /* the mean of its samples' */
     float variety;        /* the variance of what its samples face and see */
     bool mixed;           /* of regions that exchange no light */
 } sgi_cluster;
