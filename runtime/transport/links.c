@@ -39,6 +39,7 @@ typedef struct linking {
  * most of its weight in the first place and the rest in the second, which doubles its precision. */
 typedef struct link_order {
     uint32_t links[4 * MAX_QUADS], count;
+    bool starts_run[4 * MAX_QUADS + 1];
 } link_order;
 
 static uint32_t encode_weight(float value, float *rounded)
@@ -53,7 +54,8 @@ static uint32_t encode_weight(float value, float *rounded)
     return code;
 }
 
-/* Each rounding error goes to the next link, a neighbour in the tree. Returns the sum as stored. */
+/* Each rounding error goes to the next link of the run, which is near in the tree and about as
+ * bright. Returns the sum as stored. */
 static double pack_lane(packed *out, const link_order *order, uint32_t lane, const float *weights,
                         float largest)
 {
@@ -62,6 +64,7 @@ static double pack_lane(packed *out, const link_order *order, uint32_t lane, con
     for (uint32_t i = 0; i < order->count && largest > 0.0f; i++) {
         if (order->links[i] == SGI_NONE)
             continue;
+        carry = order->starts_run[i] ? 0.0f : carry;
         float whole = weights[order->links[i]] / largest * LARGEST_WEIGHT, wanted = whole, rounded;
         if (i + 1 < order->count && order->links[i + 1] == order->links[i])
             wanted *= 1.0f - MOST_CARRY;
@@ -98,6 +101,7 @@ static void pad_order(link_order *order)
 /* Appends the links of one run. */
 static void order_run(const sgi_cut *cut, const uint8_t *runs, uint32_t run, link_order *order)
 {
+    order->starts_run[order->count] = true;
     for (uint32_t l = 0; l < cut->link_count; l++)
         if (runs[l] == run)
             order->links[order->count++] = l;
