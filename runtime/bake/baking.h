@@ -51,6 +51,8 @@ sgi_result sgi_bake_visible_backs(sgi_baking *baking);
 sgi_result sgi_bake_atlases(sgi_baking *baking);
 /* With realtime GI: the `realtime` section and each renderer's realtime placements. */
 sgi_result sgi_bake_uv2(sgi_baking *baking);
+/* Refuses a spacing that gives too many probes. It needs no earlier step. */
+sgi_result sgi_bake_probe_limit(sgi_baking *baking);
 /* Final probe positions, and their mesh. */
 sgi_result sgi_bake_probe_layout(sgi_baking *baking);
 /* With baked GI: baked.texels if any source is baked or mixed, baked.shadowmask if any light has a

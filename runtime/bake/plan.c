@@ -111,7 +111,7 @@ static sgi_result check_limit(const sgi_baking *baking, const sgi_plan *plan,
     if (texels <= limit)
         return SGI_OK;
     return SGI_FAIL(baking->error, SGI_ERROR_LIMIT,
-                    "settings.%s asks for %.3g million texels, and the limit is %.3g million; the "
+                    "settings.%s asks for %.1f million texels, and the limit is %.1f million; the "
                     "largest renderer is \"%s\"",
                     rule->key, texels * 1e-6, limit * 1e-6,
                     sgi_level_name(baking->level, SGI_KIND_RENDERER, plan->largest));

@@ -150,7 +150,8 @@ sgi_result sgi_key_read(const sgi_key *key, json_t *value, void *target, sgi_err
     case SGI_KEY_WORD:
         return read_word(key, value, field, error);
     case SGI_KEY_TEXT:
-        SGI_REQUIRE(json_string_length(value), SGI_ERROR_FORMAT, "expected text in quotes");
+        SGI_REQUIRE(json_is_string(value), SGI_ERROR_FORMAT, "expected text in quotes");
+        SGI_REQUIRE(json_string_length(value), SGI_ERROR_FORMAT, "the text is empty");
         *(const char **)field = json_string_value(value);
         return SGI_OK;
     default:

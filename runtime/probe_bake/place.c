@@ -232,6 +232,21 @@ static sgi_result fill_lattice(placing *work, float share, bool uniform)
     return SGI_OK;
 }
 
+sgi_result sgi_bake_probe_limit(sgi_baking *baking)
+{
+    const sgi_level *level = baking->level;
+    float spacing = level->settings.at->probe_spacing;
+    if (level->header.at->probes_given || sgi_box_is_empty(&level->header.at->bounds) ||
+        spacing < FLT_MIN)
+        return SGI_OK;
+    double cells = lay_lattice(&(placing){.baking = baking}, spacing);
+    if (cells <= SGI_MAX_PROBES)
+        return SGI_OK;
+    return SGI_FAIL(baking->error, SGI_ERROR_LIMIT,
+                    "a probe spacing of %g m gives %.0f probes, and the limit is %u", spacing,
+                    cells, SGI_MAX_PROBES);
+}
+
 sgi_result sgi_probes_place(sgi_baking *baking, float share, float *spacing)
 {
     const sgi_level *level = baking->level;
@@ -241,11 +256,7 @@ sgi_result sgi_probes_place(sgi_baking *baking, float share, float *spacing)
         return SGI_OK;
 
     placing work = {.baking = baking};
-    double cells = lay_lattice(&work, *spacing);
-    if (uniform && cells > SGI_MAX_PROBES)
-        return SGI_FAIL(baking->error, SGI_ERROR_LIMIT,
-                        "a probe spacing of %g m gives %.0f probes, and the limit is %u", *spacing,
-                        cells, SGI_MAX_PROBES);
+    lay_lattice(&work, *spacing);
     SGI_TRY(fill_lattice(&work, 0.5f * share, uniform));
     return sgi_probes_settle_placed(baking, 0.5f * share, 0, work.sizes.at);
 }

@@ -175,6 +175,8 @@ static sgi_result embree_result(RTCDevice device, sgi_error *error)
     enum RTCError code = rtcGetDeviceError(device);
     if (code == RTC_ERROR_CANCELLED)
         return SGI_FAIL(error, SGI_ERROR_CANCELLED, "the bake was cancelled");
+    if (code == RTC_ERROR_OUT_OF_MEMORY)
+        return SGI_OUT_OF_MEMORY(error);
     SGI_REQUIRE(device && code == RTC_ERROR_NONE, SGI_ERROR_MEMORY,
                 "Embree cannot build the scene (its error %d)", (int)code);
     return SGI_OK;

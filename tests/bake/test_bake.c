@@ -111,12 +111,25 @@ static void resolutions_suit_the_scene_and_the_dominant_object_is_named(void **s
     assert_int_equal(l.calls, 0);
 }
 
+static void too_many_probes_are_refused_before_any_step(void **state)
+{
+    (void)state;
+    sgi_scene *scene = test_scene(&(sgi_settings){.probe_spacing = 0.001f});
+    test_add_object(scene, &(test_object){.scale = {20, 1, 20}});
+    sgi_level *level = NULL;
+    listener l = {0};
+    assert_int_equal(bake(scene, NULL, &l, &level), SGI_ERROR_LIMIT);
+    assert_int_equal(l.calls, 0);
+    sgi_scene_destroy(scene);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_file_is_the_same_at_any_thread_count),
         cmocka_unit_test(a_cancelled_bake_calls_no_more_and_leaks_nothing),
         cmocka_unit_test(resolutions_suit_the_scene_and_the_dominant_object_is_named),
+        cmocka_unit_test(too_many_probes_are_refused_before_any_step),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -66,6 +66,7 @@ static void faults_name_their_place_and_cause(void **state)
     static const char *const cases[][2] = {
         {", 'sky': {} 'x'", "scene.json:2:"},
         {", 'objects': []", "duplicate"},
+        {", 'sky': {'image': ''}", "sky.image: the text is empty"},
         {", 'light': []", "scene.json: light: unknown key; did you mean \"lights\"?"},
         {", 'settings': {'Mixed_Mode': 1}", "did you mean \"mixed_mode\"?"},
         {", 'settings': {'lightmap_resolution': 0}",
