@@ -4,6 +4,7 @@
 #define SGI_TRACE_COVERAGE_H
 
 #include "bake/baking.h"
+#include "core/random.h"
 #include "trace/tracer.h"
 
 typedef enum sgi_atlas_kind { SGI_ATLAS_BAKED, SGI_ATLAS_REALTIME } sgi_atlas_kind;
@@ -60,6 +61,11 @@ bool sgi_coverage_at(const sgi_coverage *coverage, uint32_t texel, vec2s offset,
  */
 bool sgi_coverage_nearest(const sgi_coverage *coverage, uint32_t texel, vec2s offset,
                           sgi_texel_sample *sample);
+
+/* A random point of the faces that reach a texel, by their area in the world, for a chart that is
+ * too thin for sgi_coverage_at to meet. False if it falls in another texel. */
+bool sgi_coverage_scatter(const sgi_coverage *coverage, const sgi_tracer *tracer, uint32_t texel,
+                          sgi_random *random, sgi_texel_sample *sample);
 
 /* The steps in the world for one texel in x and in y on a face. */
 void sgi_coverage_steps(const sgi_coverage *coverage, const sgi_tracer *tracer, uint32_t face,

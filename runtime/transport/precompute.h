@@ -58,6 +58,8 @@ typedef struct sgi_site {
     vec3s centroid;  /* of its spots, from which its rays start */
     float size;      /* of a texel there; 0: there is no surface */
     float buried;    /* the share of its view that is the inside of things */
+    float backs;     /* and the share that is the backs of faces, inside or not */
+    bool thin;       /* its chart passes between the spots' usual places */
     uint32_t texel;
     uint32_t spots; /* a bit for each of the texel's; 0: the anchor alone */
     vec3s view;     /* as in sgi_sample */
@@ -169,9 +171,12 @@ sgi_hit sgi_cell_point(const sgi_precompute *work, uint32_t cell, vec2s square);
 sgi_spot sgi_spot_at(const sgi_tracer *tracer, const sgi_hit *hit);
 /* Whether a short way leads from one lifted point to the other without crossing a face. */
 bool sgi_same_side(const sgi_tracer *tracer, vec3s a, vec3s a_normal, vec3s b, vec3s b_normal);
-/* The share of a spot's view that is the inside of things. */
-float sgi_burial(const sgi_tracer *tracer, const sgi_spot *spot, uint32_t seed);
-/* From this share on, nothing can see the spot. */
+/* Shares of a spot's view. */
+typedef struct sgi_outlook {
+    float inside, backs;
+} sgi_outlook;
+sgi_outlook sgi_outlook_at(const sgi_tracer *tracer, const sgi_spot *spot, uint32_t seed);
+/* With this much inside, nothing can see the spot. */
 #define SGI_WHOLLY_BURIED 0.9f
 
 /* Returns their number. */

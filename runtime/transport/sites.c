@@ -139,7 +139,7 @@ static void find_feedback(sgi_precompute *work, uint32_t sample)
 {
     uint32_t site = sgi_feedback_site(work, sample);
     sgi_spot spot = site_at_sample(work, sample).anchor;
-    if (site == SGI_NONE && sgi_burial(work->tracer, &spot, sample) < SGI_WHOLLY_BURIED)
+    if (site == SGI_NONE && sgi_outlook_at(work->tracer, &spot, sample).inside < SGI_WHOLLY_BURIED)
         site = WANTS_SITE;
     work->samples.at[sample].site = site;
 }

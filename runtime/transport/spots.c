@@ -22,18 +22,20 @@ bool sgi_same_side(const sgi_tracer *tracer, vec3s a, vec3s a_normal, vec3s b, v
     return !sgi_tracer_parted(tracer, a, above) && !sgi_tracer_parted(tracer, b, above);
 }
 
-float sgi_burial(const sgi_tracer *tracer, const sgi_spot *spot, uint32_t seed)
+sgi_outlook sgi_outlook_at(const sgi_tracer *tracer, const sgi_spot *spot, uint32_t seed)
 {
     sgi_axes axes = sgi_axes_about(spot->face_normal);
-    uint32_t inside = 0;
-    for (uint32_t i = 0; i < BURIAL_RAYS; i++) {
+    uint32_t inside = 0, backs = 0, i = 0;
+    for (; i < BURIAL_RAYS; i++) {
         /* The first half is spread over the whole view too, and clears most spots. */
         if (i == BURIAL_RAYS / 2 && !inside)
             break;
         vec3s direction = sgi_cosine_direction(&axes, axes.normal, sgi_sobol(i, sgi_hash(seed)));
         sgi_hit hit;
-        inside += sgi_tracer_hit(tracer, spot->position, direction, INFINITY, &hit) &&
-                  sgi_tracer_is_inside(tracer, &hit);
+        if (!sgi_tracer_hit(tracer, spot->position, direction, INFINITY, &hit))
+            continue;
+        inside += sgi_tracer_is_inside(tracer, &hit);
+        backs += hit.back;
     }
-    return (float)inside / BURIAL_RAYS;
+    return (sgi_outlook){(float)inside / (float)i, (float)backs / (float)i};
 }

@@ -8,11 +8,12 @@ static const float DOUBTFUL = 0.12f;
 /* A bilinear lookup reads texels up to the square root of 2 away. */
 static const float STAND_IN_TEXELS = 1.6f;
 
-enum { MAX_SIDES = 4, STAND_INS = 6 };
+enum { MAX_SIDES = 4, STAND_INS = 6, SCATTER_TRIES = 4 };
 
 typedef struct texel_spots {
     sgi_spot spots[SGI_TEXEL_SPOTS];
     uint32_t present; /* a bit for each */
+    bool thin;
 } texel_spots;
 
 static vec2s spot_offset(uint32_t index)
@@ -22,13 +23,25 @@ static vec2s spot_offset(uint32_t index)
                     ((float)row + 0.5f) / SGI_SPOT_SIDE - 0.5f}};
 }
 
-static bool find_spot(const sgi_precompute *work, uint32_t texel, uint32_t index, sgi_spot *spot)
+static bool find_spot(const sgi_precompute *work, uint32_t texel, uint32_t index, bool thin,
+                      sgi_spot *spot)
 {
     sgi_texel_sample sample;
-    if (!sgi_coverage_at(&work->coverage, texel, spot_offset(index), &sample))
-        return false;
-    *spot = sgi_spot_at(work->tracer, &sample.hit);
-    return true;
+    sgi_random random = {sgi_hash(texel * SGI_TEXEL_SPOTS + index)};
+    bool found = !thin && sgi_coverage_at(&work->coverage, texel, spot_offset(index), &sample);
+    for (int i = 0; thin && !found && i < SCATTER_TRIES; i++)
+        found = sgi_coverage_scatter(&work->coverage, work->tracer, texel, &random, &sample);
+    if (found)
+        *spot = sgi_spot_at(work->tracer, &sample.hit);
+    return found;
+}
+
+static texel_spots find_spots(const sgi_precompute *work, uint32_t texel, bool thin)
+{
+    texel_spots all = {.thin = thin};
+    for (uint32_t i = 0; i < SGI_TEXEL_SPOTS; i++)
+        all.present |= (uint32_t)find_spot(work, texel, i, thin, &all.spots[i]) << i;
+    return all;
 }
 
 uint32_t sgi_site_spots(const sgi_precompute *work, const sgi_site *site,
@@ -38,7 +51,7 @@ uint32_t sgi_site_spots(const sgi_precompute *work, const sgi_site *site,
     spots[0] = site->anchor;
     for (uint32_t i = 0; i < SGI_TEXEL_SPOTS; i++)
         if (site->spots >> i & 1)
-            count += find_spot(work, site->texel, i, &spots[count]);
+            count += find_spot(work, site->texel, i, site->thin, &spots[count]);
     return SGI_MAX(count, 1u);
 }
 
@@ -71,7 +84,7 @@ static sgi_site take_side(const sgi_precompute *work, uint32_t texel, const texe
                           uint32_t among)
 {
     uint32_t typical = typical_spot(all, among);
-    sgi_site site = {.anchor = all->spots[typical], .texel = texel};
+    sgi_site site = {.anchor = all->spots[typical], .thin = all->thin, .texel = texel};
     vec3s normal = glms_vec3_zero();
     float count = 0.0f;
     for (uint32_t rest = among; rest; rest &= rest - 1) {
@@ -85,15 +98,19 @@ static sgi_site take_side(const sgi_precompute *work, uint32_t texel, const texe
         normal = glms_vec3_add(normal, spot->normal);
     }
     site.anchor.normal = sgi_unit_or(normal, site.anchor.normal);
-    site.buried = sgi_burial(work->tracer, &site.anchor, texel);
+    sgi_outlook outlook = sgi_outlook_at(work->tracer, &site.anchor, texel);
+    site.buried = outlook.inside;
+    site.backs = outlook.backs;
     return site;
 }
 
-/* Being in the open counts for more than any number of spots. */
+/* Being in the open counts for more than any number of spots. A wall's front is the side that its
+ * maker meant to be seen, which settles a close call. */
 static float merit(const sgi_site *site)
 {
     float doubt = site->buried > DOUBTFUL ? 1.0f + site->buried : 0.0f;
-    return (float)__builtin_popcount(site->spots) / SGI_TEXEL_SPOTS - 4.0f * doubt;
+    return (float)__builtin_popcount(site->spots) / SGI_TEXEL_SPOTS - 4.0f * doubt -
+           0.5f * site->backs;
 }
 
 static sgi_site best_side(const sgi_precompute *work, uint32_t texel, const texel_spots *all)
@@ -117,15 +134,15 @@ static void place_texel(sgi_precompute *work, uint32_t texel)
     if (!sgi_coverage_nearest(&work->coverage, texel, glms_vec2_zero(), &nearest))
         return;
     sgi_spot center = sgi_spot_at(work->tracer, &nearest.hit);
-    texel_spots all = {.present = 0};
-    for (uint32_t i = 0; i < SGI_TEXEL_SPOTS; i++)
-        all.present |= (uint32_t)find_spot(work, texel, i, &all.spots[i]) << i;
+    texel_spots all = find_spots(work, texel, false);
+    if (!all.present)
+        all = find_spots(work, texel, true);
 
     sgi_site site = {.anchor = center, .centroid = center.position, .texel = texel};
     if (all.present)
         site = best_side(work, texel, &all);
     else
-        site.buried = sgi_burial(work->tracer, &center, texel);
+        site.buried = sgi_outlook_at(work->tracer, &center, texel).inside;
     site.position =
         on_same_side(work, &site.anchor, &center) ? center.position : site.anchor.position;
     float density = work->level->lighting.at[nearest.hit.renderer].realtime_density;

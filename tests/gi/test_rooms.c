@@ -46,6 +46,55 @@ static void no_sun_or_sky_gets_in(void **state)
     sgi_runtime_destroy(runtime);
 }
 
+/* A flat strip along the first `walls` sides of a square about the origin. Gives its renderer. */
+static uint32_t add_ledge(sgi_scene *scene, uint32_t walls, float y, float inner, float outer)
+{
+    const float corners[4][2] = {{1, -1}, {1, 1}, {-1, 1}, {-1, -1}};
+    const uint32_t quad[6] = {0, 2, 1, 1, 2, 3};
+    vec3s positions[8];
+    uint32_t indices[18], slot, index;
+    for (uint32_t i = 0; i < 8; i++) {
+        float reach = i % 2 ? outer : inner;
+        positions[i] = (vec3s){{reach * corners[i / 2][0], y, reach * corners[i / 2][1]}};
+    }
+    for (uint32_t i = 0; i < 18; i++)
+        indices[i] = i / 6 * 2 + quad[i % 6];
+    sgi_mesh mesh = {sizeof mesh,     .vertex_count = 8,  .triangle_count = 2 * walls,
+                     .index_size = 4, .indices = indices, .positions = {positions, 0}};
+    sgi_material grey = {sizeof grey, .base_color = {0.5f, 0.5f, 0.5f, 1}};
+    sgi_renderer renderer = {.struct_size = sizeof renderer};
+    assert_ok(sgi_scene_add_mesh(scene, "ledge", &mesh, &renderer.mesh, &error));
+    assert_ok(sgi_scene_add_material(scene, "grey", &grey, &slot, &error));
+    assert_ok(sgi_scene_add_renderer(scene, "ledge", &renderer, &slot, &index, &error));
+    return index;
+}
+
+/* The top of a skirting board is far narrower than a texel, and often passes through its wall. */
+static void a_ledge_takes_no_light_from_beyond_its_wall(void **state)
+{
+    (void)state;
+    enum { LEDGES = 9 };
+    sgi_scene *scene = realtime_scene(2.0f);
+    test_set_sky(scene, 1.0f, SGI_MODE_REALTIME);
+    test_add_object(scene,
+                    &(test_object){.shape = TEST_ROOM, .scale = {4, 6, 4}, .double_sided = true});
+    sgi_random random = {3};
+    uint32_t ledges[LEDGES];
+    for (uint32_t i = 0; i < LEDGES; i++) {
+        float width = sgi_random_between(&random, 0.005f, 0.03f);
+        float outer = 2.0f + width * sgi_random_between(&random, 0.1f, 0.35f);
+        ledges[i] = add_ledge(scene, 1 + i % 3, 0.3f * (float)i, outer - width, outer);
+    }
+    sgi_level *level = test_bake(scene, SGI_QUALITY_PREVIEW);
+    sgi_runtime *runtime = test_run(level);
+    for (uint32_t i = 0; i < LEDGES; i++)
+        for (int z = -3; z <= 3; z++)
+            assert_near(light_at(runtime, ledges[i], 2, 0.3f * (float)i, 0.5f * (float)z), 0.0,
+                        1e-3);
+    sgi_runtime_destroy(runtime);
+    sgi_level_destroy(level);
+}
+
 static void light_leans_toward_the_bright_end(void **state)
 {
     (void)state;
@@ -181,6 +230,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_lamp_lights_the_other_room),
         cmocka_unit_test(no_sun_or_sky_gets_in),
+        cmocka_unit_test(a_ledge_takes_no_light_from_beyond_its_wall),
         cmocka_unit_test(light_leans_toward_the_bright_end),
         cmocka_unit_test(threads_change_no_byte),
         cmocka_unit_test(instruction_sets_agree),
