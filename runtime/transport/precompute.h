@@ -52,6 +52,13 @@ typedef struct sgi_sample {
 
 enum { SGI_SPOT_SIDE = 4, SGI_TEXEL_SPOTS = SGI_SPOT_SIDE * SGI_SPOT_SIDE };
 
+/* Where in a texel its spots lie. */
+typedef enum sgi_spot_pattern {
+    SGI_SPOTS_GRID,
+    SGI_SPOTS_SCATTERED, /* over a chart so thin that it passes between the grid's points */
+    SGI_SPOTS_RIM        /* on the chart's edge, which may be all that stands out of a wall */
+} sgi_spot_pattern;
+
 typedef struct sgi_site {
     sgi_spot anchor; /* `normal` is the mean of its spots' */
     vec3s position;  /* where its light applies: the texel's centre, if that is on its side */
@@ -59,7 +66,7 @@ typedef struct sgi_site {
     float size;      /* of a texel there; 0: there is no surface */
     float buried;    /* the share of its view that is the inside of things */
     float backs;     /* and the share that is the backs of faces, inside or not */
-    bool thin;       /* its chart passes between the spots' usual places */
+    sgi_spot_pattern pattern;
     uint32_t texel;
     uint32_t spots; /* a bit for each of the texel's; 0: the anchor alone */
     vec3s view;     /* as in sgi_sample */

@@ -13,7 +13,7 @@ enum { MAX_SIDES = 4, STAND_INS = 6, SCATTER_TRIES = 4 };
 typedef struct texel_spots {
     sgi_spot spots[SGI_TEXEL_SPOTS];
     uint32_t present; /* a bit for each */
-    bool thin;
+    sgi_spot_pattern pattern;
 } texel_spots;
 
 static vec2s spot_offset(uint32_t index)
@@ -23,25 +23,29 @@ static vec2s spot_offset(uint32_t index)
                     ((float)row + 0.5f) / SGI_SPOT_SIDE - 0.5f}};
 }
 
-static bool find_spot(const sgi_precompute *work, uint32_t texel, uint32_t index, bool thin,
-                      sgi_spot *spot)
+static bool find_sample(const sgi_precompute *work, uint32_t texel, uint32_t index,
+                        sgi_spot_pattern pattern, sgi_texel_sample *sample)
 {
-    sgi_texel_sample sample;
+    if (pattern == SGI_SPOTS_GRID)
+        return sgi_coverage_at(&work->coverage, texel, spot_offset(index), sample);
+    if (pattern == SGI_SPOTS_RIM)
+        return !sgi_coverage_at(&work->coverage, texel, spot_offset(index), sample) &&
+               sgi_coverage_nearest(&work->coverage, texel, spot_offset(index), sample);
     sgi_random random = {sgi_hash(texel * SGI_TEXEL_SPOTS + index)};
-    bool found = !thin && sgi_coverage_at(&work->coverage, texel, spot_offset(index), &sample);
-    for (int i = 0; thin && !found && i < SCATTER_TRIES; i++)
-        found = sgi_coverage_scatter(&work->coverage, work->tracer, texel, &random, &sample);
-    if (found)
-        *spot = sgi_spot_at(work->tracer, &sample.hit);
-    return found;
+    for (int i = 0; i < SCATTER_TRIES; i++)
+        if (sgi_coverage_scatter(&work->coverage, work->tracer, texel, &random, sample))
+            return true;
+    return false;
 }
 
-static texel_spots find_spots(const sgi_precompute *work, uint32_t texel, bool thin)
+static bool find_spot(const sgi_precompute *work, uint32_t texel, uint32_t index,
+                      sgi_spot_pattern pattern, sgi_spot *spot)
 {
-    texel_spots all = {.thin = thin};
-    for (uint32_t i = 0; i < SGI_TEXEL_SPOTS; i++)
-        all.present |= (uint32_t)find_spot(work, texel, i, thin, &all.spots[i]) << i;
-    return all;
+    sgi_texel_sample sample;
+    if (!find_sample(work, texel, index, pattern, &sample))
+        return false;
+    *spot = sgi_spot_at(work->tracer, &sample.hit);
+    return true;
 }
 
 uint32_t sgi_site_spots(const sgi_precompute *work, const sgi_site *site,
@@ -51,7 +55,7 @@ uint32_t sgi_site_spots(const sgi_precompute *work, const sgi_site *site,
     spots[0] = site->anchor;
     for (uint32_t i = 0; i < SGI_TEXEL_SPOTS; i++)
         if (site->spots >> i & 1)
-            count += find_spot(work, site->texel, i, site->thin, &spots[count]);
+            count += find_spot(work, site->texel, i, site->pattern, &spots[count]);
     return SGI_MAX(count, 1u);
 }
 
@@ -84,7 +88,7 @@ static sgi_site take_side(const sgi_precompute *work, uint32_t texel, const texe
                           uint32_t among)
 {
     uint32_t typical = typical_spot(all, among);
-    sgi_site site = {.anchor = all->spots[typical], .thin = all->thin, .texel = texel};
+    sgi_site site = {.anchor = all->spots[typical], .pattern = all->pattern, .texel = texel};
     vec3s normal = glms_vec3_zero();
     float count = 0.0f;
     for (uint32_t rest = among; rest; rest &= rest - 1) {
@@ -113,17 +117,39 @@ static float merit(const sgi_site *site)
            0.5f * site->backs;
 }
 
-static sgi_site best_side(const sgi_precompute *work, uint32_t texel, const texel_spots *all)
+/* It has no spots if the pattern misses the chart. */
+static sgi_site best_side(const sgi_precompute *work, uint32_t texel, sgi_spot_pattern pattern)
 {
-    sgi_site best = take_side(work, texel, all, all->present);
-    uint32_t rest = all->present & ~best.spots;
+    texel_spots all = {.pattern = pattern};
+    for (uint32_t i = 0; i < SGI_TEXEL_SPOTS; i++)
+        all.present |= (uint32_t)find_spot(work, texel, i, pattern, &all.spots[i]) << i;
+    if (!all.present)
+        return (sgi_site){.spots = 0};
+    sgi_site best = take_side(work, texel, &all, all.present);
+    uint32_t rest = all.present & ~best.spots;
     for (int side = 1; side < MAX_SIDES && merit(&best) < merit(&(sgi_site){.spots = rest}) && rest;
          side++) {
-        sgi_site next = take_side(work, texel, all, rest);
+        sgi_site next = take_side(work, texel, &all, rest);
         rest &= ~next.spots;
         best = merit(&next) > merit(&best) ? next : best;
     }
     return best;
+}
+
+static sgi_site choose_site(const sgi_precompute *work, uint32_t texel, const sgi_spot *center)
+{
+    sgi_site site = best_side(work, texel, SGI_SPOTS_GRID);
+    if (!site.spots)
+        site = best_side(work, texel, SGI_SPOTS_SCATTERED);
+    if (!site.spots)
+        site = (sgi_site){.anchor = *center,
+                          .centroid = center->position,
+                          .buried = sgi_outlook_at(work->tracer, center, texel).inside,
+                          .texel = texel};
+    if (site.buried <= DOUBTFUL)
+        return site;
+    sgi_site rim = best_side(work, texel, SGI_SPOTS_RIM);
+    return rim.spots && rim.buried <= 0.5f * site.buried ? rim : site;
 }
 
 static void place_texel(sgi_precompute *work, uint32_t texel)
@@ -134,15 +160,7 @@ static void place_texel(sgi_precompute *work, uint32_t texel)
     if (!sgi_coverage_nearest(&work->coverage, texel, glms_vec2_zero(), &nearest))
         return;
     sgi_spot center = sgi_spot_at(work->tracer, &nearest.hit);
-    texel_spots all = find_spots(work, texel, false);
-    if (!all.present)
-        all = find_spots(work, texel, true);
-
-    sgi_site site = {.anchor = center, .centroid = center.position, .texel = texel};
-    if (all.present)
-        site = best_side(work, texel, &all);
-    else
-        site.buried = sgi_outlook_at(work->tracer, &center, texel).inside;
+    sgi_site site = choose_site(work, texel, &center);
     site.position =
         on_same_side(work, &site.anchor, &center) ? center.position : site.anchor.position;
     float density = work->level->lighting.at[nearest.hit.renderer].realtime_density;

@@ -95,6 +95,23 @@ static void a_ledge_takes_no_light_from_beyond_its_wall(void **state)
     sgi_level_destroy(level);
 }
 
+/* Half of the trim's view is the glowing wall. */
+static void a_trim_that_barely_stands_out_of_a_wall_is_lit(void **state)
+{
+    (void)state;
+    sgi_scene *scene = realtime_scene(2.0f);
+    test_add_object(scene, &(test_object){.shape = TEST_QUAD,
+                                          .rotation = {90, 0, 0},
+                                          .scale = {6, 1, 6},
+                                          .emission = {1, 1, 1}});
+    uint32_t trim = add_box(scene, TEST_QUAD, (float[]){0, 0, -0.47f}, (float[]){3, 1, 1}, 0.5f);
+    sgi_level *level = test_bake(scene, SGI_QUALITY_PREVIEW);
+    sgi_runtime *runtime = test_run(level);
+    assert_near(light_at(runtime, trim, 0, 0, 0.03f), 0.5 * SGI_PI, 0.1);
+    sgi_runtime_destroy(runtime);
+    sgi_level_destroy(level);
+}
+
 static void light_leans_toward_the_bright_end(void **state)
 {
     (void)state;
@@ -231,6 +248,7 @@ int main(void)
         cmocka_unit_test(no_lamp_lights_the_other_room),
         cmocka_unit_test(no_sun_or_sky_gets_in),
         cmocka_unit_test(a_ledge_takes_no_light_from_beyond_its_wall),
+        cmocka_unit_test(a_trim_that_barely_stands_out_of_a_wall_is_lit),
         cmocka_unit_test(light_leans_toward_the_bright_end),
         cmocka_unit_test(threads_change_no_byte),
         cmocka_unit_test(instruction_sets_agree),
