@@ -3,11 +3,10 @@
  * Each lamp ends where its irradiance falls to one threshold, so range goes with the square root of
  * intensity. Exposure is unknown, so the threshold is the lowest that frees enough channels. No
  * lamp is cut off before the surfaces that it is there to light: it is better baked than dark. */
+#include "core/sort.h"
 #include "mixed/assignment.h"
 #include "trace/sampling.h"
 #include "trace/tracer.h"
-
-#include <stdlib.h>
 
 enum { THROW_RAYS = 32, BISECTIONS = 8 };
 
@@ -33,12 +32,6 @@ static float brightness(const sgi_light *light)
     return light->intensity * glms_vec3_max(sgi_v3(light->color));
 }
 
-static int compare_floats(const void *left, const void *right)
-{
-    float a = *(const float *)left, b = *(const float *)right;
-    return (a > b) - (a < b);
-}
-
 /* Enough for the surface that a spot points at or a lamp hangs over, and for half of the surfaces
  * that it shines on. */
 static float least_range(const sgi_tracer *tracer, const sgi_light *light)
@@ -58,7 +51,7 @@ static float least_range(const sgi_tracer *tracer, const sgi_light *light)
         if (sgi_tracer_hit(tracer, position, direction, INFINITY, &hit))
             distances[hits++] = hit.distance;
     }
-    qsort(distances, hits, sizeof *distances, compare_floats);
+    sgi_sort_floats(distances, hits);
     float ahead =
         sgi_tracer_hit(tracer, position, axes.normal, INFINITY, &hit) ? hit.distance : 0.0f;
     return fmaxf(RANGE_PER_THROW * ahead, hits ? distances[hits / 2] : 0.0f);

@@ -26,7 +26,6 @@ static void adopt_sky(sgi_runtime *runtime, const sgi_sky *sky)
 void sgi_environment_start(sgi_runtime *runtime)
 {
     runtime->settings = *runtime->level->settings.at;
-    runtime->settings_revision = runtime->revision;
     runtime->sky_image = sgi_level_sky_image(runtime->level);
     project_image(runtime);
     adopt_sky(runtime, runtime->level->sky.at);
@@ -56,7 +55,7 @@ sgi_result sgi_settings_set(sgi_runtime *runtime, const sgi_settings *settings, 
                 "this change of settings needs a new bake");
     if (!sgi_same(&runtime->settings, &wanted, sizeof wanted)) {
         runtime->settings = wanted;
-        runtime->settings_revision = ++runtime->revision;
+        runtime->revision++;
     }
     return SGI_OK;
 }

@@ -55,7 +55,6 @@ struct sgi_runtime {
     uint64_t revision; /* the counter */
 
     sgi_settings settings;
-    uint64_t settings_revision;
     float budget_ms, focus[3];
 
     sgi_sky sky;
