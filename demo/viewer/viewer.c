@@ -202,7 +202,7 @@ static void wait_for_next_frame(viewer *v, double work)
     if (v->progress.busy)
         v->next_frame = fmax(v->next_frame, now + fmin(work / ACTIVE_SHARE - work, LONGEST_STEP));
     SDL_Delay((uint32_t)((v->next_frame - now) * 1000));
-    if (v->world && leaves_cpu_to_bake(v))
+    if (v->world && leaves_cpu_to_bake(v) && !v->ui.outdated)
         SDL_WaitEventTimeout(NULL,
                              (int)(SDL_clamp(work / IDLE_SHARE, IDLE_FRAME_SECONDS, 2) * 1000));
 }

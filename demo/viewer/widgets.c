@@ -11,6 +11,7 @@ void ui_begin_frame(ui *u, const canvas *c)
 {
     u->canvas = c;
     u->shown = 0;
+    u->outdated = false;
 }
 
 ui_card ui_card_at(const ui *u, point p)
@@ -32,7 +33,9 @@ void ui_begin_card(ui *u, ui_card card, point corner, float width)
 
 void ui_end_card(ui *u)
 {
-    u->cards[u->card].height = u->row.y + UI_MARGIN * 0.75f - u->cards[u->card].y;
+    float height = u->row.y + UI_MARGIN * 0.75f - u->cards[u->card].y;
+    u->outdated |= fabsf(height - u->cards[u->card].height) > 1;
+    u->cards[u->card].height = height;
 }
 
 box ui_row(ui *u, float height)

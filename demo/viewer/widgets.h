@@ -36,6 +36,7 @@ typedef struct ui {
     box cards[CARD_COUNT];      /* as last drawn; a card is as tall as its rows were then */
     uint32_t shown;             /* a bit for each card in this frame */
     box row;                    /* where the next widget goes */
+    bool outdated;              /* a card was drawn at its last height, which no longer fits */
 } ui;
 
 void ui_begin_frame(ui *u, const canvas *c);
