@@ -108,12 +108,15 @@ static void order_run(const sgi_cut *cut, const uint8_t *runs, uint32_t run, lin
     pad_order(order);
 }
 
+/* A probe stores no runs, but its emitters round apart from their neighbours, as a block's do. */
 static void order_probe(const sgi_form_factors *factors, link_order *order)
 {
     float total = 0.0f;
     for (uint32_t l = 0; l < factors->cut.link_count; l++)
         total += factors->weights[0][l];
     for (uint32_t l = 0; l < factors->cut.link_count; l++) {
+        order->starts_run[order->count] = l && (sgi_link_glow(&factors->cut, l) > 0.0f) !=
+                                                   (sgi_link_glow(&factors->cut, l - 1) > 0.0f);
         order->links[order->count++] = l;
         if (factors->weights[0][l] * HEAVY_LINKS > total)
             order->links[order->count++] = l;

@@ -65,11 +65,6 @@ static void fit_axes(const vec3s *directions, uint32_t count, vec3s axes[SGI_SEC
     }
 }
 
-static float link_glow(const sgi_cut *cut, uint32_t link)
-{
-    return cut->work->clusters[cut->links[link].node].glow;
-}
-
 void sgi_choose_runs(const sgi_cut *cut, const uint32_t *sites, uint32_t site_count,
                      uint8_t runs[SGI_MAX_LINKS])
 {
@@ -88,7 +83,7 @@ void sgi_choose_runs(const sgi_cut *cut, const uint32_t *sites, uint32_t site_co
         fit_axes(directions, cut->link_count, axes);
     for (uint32_t l = 0; l < cut->link_count; l++)
         runs[l] = (uint8_t)(nearest_axis(axes, SGI_SECTORS, directions[l]) +
-                            (link_glow(cut, l) > 0.0f ? SGI_SECTORS : 0));
+                            (sgi_link_glow(cut, l) > 0.0f ? SGI_SECTORS : 0));
 }
 
 uint32_t sgi_run_direction(const sgi_form_factors *factors, uint32_t lane, const sgi_site *site,
@@ -97,7 +92,8 @@ uint32_t sgi_run_direction(const sgi_form_factors *factors, uint32_t lane, const
     vec3s normal = site->anchor.normal, sum = glms_vec3_zero();
     float total = FLT_MIN;
     for (uint32_t i = 0; i < count && links[i] != SGI_NONE; i++) {
-        float weight = factors->weights[lane][links[i]], glow = link_glow(&factors->cut, links[i]);
+        float weight = factors->weights[lane][links[i]],
+              glow = sgi_link_glow(&factors->cut, links[i]);
         if (weight == 0.0f)
             continue;
         weight *= glow > 0.0f ? glow : 1.0f;

@@ -9,6 +9,11 @@
  * has links costs the solver as much as 10 more. */
 enum { SGI_SECTORS = 7, SGI_MAX_RUNS = 2 * SGI_SECTORS };
 
+static inline float sgi_link_glow(const sgi_cut *cut, uint32_t link)
+{
+    return cut->work->clusters[cut->links[link].node].glow;
+}
+
 /* Sets the run of each link. */
 void sgi_choose_runs(const sgi_cut *cut, const uint32_t *sites, uint32_t site_count,
                      uint8_t runs[SGI_MAX_LINKS]);

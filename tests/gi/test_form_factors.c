@@ -71,6 +71,40 @@ static void a_small_emitter_gives_no_noise(void **state)
     sgi_level_destroy(level);
 }
 
+/* The emitter hangs under a ceiling, whose far heavier links lie beside its own. */
+static void probes_read_a_small_emitter_truly(void **state)
+{
+    (void)state;
+    enum { PROBES = 20 };
+    sgi_scene *scene = realtime_scene(4.0f);
+    add_box(scene, TEST_ROOM, (float[]){0, 1, 0}, (float[]){4, 2.1f, 4}, 0.0f);
+    test_add_object(scene, &(test_object){.shape = TEST_QUAD,
+                                          .position = {0, 2, 0},
+                                          .rotation = {180, 0, 0},
+                                          .scale = {0.1f, 1, 0.1f},
+                                          .emission = {400, 400, 400}});
+    sgi_random random = {1};
+    float at[PROBES][3];
+    for (int i = 0; i < PROBES; i++) {
+        at[i][0] = sgi_random_between(&random, -1.5f, 1.5f);
+        at[i][1] = sgi_random_between(&random, 0.3f, 1.2f);
+        at[i][2] = sgi_random_between(&random, -1.5f, 1.5f);
+    }
+    assert_ok(sgi_scene_set_probes(scene, &at[0][0], PROBES, &error));
+    /* A preview has too few links to keep the emitter apart from the ceiling for every probe. */
+    sgi_level *level = test_bake(scene, SGI_QUALITY_DEFAULT);
+    sgi_runtime *runtime = test_run(level);
+    for (uint32_t i = 0; i < PROBES; i++) {
+        float p[3];
+        assert_ok(sgi_level_get_probe_position(level, i, p));
+        double below = 2.0 - p[1], distance2 = p[0] * p[0] + p[2] * p[2] + below * below;
+        double expected = 0.282095 * 4.0 * below / pow(distance2, 1.5);
+        assert_near(runtime->realtime_probes[i].c[0] / expected, 1.0, 0.04);
+    }
+    sgi_runtime_destroy(runtime);
+    sgi_level_destroy(level);
+}
+
 /* The floor is one huge sample or two, which once left their rounding error in the sky's links. */
 static void a_probe_over_a_black_plain_sees_half_a_sky(void **state)
 {
@@ -116,6 +150,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_furnace_is_even_at_any_scale),
         cmocka_unit_test(a_small_emitter_gives_no_noise),
+        cmocka_unit_test(probes_read_a_small_emitter_truly),
         cmocka_unit_test(a_probe_over_a_black_plain_sees_half_a_sky),
         cmocka_unit_test(each_side_of_a_sheet_has_its_own_light),
     };
