@@ -42,10 +42,10 @@ endfunction()
 # Includes run one way. A library sees its own folders, and of the others only what it lists.
 set(beneath runtime/base runtime/format)
 set(lighting_interface interface.h world/world.h level/sky.h probes/sh.h probes/hull.h probes/walk.h
-  visibility/reach.h)
+  level/lanes_lightmap.h visibility/reach.h)
 list(TRANSFORM lighting_interface PREPEND runtime/lighting/)
 
-softgi_library(runtime FOLDERS base format lighting)
+softgi_library(runtime FOLDERS base format lighting INCLUDES shaders_c)
 # A library of its own, with no public header, so that the runtime needs no stb.
 if(SOFTGI_RENDER OR SOFTGI_BAKE)
   softgi_library(image FOLDERS image USES runtime INCLUDES ${beneath})

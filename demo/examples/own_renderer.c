@@ -1,21 +1,30 @@
 /* An engine with a renderer of its own links softgi::runtime alone. This scalar rasteriser draws a
- * level's indirect light, and matches `softgi render --view indirect`. It has no textures, so it
- * draws an alpha-masked face as solid.
+ * level's indirect light, and matches `softgi render --view indirect`. It collects the pixels that
+ * pass its depth test, and has them lit a span at a time. It has no textures, so it draws an
+ * alpha-masked face as solid.
  *
  *   own_renderer LEVEL.sgi OUT.pfm */
-#include <softgi/probes.h>
+#include <softgi/spans.h>
 
 #include <cglm/struct.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { WIDTH = 320, HEIGHT = 180 };
+enum { WIDTH = 320, HEIGHT = 180, SPAN = 256 };
 
 typedef struct canvas {
     mat4s view; /* to (x, y, depth), where x / depth and y / depth are in pixels */
     float nearness[HEIGHT][WIDTH]; /* 1 / depth */
     float rgb[HEIGHT][WIDTH][3];   /* bottom row first */
 } canvas;
+
+/* Pixels that wait for their light. */
+typedef struct queue {
+    uint32_t count;
+    bool back;
+    float *targets[SPAN];
+    float uv1[2][SPAN], uv2[2][SPAN], position[3][SPAN], normal[3][SPAN], irradiance[3][SPAN];
+} queue;
 
 /* What is the same for all of a renderer's pixels. */
 typedef struct draw {
@@ -27,6 +36,7 @@ typedef struct draw {
     const float *uv2;
     bool lightmapped;
     sgi_probe probe;
+    queue waiting;
 } draw;
 
 static vec3s vector_at(const float *values, size_t index)
@@ -34,10 +44,14 @@ static vec3s vector_at(const float *values, size_t index)
     return (vec3s){{values[3 * index], values[3 * index + 1], values[3 * index + 2]}};
 }
 
-static void blend_uv(const float *uvs, const uint32_t vertex[3], vec3s weights, float uv[2])
+/* One component of a vertex attribute that has `width` floats, or 0 if the mesh lacks it. */
+static float blend(const float *values, uint32_t width, uint32_t component,
+                   const uint32_t vertex[3], vec3s weights)
 {
-    for (int i = 0; uvs && i < 6; i++)
-        uv[i % 2] += weights.raw[i / 2] * uvs[2 * vertex[i / 2] + i % 2];
+    float sum = 0.0f;
+    for (int i = 0; values && i < 3; i++)
+        sum += weights.raw[i] * values[width * vertex[i] + component];
+    return sum;
 }
 
 static vec3s normal_at(const draw *d, const uint32_t vertex[3], vec3s weights)
@@ -56,19 +70,47 @@ static vec3s normal_at(const draw *d, const uint32_t vertex[3], vec3s weights)
 }
 
 /* The whole of softgi in a pixel shader. */
-static void shade(const draw *d, const uint32_t vertex[3], vec3s weights, bool back, float rgb[3])
+static void shade(draw *d)
 {
-    vec3s normal = glms_vec3_scale(normal_at(d, vertex, weights), back ? -1.0f : 1.0f);
-    if (d->lightmapped) {
-        sgi_surface_point point = {
-            .renderer = d->renderer, .back = back, .normal = {normal.x, normal.y, normal.z}};
-        sgi_surface_light light = {0};
-        blend_uv(d->mesh.uv1.data, vertex, weights, point.uv1);
-        blend_uv(d->uv2, vertex, weights, point.uv2);
-        sgi_lightmap_sample(d->gi, &point, 1, &light);
-        memcpy(rgb, light.irradiance, sizeof light.irradiance);
-    } else {
-        sgi_sh_evaluate(&d->probe.sh, normal.raw, rgb);
+    queue *q = &d->waiting;
+    sgi_span span = {.struct_size = sizeof span,
+                     .count = q->count,
+                     .renderer = d->renderer,
+                     .back = q->back,
+                     .uv1 = {q->uv1[0], q->uv1[1]},
+                     .uv2 = {q->uv2[0], q->uv2[1]},
+                     .position = {q->position[0], q->position[1], q->position[2]},
+                     .normal = {q->normal[0], q->normal[1], q->normal[2]},
+                     .irradiance = {q->irradiance[0], q->irradiance[1], q->irradiance[2]}};
+    if (d->lightmapped)
+        sgi_span_sample_lightmaps(d->gi, &span);
+    else
+        sgi_span_evaluate_probe(d->gi, &d->probe, &span);
+    for (uint32_t i = 0; i < q->count; i++)
+        for (int c = 0; c < 3; c++)
+            q->targets[i][c] = q->irradiance[c][i];
+    q->count = 0;
+}
+
+static void add_pixel(draw *d, const uint32_t vertex[3], vec3s weights, bool back, float rgb[3])
+{
+    queue *q = &d->waiting;
+    if (q->count == SPAN || q->back != back)
+        shade(d);
+    uint32_t i = q->count++;
+    q->back = back;
+    q->targets[i] = rgb;
+    vec3s local, normal = glms_vec3_scale(normal_at(d, vertex, weights), back ? -1.0f : 1.0f);
+    for (uint32_t c = 0; c < 3; c++)
+        local.raw[c] = blend(d->pose.positions, 3, c, vertex, weights);
+    vec3s position = glms_mat4_mulv3(d->world, local, 1.0f);
+    for (uint32_t c = 0; c < 3; c++) {
+        q->position[c][i] = position.raw[c];
+        q->normal[c][i] = normal.raw[c];
+    }
+    for (uint32_t c = 0; c < 2; c++) {
+        q->uv1[c][i] = blend(d->mesh.uv1.data, 2, c, vertex, weights);
+        q->uv2[c][i] = blend(d->uv2, 2, c, vertex, weights);
     }
 }
 
@@ -87,7 +129,7 @@ static void pixel_span(mat3s corners, int axis, int size, int span[2])
 }
 
 /* In homogeneous coordinates (Olano and Greer 1997), which need no clipping. */
-static void draw_triangle(canvas *c, const draw *d, const uint32_t vertex[3], bool double_sided)
+static void draw_triangle(canvas *c, draw *d, const uint32_t vertex[3], bool double_sided)
 {
     mat3s corners;
     for (int i = 0; i < 3; i++)
@@ -107,7 +149,7 @@ static void draw_triangle(canvas *c, const draw *d, const uint32_t vertex[3], bo
             float nearness = glms_vec3_hadd(w);
             if (glms_vec3_min(w) >= 0.0f && nearness > c->nearness[y][x]) {
                 c->nearness[y][x] = nearness;
-                shade(d, vertex, glms_vec3_divs(w, nearness), facing < 0.0f, c->rgb[y][x]);
+                add_pixel(d, vertex, glms_vec3_divs(w, nearness), facing < 0.0f, c->rgb[y][x]);
             }
         }
 }
@@ -140,6 +182,7 @@ static void draw_renderer(canvas *c, const sgi_runtime *gi, uint32_t index)
             draw_triangle(c, &d, (const uint32_t *)d.mesh.indices + 3 * (part->first_triangle + t),
                           material.double_sided);
     }
+    shade(&d);
 }
 
 static mat4s view_of(const sgi_camera *camera)

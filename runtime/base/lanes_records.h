@@ -84,6 +84,31 @@ VINLINE void vload_row_pairs(const void *first, const void *second, const uint32
     }
 }
 
+/* Words `index` and `index` + 1 for each lane, and no byte beyond them. */
+VINLINE void vload_word_pairs(const uint32_t *words, const uint32_t *index, vint pairs[2])
+{
+    typedef uint64_t vlong __attribute__((vector_size(4 * LANES)));
+    uint64_t at[LANES];
+    VUNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        memcpy(&at[lane], words + index[lane], sizeof *at);
+#if LANES == 16
+    const vlong rows[2] = {{at[0], at[1], at[4], at[5], at[8], at[9], at[12], at[13]},
+                           {at[2], at[3], at[6], at[7], at[10], at[11], at[14], at[15]}};
+#elif LANES == 8
+    const vlong rows[2] = {{at[0], at[1], at[4], at[5]}, {at[2], at[3], at[6], at[7]}};
+#else
+    const vlong rows[2] = {{at[0], at[1]}, {at[2], at[3]}};
+#endif
+#ifdef X86
+    pairs[0] = (vint)X86(shuffle_ps)((vfloat)rows[0], (vfloat)rows[1], 0x88);
+    pairs[1] = (vint)X86(shuffle_ps)((vfloat)rows[0], (vfloat)rows[1], 0xdd);
+#else
+    pairs[0] = vuzp1q_s32((vint)rows[0], (vint)rows[1]);
+    pairs[1] = vuzp2q_s32((vint)rows[0], (vint)rows[1]);
+#endif
+}
+
 /* Stores indices for vload_row. The barrier makes the compiler read them back from memory, which
  * is several times as fast as taking them out of the register one by one. */
 VINLINE void vstore_indices(uint32_t index[LANES], vint value)

@@ -1,83 +1,41 @@
 /* Reading the published lightmaps, for an engine with a renderer of its own. */
 #include "base/maths.h"
-#include "format/bilinear.h"
 #include "format/descriptors.h"
 #include "lighting/level/layers.h"
 #include "lighting/runtime.h"
 
-/* A bilinear fetch in one page. */
-typedef struct footprint {
-    sgi_layers layers;
-    sgi_bilinear fetch;
-} footprint;
+#include <softgi/spans.h>
 
-static footprint locate(sgi_layers layers, const sgi_placement *placement, const float uv[2],
-                        const float shift[2])
-{
-    const uint32_t size[2] = {layers.width, layers.height};
-    vec2s at;
-    for (int i = 0; i < 2; i++)
-        at.raw[i] =
-            (uv[i] * placement->scale[i] + placement->offset[i]) * (float)size[i] - 0.5f + shift[i];
-    return (footprint){layers, sgi_bilinear_at(layers.width, layers.height, 0, at)};
-}
+enum { RUN = 64 };
 
-static sgi_float4 filter(const footprint *at, sgi_layer layer)
+/* Samples the first points, as many as are of one side of one renderer, and gives their number. */
+static size_t sample_run(const sgi_runtime *runtime, const sgi_surface_point *points, size_t count,
+                         sgi_surface_light *results)
 {
-    sgi_float4 sum = {{0}};
-    for (int i = 0; i < 4; i++) {
-        sgi_float4 texel = sgi_layers_read(&at->layers, layer, at->fetch.texels[i]);
-        for (int c = 0; c < 4; c++)
-            sum.v[c] += at->fetch.weights[i] * texel.v[c];
+    float in[7][RUN], out[10][RUN];
+    sgi_span span = {.struct_size = sizeof span,
+                     .renderer = points->renderer,
+                     .back = points->back,
+                     .uv1 = {in[0], in[1]},
+                     .uv2 = {in[2], in[3]},
+                     .normal = {in[4], in[5], in[6]},
+                     .irradiance = {out[0], out[1], out[2]},
+                     .direction = {out[3], out[4], out[5]},
+                     .shadowmask = {out[6], out[7], out[8], out[9]}};
+    for (const sgi_surface_point *p = points;
+         span.count < SGI_MIN(count, RUN) && p->renderer == span.renderer && p->back == span.back;
+         p++, span.count++) {
+        const float values[7] = {p->uv1[0],    p->uv1[1],    p->uv2[0],   p->uv2[1],
+                                 p->normal[0], p->normal[1], p->normal[2]};
+        for (int c = 0; c < 7; c++)
+            in[c][span.count] = values[c];
     }
-    return sum;
-}
-
-/* Directions add in proportion to the luminance that they belong to. */
-typedef struct light_sum {
-    vec3s irradiance, moment;
-} light_sum;
-
-static void add_lightmap(light_sum *sum, const footprint *at, float gain, vec3s normal)
-{
-    if (!at->layers.texels)
-        return;
-    sgi_float4 color = filter(at, SGI_LAYER_IRRADIANCE), encoded = filter(at, SGI_LAYER_DIRECTION);
-    vec3s direction = glms_vec3_scale(glms_vec3_subs(sgi_v3(encoded.v), 0.5f), 4.0f);
-    float tilt = glm_max(1.0f + glms_vec3_dot(direction, normal), SGI_LEAST_REALTIME_TILT);
-    vec3s irradiance = glms_vec3_scale(sgi_v3(color.v), gain * tilt);
-    sum->irradiance = glms_vec3_add(sum->irradiance, irradiance);
-    sum->moment = sgi_v3_madd(sum->moment, direction, sgi_luminance(irradiance));
-}
-
-static sgi_surface_light sample(const sgi_runtime *runtime, const sgi_surface_point *point)
-{
-    const sgi_level *level = runtime->state.world.level;
-    const sgi_renderer_lighting *lighting = &level->lighting.at[point->renderer];
-    const sgi_placement *baked = sgi_placement_of(lighting->baked, point->back);
-    const sgi_placement *realtime = sgi_placement_of(lighting->realtime, point->back);
-    light_sum sum = {0};
-    sgi_float4 mask = {{1.0f, 1.0f, 1.0f, 1.0f}}, detail = {{0.5f, 0.5f, 0.5f, 1.0f}};
-    if (baked->lightmap != SGI_NONE) {
-        footprint at =
-            locate(sgi_layers_baked(level, baked->lightmap), baked, point->uv1, (float[2]){0});
-        add_lightmap(&sum, &at, 1.0f, glms_vec3_zero());
-        mask = at.layers.shadowmask ? filter(&at, SGI_LAYER_SHADOWMASK) : mask;
-        detail = at.layers.detail ? filter(&at, SGI_LAYER_REALTIME_DETAIL) : detail;
-    }
-    if (realtime->lightmap != SGI_NONE) {
-        const float shift[2] = {4.0f * detail.v[0] - 2.0f, 4.0f * detail.v[1] - 2.0f};
-        footprint at =
-            locate(sgi_layers_realtime(level, runtime->published.light.texels, realtime->lightmap),
-                   realtime, point->uv2, shift);
-        add_lightmap(&sum, &at, 2.0f * detail.v[2], sgi_v3(point->normal));
-    }
-    sgi_surface_light result;
-    sgi_v3_store(result.irradiance, sum.irradiance);
-    sgi_v3_store(result.direction,
-                 glms_vec3_divs(sum.moment, glm_max(sgi_luminance(sum.irradiance), FLT_MIN)));
-    memcpy(result.shadowmask, mask.v, sizeof mask.v);
-    return result;
+    sgi_span_sample_lightmaps(runtime, &span);
+    for (uint32_t i = 0; i < span.count; i++)
+        results[i] = (sgi_surface_light){{out[0][i], out[1][i], out[2][i]},
+                                         {out[3][i], out[4][i], out[5][i]},
+                                         {out[6][i], out[7][i], out[8][i], out[9][i]}};
+    return span.count;
 }
 
 sgi_result sgi_lightmap_sample(const sgi_runtime *runtime, const sgi_surface_point *points,
@@ -90,8 +48,8 @@ sgi_result sgi_lightmap_sample(const sgi_runtime *runtime, const sgi_surface_poi
             !sgi_all_sane(points[i].uv1, 2) || !sgi_all_sane(points[i].uv2, 2) ||
             !sgi_all_sane(points[i].normal, 3))
             return SGI_ERROR_ARGUMENT;
-    for (size_t i = 0; i < count; i++)
-        results[i] = sample(runtime, &points[i]);
+    for (size_t done = 0; done < count;)
+        done += sample_run(runtime, points + done, count - done, results + done);
     return SGI_OK;
 }
 

@@ -1,8 +1,7 @@
 /* The lightmaps at each pixel: baked light, the shadowmask and the realtime detail, and then the
  * realtime light that the detail steers. */
-#include "format/lanes_texel.h"
+#include "lighting/level/lanes_lightmap.h"
 #include "render/shading/batch.h"
-#include "shaders_c/color.h"
 
 /* A little over 1, so that rounding leaves a lit texel fully lit and a dark one dark. */
 #define MASK_GAIN 1.001f
@@ -106,25 +105,6 @@ static void clear_layers(batch *work)
 
 /* ---- Light ---- */
 
-VINLINE vlightmap_sample read_scattered(const sgi_texel *texels, const sgi_page *page,
-                                        const vlightmap_point *point)
-{
-    vint top[4], bottom[4]; /* colour and direction, left and then right */
-    vload_row_pairs(texels, texels + page->width, point->index, sizeof *texels, top, bottom);
-    vtranspose_groups(top);
-    vtranspose_groups(bottom);
-
-    vcorner_weights weights = corner_weights(point);
-    vvec3 sum = vtexel_accumulate(vgrey3(vsplat(-0.0f)), top[0], weights.of[0]);
-    sum = vtexel_accumulate(sum, top[2], weights.of[1]);
-    sum = vtexel_accumulate(sum, bottom[0], weights.of[2]);
-    sum = vtexel_accumulate(sum, bottom[2], weights.of[3]);
-
-    return (vlightmap_sample){vtexel_irradiance(sum),
-                              filter_signed_bytes(top[1], top[3], bottom[1], bottom[3],
-                                                  byte_weights(point), 1.0f / SGI_DIRECTION_UNIT)};
-}
-
 VINLINE void unpack_cell(const sgi_texel *texels, const sgi_page *page, uint32_t index,
                          lightmap_cell *cell)
 {
@@ -137,18 +117,11 @@ VINLINE void unpack_cell(const sgi_texel *texels, const sgi_page *page, uint32_t
     }
 }
 
-/* A realtime texel spans folds and mouldings, so its light is turned to the vertex normal. It is
- * added to the baked light, and their directions are weighted by their luminance. */
 VINLINE void keep_light(packet *p, vlightmap_sample sample, bool realtime)
 {
-    if (realtime) {
-        vfloat tilt = lightmap_tilt(sample.direction, p->vertex_normal);
-        vfloat gain = p->realtime_gain * vmax(tilt, vsplat(SGI_LEAST_REALTIME_TILT));
-        vvec3 light = vscale3(sample.irradiance, gain);
-        sample.irradiance = vadd3(p->irradiance, light);
-        vfloat share = luminance(light) * vrcp_rough(luminance(sample.irradiance) + 1e-30f);
-        sample.direction = vlerp3(p->direction, sample.direction, share);
-    }
+    if (realtime)
+        sample = lightmap_add_realtime((vlightmap_sample){p->irradiance, p->direction}, sample,
+                                       p->realtime_gain, p->vertex_normal);
     p->irradiance = sample.irradiance;
     p->direction = sample.direction;
 }
@@ -167,7 +140,8 @@ VINLINE void read_light(batch *work, const sgi_texel *texels, const lookup *at, 
     }
     for (uint32_t set = at->scattered; set;) {
         uint32_t i = take_first(&set);
-        keep_light(&work->packets[i], read_scattered(texels, at->page, &at->points[i]), realtime);
+        keep_light(&work->packets[i], lightmap_read(texels, at->page->width, &at->points[i]),
+                   realtime);
     }
 }
 

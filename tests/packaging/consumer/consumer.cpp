@@ -8,6 +8,7 @@
 #include <softgi/runtime.h>
 #include <softgi/scene.h>
 #include <softgi/shadows.h>
+#include <softgi/spans.h>
 
 #include <cstring>
 
