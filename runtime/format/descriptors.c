@@ -153,6 +153,26 @@ sgi_result sgi_sky_image_check(const sgi_sky_image *image, sgi_error *error)
                        SGI_MAX_MAGNITUDE, "a pixel of the sky", error);
 }
 
+sgi_result sgi_image_accept(sgi_image *ours, const sgi_image *theirs, sgi_error *error)
+{
+    SGI_TRY(SGI_STRUCT_READ(sgi_image, ours, theirs, error));
+    SGI_REQUIRE(ours->data && ours->size, SGI_ERROR_ARGUMENT, "the image has no data");
+    if (!ours->width && !ours->height)
+        return SGI_OK;
+    SGI_TRY(sgi_image_size_check(ours->width, ours->height, error));
+    SGI_REQUIRE(ours->size == 4 * ours->width * ours->height, SGI_ERROR_ARGUMENT,
+                "%ux%u RGBA8 pixels are not %u bytes", ours->width, ours->height, ours->size);
+    return SGI_OK;
+}
+
+sgi_result sgi_image_size_check(uint32_t width, uint32_t height, sgi_error *error)
+{
+    SGI_REQUIRE(width && height, SGI_ERROR_ARGUMENT, "the image is %ux%u", width, height);
+    SGI_REQUIRE(SGI_MAX(width, height) <= SGI_MAX_IMAGE_SIZE, SGI_ERROR_LIMIT,
+                "the image is %ux%u; the limit is %u on a side", width, height, SGI_MAX_IMAGE_SIZE);
+    return SGI_OK;
+}
+
 sgi_result sgi_transform_accept(float ours[16], const float theirs[16], sgi_error *error)
 {
     SGI_REQUIRE(theirs, SGI_ERROR_ARGUMENT, "the transform is NULL");
@@ -170,7 +190,8 @@ sgi_result sgi_transform_accept(float ours[16], const float theirs[16], sgi_erro
 static sgi_result complete_texture(sgi_texture *ours, const sgi_level *level, sgi_error *error)
 {
     sgi_default_if_zero(ours->transform, (float[6]){[0] = 1.0f, [3] = 1.0f}, 6);
-    CHECK_AT_MOST(image, level->appearance.images.count - 1);
+    if (level)
+        CHECK_AT_MOST(image, level->appearance.images.count - 1);
     CHECK_AT_MOST(uv_set, 1);
     CHECK_AT_MOST(wrap_u, SGI_WRAP_MIRROR);
     CHECK_AT_MOST(wrap_v, SGI_WRAP_MIRROR);
@@ -229,7 +250,7 @@ sgi_result sgi_renderer_accept(sgi_renderer *ours, const sgi_renderer *theirs,
                                const sgi_level *level, sgi_error *error)
 {
     SGI_TRY(SGI_STRUCT_READ(sgi_renderer, ours, theirs, error));
-    ours->dynamic = ours->dynamic || sgi_renderer_deforms(ours);
+    ours->dynamic = ours->dynamic || sgi_renderer_deforms(ours) || ours->hidden || ours->no_gi;
     ours->lightmap_scale = ours->lightmap_scale == 0.0f ? 1.0f : ours->lightmap_scale;
     sgi_default_if_zero(ours->own_scale_offset, (float[4]){1.0f, 1.0f}, 4);
     SGI_TRY(sgi_transform_accept(ours->transform, ours->transform, error));
@@ -241,7 +262,7 @@ sgi_result sgi_renderer_accept(sgi_renderer *ours, const sgi_renderer *theirs,
     CHECK_SANE(anchor);
     CHECK_SANE(custom_sh);
     CHECK_SANE(own_scale_offset);
-    return check_references(ours, level, error);
+    return level ? check_references(ours, level, error) : SGI_OK;
 }
 
 sgi_result sgi_node_check(const sgi_node_record *node, uint32_t index, sgi_error *error)
@@ -254,6 +275,15 @@ sgi_result sgi_node_check(const sgi_node_record *node, uint32_t index, sgi_error
     return SGI_OK;
 }
 
+sgi_result sgi_binding_check(const sgi_binding *binding, const sgi_level *level, sgi_error *error)
+{
+    const sgi_binding *ours = binding;
+    CHECK_AT_MOST(object, level->objects.count - 1);
+    CHECK_AT_MOST(root, level->nodes.count - 1);
+    CHECK_AT_MOST(clip, level->clip_names.count - 1);
+    return SGI_OK;
+}
+
 sgi_result sgi_track_check(const sgi_track_record *track, const float *times, const float *values,
                            const sgi_level *level, sgi_error *error)
 {
@@ -263,6 +293,7 @@ sgi_result sgi_track_check(const sgi_track_record *track, const float *times, co
                 "there is no %s %u to animate",
                 track->target == SGI_TRACK_MORPH_WEIGHTS ? "set of morph weights" : "node",
                 track->subject);
+    CHECK_AT_MOST(clip, level->clip_names.count - 1);
     CHECK_AT_MOST(interpolation, SGI_INTERPOLATE_CUBIC);
     CHECK_POSITIVE(period);
     SGI_REQUIRE(track->key_count && times && values, SGI_ERROR_ARGUMENT, "a track has no keys");

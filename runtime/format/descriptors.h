@@ -20,16 +20,22 @@ SGI_SHARED sgi_result sgi_object_accept(sgi_object *ours, const sgi_object *thei
                                         sgi_error *error);
 SGI_SHARED sgi_result sgi_sky_accept(sgi_sky *ours, const sgi_sky *theirs, sgi_error *error);
 SGI_SHARED sgi_result sgi_sky_image_check(const sgi_sky_image *image, sgi_error *error);
+/* It does not look inside an encoded image. */
+SGI_SHARED sgi_result sgi_image_accept(sgi_image *ours, const sgi_image *theirs, sgi_error *error);
+SGI_SHARED sgi_result sgi_image_size_check(uint32_t width, uint32_t height, sgi_error *error);
 /* An affine matrix; all zero becomes the identity. */
 SGI_SHARED sgi_result sgi_transform_accept(float ours[16], const float theirs[16],
                                            sgi_error *error);
 
-/* These check their indices against the level. */
+/* These check their indices against the level. The first two may be given none, and then leave
+ * them to the caller. */
 SGI_SHARED sgi_result sgi_material_accept(sgi_material *ours, const sgi_material *theirs,
                                           const sgi_level *level, sgi_error *error);
 SGI_SHARED sgi_result sgi_renderer_accept(sgi_renderer *ours, const sgi_renderer *theirs,
                                           const sgi_level *level, sgi_error *error);
 SGI_SHARED sgi_result sgi_node_check(const sgi_node_record *node, uint32_t index, sgi_error *error);
+SGI_SHARED sgi_result sgi_binding_check(const sgi_binding *binding, const sgi_level *level,
+                                        sgi_error *error);
 /* `times` and `values` are the track's own. */
 SGI_SHARED sgi_result sgi_track_check(const sgi_track_record *track, const float *times,
                                       const float *values, const sgi_level *level,

@@ -42,12 +42,19 @@ typedef struct sgi_track_record {
     uint32_t key_count;
     uint32_t first_time, first_value; /* into `keys` */
     uint32_t width;                   /* floats in a value */
+    uint32_t clip;                    /* 0: it plays from the start */
 } sgi_track_record;
 
 typedef struct sgi_node_record {
     uint32_t parent; /* below its own index, except in node 0 */
     float translation[3], rotation[4], scale[3];
+    uint32_t name;
 } sgi_node_record;
+
+/* From sgi_scene_bind. */
+typedef struct sgi_binding {
+    uint32_t object, root, clip;
+} sgi_binding;
 
 typedef struct sgi_joint {
     uint32_t node;
@@ -75,6 +82,8 @@ typedef struct sgi_level_header {
     X(sgi_node_record, nodes, "NODE") \
     X(sgi_track_record, tracks, "TRAK") \
     X(float, keys, "KEYS") \
+    X(uint32_t, clip_names, "NCLP") /* clip 0 has none */ \
+    X(sgi_binding, bindings, "BIND") \
     X(sgi_range, skins, "SKIN") /* of joints */ \
     X(sgi_joint, joints, "JNTS") \
     X(sgi_range, weight_sets, "WSET") /* of morph_weights */ \
@@ -121,6 +130,13 @@ static inline const sgi_mesh_record *sgi_level_mesh_of(const sgi_level *level, u
 static inline const sgi_material *sgi_level_slot_material(const sgi_level *level, uint32_t slot)
 {
     return &level->appearance.materials.at[level->appearance.slots.at[slot]];
+}
+
+static inline sgi_image sgi_level_image(const sgi_level *level, uint32_t index)
+{
+    const sgi_image_record *record = &level->appearance.images.at[index];
+    return (sgi_image){sizeof(sgi_image), record->width, record->height, record->bytes.count,
+                       level->appearance.image_bytes.at + record->bytes.first};
 }
 
 static inline sgi_sky_image sgi_level_sky_image(const sgi_level *level)

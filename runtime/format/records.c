@@ -39,7 +39,7 @@ static const sgi_record_field RENDERER[] = {
     FIELD(dynamic), FIELD(probe_lit), FIELD(no_shadows), FIELD(emission_mode),
     FIELD(lightmap_scale), FIELD(realtime_resolution), FIELD(keep_realtime_charts),
     FIELD(probe_mode), FIELD(has_anchor), FIELD(anchor), FIELD(custom_sh.c), FIELD(own_lightmap),
-    FIELD(own_scale_offset), ADDED(2, morph_weights)};
+    FIELD(own_scale_offset), ADDED(2, morph_weights), ADDED(2, hidden), ADDED(2, no_gi)};
 #undef RECORD
 
 #define PLACEMENT(p) FIELD(p.lightmap), FIELD(p.scale), FIELD(p.offset)
@@ -95,7 +95,12 @@ static const sgi_record_field MESH[] = {
 #define RECORD sgi_track_record
 static const sgi_record_field TRACK[] = {
     FIELD(subject), FIELD(target), FIELD(interpolation), FIELD(period), FIELD(key_count),
-    FIELD(first_time), FIELD(first_value), ADDED(2, width)};
+    FIELD(first_time), FIELD(first_value), ADDED(2, width), ADDED(2, clip)};
+#undef RECORD
+
+#define RECORD sgi_node_record
+static const sgi_record_field NODE[] = {
+    FIELD(parent), FIELD(translation), FIELD(rotation), FIELD(scale), ADDED(2, name)};
 #undef RECORD
 
 #define LAYOUT(tag, is_descriptor, fields) {tag, is_descriptor, fields, SGI_COUNT_OF(fields)}
@@ -111,6 +116,7 @@ static const sgi_record_layout LAYOUTS[] = {
     LAYOUT("SUBM", false, SUBMESH),
     LAYOUT("PBAK", false, PROBE),
     LAYOUT("MESH", false, MESH),
+    LAYOUT("NODE", false, NODE),
     LAYOUT("TRAK", false, TRACK)};
 // clang-format on
 

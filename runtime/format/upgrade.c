@@ -12,7 +12,8 @@ static bool from_version_1(sgi_level *level)
         level->cameras.at[i].up[1] = 1.0f;
     for (uint32_t i = 0; i < level->tracks.count; i++)
         level->tracks.at[i].width = level->tracks.at[i].target == SGI_TRACK_ROTATION ? 4 : 3;
-    return SGI_RESIZE(&level->heap, level->weight_sets, 1);
+    return SGI_RESIZE(&level->heap, level->weight_sets, 1) &&
+           SGI_RESIZE(&level->heap, level->clip_names, 1);
 }
 
 sgi_result sgi_level_upgrade(sgi_level *level, uint32_t version, sgi_error *error)

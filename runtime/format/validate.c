@@ -24,7 +24,7 @@ static sgi_result check_counts(const sgi_level *level, sgi_error *error)
            "the header, the settings or the sky is missing");
     EXPECT(level->appearance.images.count && level->appearance.materials.count &&
                level->objects.count && level->nodes.count && level->skins.count &&
-               level->weight_sets.count,
+               level->weight_sets.count && level->clip_names.count,
            "an entry 0 is missing");
     EXPECT(level->instances.count == level->renderers.count &&
                level->lighting.count == level->renderers.count,
@@ -75,6 +75,17 @@ static sgi_result check_appearance(const sgi_level *level, sgi_error *error)
            "the sky image has a wrong size");
     bool has_image = level->sky.at->type == SGI_SKY_IMAGE || sky.width || sky.height;
     return has_image ? sgi_sky_image_check(&sky, error) : SGI_OK;
+}
+
+static sgi_result check_clips(const sgi_level *level, sgi_error *error)
+{
+    for (uint32_t i = 0; i < level->nodes.count; i++)
+        EXPECT(level->nodes.at[i].name < level->strings.count, "node %u has a wrong name", i);
+    for (uint32_t i = 0; i < level->clip_names.count; i++)
+        EXPECT(level->clip_names.at[i] < level->strings.count, "clip %u has a wrong name", i);
+    for (uint32_t i = 0; i < level->bindings.count; i++)
+        SGI_TRY(sgi_binding_check(&level->bindings.at[i], level, error));
+    return SGI_OK;
 }
 
 static sgi_result check_animation(const sgi_level *level, sgi_error *error)
@@ -221,6 +232,7 @@ static sgi_result check_all(const sgi_level *level, sgi_error *error)
     SGI_TRY(sgi_geometry_validate(&level->geometry, error));
     SGI_TRY(check_appearance(level, error));
     SGI_TRY(check_animation(level, error));
+    SGI_TRY(check_clips(level, error));
     SGI_TRY(check_lightmaps(level, error));
     SGI_TRY(check_renderers(level, error));
     SGI_TRY(sgi_probe_data_validate(level, error));

@@ -32,6 +32,9 @@ static sgi_result start(sgi_runtime *runtime, const sgi_host *host, sgi_error *e
     sgi_heap *heap = &state->heap;
     const sgi_level *level = state->world.level;
     SGI_TRY(sgi_jobs_start(heap, host, &state->jobs, error));
+    sgi_recycler_init(&state->recycler, heap);
+    state->world.handles =
+        (sgi_handles){.first = SGI_FIRST_RUNTIME_HANDLE, .end = SGI_FIRST_PIPELINE_HANDLE};
     sgi_environment_start(state);
     runtime->realtime_probes = SGI_NEW(heap, sgi_sh, level->probes.positions.count);
     if (!runtime->realtime_probes || !allocate_light(heap, level, &runtime->solved.light) ||

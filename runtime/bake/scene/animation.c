@@ -1,4 +1,4 @@
-/* A scene's nodes, morph weights, tracks and skins. */
+/* A scene's nodes, morph weights, clips, tracks and skins. */
 #include "bake/scene/scene.h"
 #include "format/descriptors.h"
 #include "format/pose.h"
@@ -20,7 +20,8 @@ sgi_result sgi_scene_add_node(sgi_scene *scene, const sgi_node *node, uint32_t *
     SGI_TRY(sgi_node_check(&record, next, error));
     SGI_REQUIRE(next < SGI_MAX_RENDERERS, SGI_ERROR_LIMIT, "more than the limit of %u nodes",
                 SGI_MAX_RENDERERS);
-    if (!SGI_ROOM(level, level->nodes, 1) || !SGI_ROOM(level, scene->node_matrices, 1))
+    if (!SGI_ROOM(level, level->nodes, 1) || !SGI_ROOM(level, scene->node_matrices, 1) ||
+        !sgi_scene_keep_name(scene, own.name, &record.name))
         return SGI_OUT_OF_MEMORY(error);
     level->nodes.at[level->nodes.count++] = record;
     sgi_node_place(&record, scene->node_matrices.count++, scene->node_matrices.at);
@@ -48,6 +49,32 @@ sgi_result sgi_scene_add_morph_weights(sgi_scene *scene, const float *weights, u
     return SGI_OK;
 }
 
+sgi_result sgi_scene_add_clip(sgi_scene *scene, const char *name, uint32_t *index, sgi_error *error)
+{
+    SGI_REQUIRE_SCENE(scene);
+    sgi_level *level = &scene->level;
+    SGI_REQUIRE(name && *name, SGI_ERROR_ARGUMENT, "a clip needs a name");
+    SGI_REQUIRE(level->clip_names.count < SGI_MAX_RENDERERS, SGI_ERROR_LIMIT,
+                "more than the limit of %u clips", SGI_MAX_RENDERERS);
+    uint32_t offset = 0;
+    if (!SGI_ROOM(level, level->clip_names, 1) || !sgi_scene_keep_name(scene, name, &offset))
+        return SGI_OUT_OF_MEMORY(error);
+    if (index)
+        *index = level->clip_names.count;
+    level->clip_names.at[level->clip_names.count++] = offset;
+    return SGI_OK;
+}
+
+sgi_result sgi_scene_bind(sgi_scene *scene, uint32_t object, uint32_t root, uint32_t clip,
+                          sgi_error *error)
+{
+    SGI_REQUIRE_SCENE(scene);
+    sgi_level *level = &scene->level;
+    const sgi_binding binding = {object, root, clip};
+    SGI_TRY(sgi_binding_check(&binding, level, error));
+    return SGI_PUSH(&level->heap, level->bindings, binding) ? SGI_OK : SGI_OUT_OF_MEMORY(error);
+}
+
 sgi_result sgi_scene_add_track(sgi_scene *scene, const sgi_track *track, sgi_error *error)
 {
     sgi_track own;
@@ -61,7 +88,8 @@ sgi_result sgi_scene_add_track(sgi_scene *scene, const sgi_track *track, sgi_err
                                .period = own.period,
                                .key_count = own.key_count,
                                .first_time = level->keys.count,
-                               .first_value = level->keys.count + own.key_count};
+                               .first_value = level->keys.count + own.key_count,
+                               .clip = own.clip};
     record.width = sgi_track_width(level, &record);
     SGI_TRY(sgi_track_check(&record, own.times, own.values, level, error));
     if (record.period == 0.0f)

@@ -4,26 +4,13 @@
 #include "format/texel.h"
 #include "image/decode.h"
 
-static sgi_result check_size(uint32_t width, uint32_t height, sgi_error *error)
-{
-    SGI_REQUIRE(width && height, SGI_ERROR_ARGUMENT, "the image is %ux%u", width, height);
-    SGI_REQUIRE(SGI_MAX(width, height) <= SGI_MAX_IMAGE_SIZE, SGI_ERROR_LIMIT,
-                "the image is %ux%u; the limit is %u on a side", width, height, SGI_MAX_IMAGE_SIZE);
-    return SGI_OK;
-}
-
 sgi_result sgi_scene_add_image(sgi_scene *scene, const char *name, const sgi_image *image,
                                uint32_t *index, sgi_error *error)
 {
     sgi_image own;
     SGI_REQUIRE_SCENE(scene);
-    SGI_TRY(SGI_STRUCT_READ(sgi_image, &own, image, error));
-    SGI_REQUIRE(own.data && own.size, SGI_ERROR_ARGUMENT, "the image has no data");
-    if (own.width || own.height) {
-        SGI_TRY(check_size(own.width, own.height, error));
-        SGI_REQUIRE(own.size == 4 * own.width * own.height, SGI_ERROR_ARGUMENT,
-                    "%ux%u RGBA8 pixels are not %u bytes", own.width, own.height, own.size);
-    } else {
+    SGI_TRY(sgi_image_accept(&own, image, error));
+    if (!own.width) {
         uint32_t width = 0, height = 0;
         SGI_TRY(sgi_image_measure(own.data, own.size, &scene->level.heap, &width, &height, error));
     }
@@ -48,7 +35,7 @@ sgi_result sgi_scene_add_lightmap(sgi_scene *scene, const sgi_lightmap *lightmap
     sgi_lightmap own;
     SGI_REQUIRE_SCENE(scene);
     SGI_TRY(SGI_STRUCT_READ(sgi_lightmap, &own, lightmap, error));
-    SGI_TRY(check_size(own.width, own.height, error));
+    SGI_TRY(sgi_image_size_check(own.width, own.height, error));
     sgi_level *level = &scene->level;
     sgi_baked *baked = &level->baked;
     sgi_page page = {SGI_MAX(own.width, 2), SGI_MAX(own.height, 2), baked->texels.count, 0, 1};

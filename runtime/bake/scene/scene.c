@@ -6,6 +6,16 @@
 
 #include <string.h>
 
+bool sgi_scene_keep_name(sgi_scene *scene, const char *name, uint32_t *offset)
+{
+    /* The name may be one of the scene's own, which growing the strings would free. */
+    sgi_level *level = &scene->level;
+    uintptr_t own = name ? (uintptr_t)name - (uintptr_t)level->strings.at : 0;
+    size_t fresh = name && own >= level->strings.count ? strlen(name) + 1 : 0;
+    *offset = fresh ? level->strings.count : (uint32_t)own;
+    return SGI_APPEND(&level->heap, level->strings, name, fresh);
+}
+
 sgi_result sgi_scene_name_next(sgi_scene *scene, sgi_kind kind, const char *name, uint32_t *index,
                                sgi_error *error)
 {
@@ -17,17 +27,13 @@ sgi_result sgi_scene_name_next(sgi_scene *scene, sgi_kind kind, const char *name
     SGI_REQUIRE(names->count < limit, SGI_ERROR_LIMIT, "more than the limit of %u %s", limit,
                 plurals[kind]);
 
-    /* The name may be one of the scene's own, which growing the strings would free. */
-    uintptr_t offset = name ? (uintptr_t)name - (uintptr_t)level->strings.at : 0;
-    size_t fresh = name && offset >= level->strings.count ? strlen(name) + 1 : 0;
-    if (fresh)
-        offset = level->strings.count;
+    uint32_t offset = 0;
     if (!sgi_array_reserve(&level->heap, names, names->count + 1, sizeof(uint32_t)) ||
-        !SGI_APPEND(&level->heap, level->strings, name, fresh))
+        !sgi_scene_keep_name(scene, name, &offset))
         return SGI_OUT_OF_MEMORY(error);
     if (index)
         *index = names->count;
-    ((uint32_t *)names->at)[names->count++] = (uint32_t)offset;
+    ((uint32_t *)names->at)[names->count++] = offset;
     return SGI_OK;
 }
 
@@ -38,7 +44,8 @@ static sgi_result add_defaults(sgi_scene *scene, sgi_error *error)
     if (!SGI_PUSH(heap, level->header, (sgi_level_header){.bounds = sgi_box_empty()}) ||
         !SGI_PUSH(heap, level->sky, (sgi_sky){.struct_size = sizeof(sgi_sky), .intensity = 1.0f}) ||
         !SGI_RESIZE(heap, level->settings, 1) || !SGI_RESIZE(heap, level->strings, 1) ||
-        !SGI_RESIZE(heap, level->skins, 1) || !SGI_RESIZE(heap, level->weight_sets, 1))
+        !SGI_RESIZE(heap, level->skins, 1) || !SGI_RESIZE(heap, level->weight_sets, 1) ||
+        !SGI_RESIZE(heap, level->clip_names, 1))
         return SGI_OUT_OF_MEMORY(error);
 
     const uint32_t white = UINT32_MAX;

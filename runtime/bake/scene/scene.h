@@ -24,4 +24,7 @@ struct sgi_scene {
 sgi_result sgi_scene_name_next(sgi_scene *scene, sgi_kind kind, const char *name, uint32_t *index,
                                sgi_error *error);
 
+/* Gives the name's place in the strings; that of NULL is 0. False when memory runs out. */
+bool sgi_scene_keep_name(sgi_scene *scene, const char *name, uint32_t *offset);
+
 #endif

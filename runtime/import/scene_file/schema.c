@@ -143,6 +143,8 @@ const sgi_key sgi_renderer_extras[] = {
     {NUMBERS("scale_in_lightmap", renderer.lightmap_scale), RANGE(0, SGI_MAX_RESOLUTION)},
     {NUMBERS("realtime_resolution", renderer.realtime_resolution), ABOVE_ZERO(SGI_MAX_RESOLUTION)},
     {KEY("cast_shadows", NOT_FLAG, renderer.no_shadows)},
+    {KEY("visible", NOT_FLAG, renderer.hidden), LIVE},
+    {KEY("affects_gi", NOT_FLAG, renderer.no_gi), LIVE},
     {KEY("probe_mode", WORD, renderer.probe_mode), WORDS("blend", "proxy_volume", "custom", "off"),
      LIVE},
     {NUMBERS("probe_anchor", renderer.anchor), ANY_SIGN, LIVE},

@@ -26,6 +26,11 @@ typedef struct sgi_import_desc {
 SGI_API sgi_result sgi_scene_import(const char *path, const sgi_import_desc *desc,
                                     sgi_scene **scene, sgi_error *error);
 
+/* Reads such a file into a runtime, as a model for sgi_object_spawn, with all its clips and joints.
+ * `desc` may be NULL. */
+SGI_API sgi_result sgi_model_import(sgi_runtime *runtime, const char *path,
+                                    const sgi_import_desc *desc, uint32_t *model, sgi_error *error);
+
 /* Applies the edits of `desc` to a running level, all of them or none. `cameras` holds each of the
  * level's cameras, and is edited in place. */
 SGI_API sgi_result sgi_runtime_edit(sgi_runtime *runtime, const sgi_import_desc *desc,

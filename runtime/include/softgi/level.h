@@ -254,6 +254,9 @@ typedef struct sgi_renderer {
     uint32_t own_lightmap;     /* from sgi_scene_add_lightmap; 0: the baker makes one */
     float own_scale_offset[4]; /* into that lightmap; all 0: identity */
     uint32_t morph_weights;    /* from sgi_scene_add_morph_weights; 0: the mesh is not morphed */
+    /* Either makes it dynamic. */
+    uint32_t hidden; /* as if absent, until it is shown */
+    uint32_t no_gi;  /* it casts shadow maps, and is otherwise left out of the light of others */
 } sgi_renderer;
 
 /* Where one side of a renderer lies in an atlas: atlas uv = uv * scale + offset. */

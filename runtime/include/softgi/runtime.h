@@ -1,8 +1,12 @@
 /* A running level: its lights, sky and moving objects, and the realtime GI solved from them.
  *
  * Calls that take a const runtime may run on any threads at once, and alongside one
- * sgi_runtime_solve. Every other call needs the runtime to itself. Only creation, the `add` calls
- * and a new sky image allocate. */
+ * sgi_runtime_solve. Every other call needs the runtime to itself. Creation, new assets and a new
+ * sky image allocate. Other calls do so only when there is more of something than ever before.
+ *
+ * What the level holds has the level's index. What is added, lights aside, gets a handle, which
+ * stands wherever such an index can. A handle is unlike any other of the runtime, past or present,
+ * so a stale one, or one of the wrong kind, is refused. */
 #ifndef SOFTGI_RUNTIME_H
 #define SOFTGI_RUNTIME_H
 
@@ -70,17 +74,113 @@ SGI_API sgi_result sgi_light_set(sgi_runtime *runtime, uint32_t index, const sgi
 SGI_API sgi_result sgi_light_get(const sgi_runtime *runtime, uint32_t index, sgi_light *light);
 SGI_API sgi_result sgi_light_remove(sgi_runtime *runtime, uint32_t index, sgi_error *error);
 
-/* Moves an object whose renderers are all dynamic. */
+/* ---- Assets: what added renderers are made of ---- */
+
+SGI_API sgi_result sgi_image_add(sgi_runtime *runtime, const sgi_image *image, uint32_t *handle,
+                                 sgi_error *error);
+SGI_API sgi_result sgi_material_add(sgi_runtime *runtime, const sgi_material *material,
+                                    uint32_t *handle, sgi_error *error);
+SGI_API sgi_result sgi_mesh_add(sgi_runtime *runtime, const sgi_mesh *mesh, uint32_t *handle,
+                                sgi_error *error);
+/* Copies the renderers of another level, with their meshes, materials, images, joints and clips,
+ * for sgi_object_spawn. Its lights, cameras and lighting stay behind. See also sgi_model_import. */
+SGI_API sgi_result sgi_model_add(sgi_runtime *runtime, const sgi_level *source, uint32_t *handle,
+                                 sgi_error *error);
+/* Removes any of those four. It is refused while a material or a renderer uses it. */
+SGI_API sgi_result sgi_asset_remove(sgi_runtime *runtime, uint32_t handle, sgi_error *error);
+
+/* As the getters of level.h, for added assets too. Their pointers last as long as the asset. */
+SGI_API sgi_result sgi_image_get(const sgi_runtime *runtime, uint32_t index, sgi_image *image);
+SGI_API sgi_result sgi_material_get(const sgi_runtime *runtime, uint32_t index,
+                                    sgi_material *material);
+SGI_API sgi_result sgi_mesh_get(const sgi_runtime *runtime, uint32_t index, sgi_mesh *mesh);
+
+/* ---- Objects: renderers that move and are animated as one ---- */
+
+typedef enum sgi_flag {
+    SGI_FLAG_HIDDEN = 1 << 0, /* as if absent */
+    SGI_FLAG_NO_SHADOWS = 1 << 1,
+    SGI_FLAG_NO_GI = 1 << 2 /* it casts shadow maps, and is otherwise left out of others' light */
+} sgi_flag;
+
+/* A new object, with a dynamic renderer for each of the model's. `transform` may be NULL. */
+SGI_API sgi_result sgi_object_spawn(sgi_runtime *runtime, uint32_t model, const float transform[16],
+                                    uint32_t *handle, sgi_error *error);
+/* Removes a spawned object and all its renderers. */
+SGI_API sgi_result sgi_object_remove(sgi_runtime *runtime, uint32_t handle, sgi_error *error);
+
+/* These two move an object whose renderers are all dynamic. In a matrix, a scale of 0 is 0. */
+SGI_API sgi_result sgi_object_set_transform(sgi_runtime *runtime, uint32_t index,
+                                            const float transform[16], sgi_error *error);
 SGI_API sgi_result sgi_object_set(sgi_runtime *runtime, uint32_t index, const sgi_object *object,
                                   sgi_error *error);
 SGI_API sgi_result sgi_object_get(const sgi_runtime *runtime, uint32_t index, sgi_object *object);
 
-/* Poses animated nodes, skins and morph targets. Each animation loops. */
+/* Turns sgi_flag bits on or off in each of its renderers, which must be dynamic. */
+SGI_API sgi_result sgi_object_set_flags(sgi_runtime *runtime, uint32_t index, uint32_t flags,
+                                        bool on, sgi_error *error);
+
+/* ---- Animation ---- */
+
+/* The clock that all clips play against. Setting it poses nodes, skins and morph targets. */
 SGI_API sgi_result sgi_runtime_set_time(sgi_runtime *runtime, double seconds, sgi_error *error);
 
-/* Replaces a dynamic renderer's `transform`. */
+typedef struct sgi_playback {
+    uint32_t struct_size;
+    uint32_t once;    /* it stops at its end, and does not loop */
+    const char *clip; /* NULL: what the object played at first */
+    float time;       /* seconds into the clip, now */
+    float speed;      /* 0: 1. It may be negative */
+    uint32_t paused;
+    float fade;     /* seconds over which it takes over from what was playing */
+    float duration; /* of the clip, from sgi_object_get_playback; not read */
+    uint32_t reserved;
+} sgi_playback;
+
+/* Starts a clip, or jumps within one. Call it when the clip changes, not in every frame. */
+SGI_API sgi_result sgi_object_play(sgi_runtime *runtime, uint32_t index,
+                                   const sgi_playback *playback, sgi_error *error);
+/* Goes on from where it is, without ending a fade. A speed of 0 pauses. */
+SGI_API sgi_result sgi_object_set_speed(sgi_runtime *runtime, uint32_t index, float speed,
+                                        sgi_error *error);
+/* `time` is from 0 to `duration`, which only a clip that plays once reaches. `fade` is what is
+ * left of it. */
+SGI_API sgi_result sgi_object_get_playback(const sgi_runtime *runtime, uint32_t index,
+                                           sgi_playback *playback);
+/* The name of one of its clips, or NULL past the last. */
+SGI_API const char *sgi_object_clip_name(const sgi_runtime *runtime, uint32_t index, uint32_t clip);
+/* Where a joint, or another named node, is in the world. A NULL name gives the object's matrix. */
+SGI_API sgi_result sgi_object_get_joint(const sgi_runtime *runtime, uint32_t index,
+                                        const char *name, float world[16], sgi_error *error);
+
+/* ---- Renderers. Only a dynamic one can move, deform, or take new flags or materials. ---- */
+
+/* A dynamic renderer, which every pipeline draws and which takes part in the lighting. It follows
+ * its `object`, if it has one, and goes when that goes. Leave `node`, `skin` and `morph_weights` at
+ * 0. `materials` has one for each submesh; NULL: material 0. */
+SGI_API sgi_result sgi_renderer_add(sgi_runtime *runtime, const sgi_renderer *renderer,
+                                    const uint32_t *materials, uint32_t *handle, sgi_error *error);
+/* Removes one that was added or spawned. */
+SGI_API sgi_result sgi_renderer_remove(sgi_runtime *runtime, uint32_t handle, sgi_error *error);
+/* Returns how many renderers an object has, or with SGI_NONE the runtime, and writes as many as
+ * fit. A spawned object's are in the order of its model. */
+SGI_API uint32_t sgi_renderer_list(const sgi_runtime *runtime, uint32_t object, uint32_t *renderers,
+                                   uint32_t capacity);
+/* With the transform, flags and probe mode that it has now. */
+SGI_API sgi_result sgi_renderer_get(const sgi_runtime *runtime, uint32_t index,
+                                    sgi_renderer *renderer);
+/* Its name in the level or its model, or "". */
+SGI_API const char *sgi_renderer_name(const sgi_runtime *runtime, uint32_t index);
+
+/* Replaces its `transform`. */
 SGI_API sgi_result sgi_renderer_set_transform(sgi_runtime *runtime, uint32_t index,
                                               const float transform[16], sgi_error *error);
+/* Turns sgi_flag bits on or off. */
+SGI_API sgi_result sgi_renderer_set_flags(sgi_runtime *runtime, uint32_t index, uint32_t flags,
+                                          bool on, sgi_error *error);
+/* The submesh takes the material's base colour and emission too. */
+SGI_API sgi_result sgi_renderer_set_material(sgi_runtime *runtime, uint32_t index, uint32_t submesh,
+                                             uint32_t material, sgi_error *error);
 /* Replace the factor in all of a renderer's materials; textures still multiply it. */
 SGI_API sgi_result sgi_renderer_set_base_color(sgi_runtime *runtime, uint32_t index,
                                                const float color[3], sgi_error *error);
@@ -91,13 +191,31 @@ SGI_API sgi_result sgi_renderer_set_probe_mode(sgi_runtime *runtime, uint32_t in
                                                sgi_probe_mode mode, const float anchor[3],
                                                const sgi_sh *custom_sh, sgi_error *error);
 
+/* An engine's own animation of a mesh: joints, morph weights or both, or else new vertices. */
+typedef struct sgi_mesh_pose {
+    uint32_t struct_size;
+    uint32_t joint_count, morph_count;
+    uint32_t reserved;
+    const float *joints; /* 16 floats each: the joint's matrix times its inverse bind matrix */
+    const float *morph_weights;
+    sgi_stream positions; /* 3 floats for each of the mesh's vertices */
+    sgi_stream normals;   /* with `positions`; absent: flat-shaded */
+} sgi_mesh_pose;
+
+/* It holds until the next call. What it leaves out follows the object's clip, as all does if `pose`
+ * is NULL. */
+SGI_API sgi_result sgi_renderer_deform(sgi_runtime *runtime, uint32_t index,
+                                       const sgi_mesh_pose *pose, sgi_error *error);
+
 typedef struct sgi_renderer_pose {
     uint32_t struct_size;
     float world[16];
     float bounds_min[3], bounds_max[3]; /* in the world */
     uint32_t reserved;
-    const float *positions; /* deformed, for `world` to place; they last as long as the runtime */
-    const float *normals;   /* NULL: flat-shaded */
+    /* Deformed, for `world` to place. They last as long as the renderer, but sgi_renderer_deform
+     * may move them. */
+    const float *positions;
+    const float *normals; /* NULL: flat-shaded */
 } sgi_renderer_pose;
 
 SGI_API sgi_result sgi_renderer_get_pose(const sgi_runtime *runtime, uint32_t index,

@@ -72,6 +72,7 @@ typedef struct sgi_node {
     float translation[3];
     float rotation[4]; /* quaternion x, y, z, w; all 0: none */
     float scale[3];    /* all 0: 1 */
+    const char *name;  /* for sgi_object_get_joint; may be NULL */
 } sgi_node;
 
 typedef enum sgi_track_target {
@@ -99,11 +100,19 @@ typedef struct sgi_track {
      * that: in-tangent, value, out-tangent. */
     const float *values;
     uint32_t morph_weights; /* in place of `node`, for SGI_TRACK_MORPH_WEIGHTS */
-    uint32_t reserved;
+    uint32_t clip;          /* from sgi_scene_add_clip; 0: it plays from the start */
 } sgi_track;
 
 SGI_API sgi_result sgi_scene_add_node(sgi_scene *scene, const sgi_node *node, uint32_t *index,
                                       sgi_error *error);
+/* A named group of tracks, for sgi_object_play. Objects may share nodes and clips: each is posed
+ * apart. */
+SGI_API sgi_result sgi_scene_add_clip(sgi_scene *scene, const char *name, uint32_t *index,
+                                      sgi_error *error);
+/* Gives an object the named nodes at and under `root`, besides those that its renderers use, and
+ * makes it play `clip` from the start. Either may be 0, and the call may be repeated. */
+SGI_API sgi_result sgi_scene_bind(sgi_scene *scene, uint32_t object, uint32_t root, uint32_t clip,
+                                  sgi_error *error);
 SGI_API sgi_result sgi_scene_add_track(sgi_scene *scene, const sgi_track *track, sgi_error *error);
 /* A weight for each morph target of a mesh, which a track may animate. A renderer that has them is
  * dynamic. */

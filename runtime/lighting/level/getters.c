@@ -89,9 +89,7 @@ sgi_result sgi_level_get_image(const sgi_level *level, uint32_t index, sgi_image
 {
     if (index >= sgi_level_count(level, SGI_KIND_IMAGE))
         return SGI_ERROR_ARGUMENT;
-    const sgi_image_record *record = &level->appearance.images.at[index];
-    sgi_image ours = {0, record->width, record->height, record->bytes.count,
-                      level->appearance.image_bytes.at + record->bytes.first};
+    sgi_image ours = sgi_level_image(level, index);
     return sgi_struct_write(image, &ours, sizeof ours);
 }
 

@@ -82,6 +82,8 @@ bool sgi_body_shadows_notice(sgi_solver *solver, uint32_t light)
          !(any && state->moved_count > SGI_MOVED_SPHERES);
          i = sgi_changed_body(world, i, solver->seen)) {
         const sgi_caster *caster = &solver->casters.at[i];
+        if (world->bodies.at[i].placement <= solver->seen)
+            continue;
         any |= caster->blocked && note_region(state, reach, &caster->before);
         any |= caster->blocks && note_region(state, reach, &caster->now);
     }

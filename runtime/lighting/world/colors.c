@@ -9,11 +9,8 @@ bool sgi_colors_start(sgi_world_state *state)
     uint32_t slots = world->level->appearance.slots.count;
     world->colors = SGI_NEW(&state->heap, sgi_slot_colors, slots);
     world->static_colors_revision = world->revision;
-    for (uint32_t i = 0; world->colors && i < slots; i++) {
-        const sgi_material *material = sgi_level_slot_material(world->level, i);
-        sgi_v3_store(world->colors[i].base_color, sgi_v3(material->base_color));
-        sgi_v3_store(world->colors[i].emission, sgi_v3(material->emission));
-    }
+    for (uint32_t i = 0; world->colors && i < slots; i++)
+        world->colors[i] = sgi_colors_of(sgi_level_slot_material(world->level, i));
     return world->colors != NULL;
 }
 
@@ -30,7 +27,9 @@ static sgi_result set_factor(sgi_world *world, uint32_t index, size_t offset, co
                     "the emission of \"%s\" is baked: changing it needs a new bake",
                     sgi_level_name(world->level, SGI_KIND_RENDERER, index));
         memcpy(factor, color, sizeof(sgi_float3));
-        if (!world->renderers[index].dynamic)
+        if (world->renderers[index].dynamic)
+            sgi_body_touch(world, index, SGI_BODY_RECOLOURED);
+        else
             world->static_colors_revision = ++world->revision;
     }
     return SGI_OK;

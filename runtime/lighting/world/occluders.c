@@ -1,5 +1,4 @@
-/* The shapes that an engine puts in the way of realtime lights. Each becomes a body;
- * occluder 0 is the first after the renderers. */
+/* The shapes that an engine puts in the way of realtime lights. Each becomes a body. */
 #include "format/descriptors.h"
 #include "format/pose.h"
 #include "lighting/world/state.h"
@@ -42,17 +41,24 @@ static sgi_result add_body(sgi_world_state *state, const sgi_occluder *occluder,
 {
     sgi_float3 vertices[MOST_SHAPE_VERTICES];
     sgi_mesh shape = shape_mesh(occluder->shape == SGI_SHAPE_SPHERE, vertices);
-    SGI_TRY(sgi_geometry_add_mesh(geometry, &state->heap,
+    SGI_TRY(sgi_geometry_add_mesh(geometry, &state->recycler.heap,
                                   occluder->shape == SGI_SHAPE_MESH ? occluder->mesh : &shape,
                                   error));
     sgi_body body = sgi_body_of_mesh(geometry, geometry->meshes.at);
     SGI_TRY(place(&body, geometry, occluder->transform, error));
-    uint32_t slot = sgi_body_add(state, &body, geometry);
-    if (slot == SGI_NONE)
+    body.kind = SGI_THING_OCCLUDER;
+    if (!sgi_bodies_reserve(state, 1) || !sgi_body_dress(state, &body, NULL))
         return SGI_OUT_OF_MEMORY(error);
+    uint32_t slot = sgi_body_add(state, &body, &(sgi_renderer){.dynamic = 1});
     if (index)
-        *index = slot - state->world.level->renderers.count;
+        *index = state->world.bodies.at[slot].handle;
     return SGI_OK;
+}
+
+static void free_geometry(sgi_world_state *state, sgi_geometry *geometry)
+{
+    sgi_geometry_free(geometry, &state->recycler.heap);
+    sgi_free(&state->recycler.heap, geometry);
 }
 
 sgi_result sgi_occluder_store(sgi_world_state *state, const sgi_occluder *occluder, uint32_t *index,
@@ -62,14 +68,12 @@ sgi_result sgi_occluder_store(sgi_world_state *state, const sgi_occluder *occlud
     SGI_TRY(SGI_STRUCT_READ(sgi_occluder, &own, occluder, error));
     SGI_REQUIRE((uint32_t)own.shape <= SGI_SHAPE_MESH, SGI_ERROR_ARGUMENT,
                 "there is no such shape");
-    sgi_geometry *geometry = SGI_NEW(&state->heap, sgi_geometry, 1);
+    sgi_geometry *geometry = SGI_NEW(&state->recycler.heap, sgi_geometry, 1);
     if (!geometry)
         return SGI_OUT_OF_MEMORY(error);
     sgi_result result = add_body(state, &own, geometry, index, error);
-    if (result != SGI_OK) {
-        sgi_geometry_free(geometry, &state->heap);
-        sgi_free(&state->heap, geometry);
-    }
+    if (result != SGI_OK)
+        free_geometry(state, geometry);
     return result;
 }
 
@@ -77,10 +81,8 @@ static sgi_result find_body(const sgi_runtime *runtime, uint32_t index, uint32_t
                             sgi_error *error)
 {
     SGI_REQUIRE_RUNTIME(runtime);
-    const sgi_world_state *state = SGI_STATE_OF(runtime);
-    SGI_REQUIRE(index < state->added_geometry.count && state->added_geometry.at[index],
-                SGI_ERROR_ARGUMENT, "there is no occluder %u", index);
-    *body = state->world.level->renderers.count + index;
+    *body = sgi_handle_find(&SGI_STATE_OF(runtime)->world.handles, SGI_THING_OCCLUDER, index);
+    SGI_REQUIRE(*body != SGI_NONE, SGI_ERROR_ARGUMENT, "there is no occluder %u", index);
     return SGI_OK;
 }
 
@@ -92,9 +94,9 @@ sgi_result sgi_occluder_set_transform(sgi_runtime *runtime, uint32_t index,
     sgi_world_state *state = SGI_STATE_OF(runtime);
     sgi_body *body = &state->world.bodies.at[slot];
     const sgi_body before = *body;
-    SGI_TRY(place(body, state->added_geometry.at[index], transform, error));
+    SGI_TRY(place(body, body->geometry, transform, error));
     if (!sgi_same(before.world, body->world, sizeof before.world))
-        sgi_body_touch(&state->world, slot);
+        sgi_body_touch(&state->world, slot, SGI_BODY_MOVED);
     return SGI_OK;
 }
 
@@ -102,6 +104,8 @@ sgi_result sgi_occluder_remove(sgi_runtime *runtime, uint32_t index, sgi_error *
 {
     uint32_t slot = 0;
     SGI_TRY(find_body(runtime, index, &slot, error));
-    sgi_body_remove(SGI_STATE_OF(runtime), slot);
+    sgi_world_state *state = SGI_STATE_OF(runtime);
+    free_geometry(state, (sgi_geometry *)state->world.bodies.at[slot].geometry);
+    sgi_body_remove(state, slot);
     return SGI_OK;
 }

@@ -32,9 +32,8 @@ static void follow(sgi_world_state *state, uint32_t index, bool deformed)
         return;
     if (fits)
         *body = moved;
-    sgi_body_touch(world, index);
-    if (deformed)
-        body->shape_revision = body->revision;
+    sgi_body_apply_flags(world, body, renderer);
+    sgi_body_touch(world, index, deformed ? SGI_BODY_DEFORMED : SGI_BODY_MOVED);
 }
 
 static void follow_animation(sgi_world_state *state)
@@ -68,15 +67,6 @@ static bool link_objects(sgi_world_state *state)
     return true;
 }
 
-static bool blocks_light(const sgi_level *level, uint32_t renderer)
-{
-    uint32_t first_slot = level->instances.at[renderer].first_slot;
-    bool solid = false;
-    for (uint32_t i = 0; i < sgi_level_mesh_of(level, renderer)->submeshes.count; i++)
-        solid |= sgi_level_slot_material(level, first_slot + i)->alpha_mode != SGI_ALPHA_BLEND;
-    return solid && !level->renderers.at[renderer].no_shadows;
-}
-
 static sgi_body body_at_rest(const sgi_world_state *state, uint32_t renderer)
 {
     const sgi_level *level = state->world.level;
@@ -84,8 +74,14 @@ static sgi_body body_at_rest(const sgi_world_state *state, uint32_t renderer)
     sgi_body body = sgi_body_of_mesh(&level->geometry, sgi_level_mesh_of(level, renderer));
     memcpy(body.world, level->instances.at[renderer].world, sizeof body.world);
     body.bounds = level->instances.at[renderer].bounds;
-    body.blocks_light = blocks_light(level, renderer);
-    body.revision = body.shape_revision = state->world.revision;
+    body.kind = SGI_THING_RENDERER;
+    body.handle = renderer;
+    body.materials = level->appearance.slots.at + level->instances.at[renderer].first_slot;
+    body.colors = state->world.colors + level->instances.at[renderer].first_slot;
+    body.deforms = deformed != NULL;
+    sgi_body_apply_flags(&state->world, &body, &level->renderers.at[renderer]);
+    body.revision = body.placement = state->world.revision;
+    body.shape_revision = body.setup_revision = state->world.revision;
     if (deformed) {
         body.positions = deformed->positions;
         body.normals = deformed->normals;
@@ -100,9 +96,11 @@ bool sgi_renderers_start(sgi_world_state *state)
     sgi_heap *heap = &state->heap;
     state->objects = SGI_NEW(heap, sgi_object, level->objects.count);
     state->animator = sgi_animator_new(heap, state->jobs, level);
-    world->renderers = SGI_NEW(heap, sgi_renderer, level->renderers.count);
+    if (!SGI_RESIZE(heap, state->renderers, level->renderers.count))
+        return false;
+    world->renderers = state->renderers.at;
     world->newest_body = SGI_NONE;
-    if (!state->objects || !state->animator || !world->renderers ||
+    if (!state->objects || !state->animator ||
         !SGI_RESIZE(heap, world->bodies, level->renderers.count))
         return false;
     memcpy(state->objects, level->objects.at, level->objects.count * sizeof(sgi_object));
@@ -113,7 +111,7 @@ bool sgi_renderers_start(sgi_world_state *state)
             continue;
         if (!SGI_PUSH(heap, world->movers, i))
             return false;
-        sgi_body_touch(world, i);
+        sgi_body_touch(world, i, SGI_BODY_SET_UP);
     }
     follow_animation(state);
     return link_objects(state);

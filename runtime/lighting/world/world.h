@@ -6,6 +6,7 @@
 #ifndef SGI_LIGHTING_WORLD_WORLD_H
 #define SGI_LIGHTING_WORLD_WORLD_H
 
+#include "base/handles.h"
 #include "format/level.h"
 #include "lighting/visibility/reach.h"
 
@@ -16,8 +17,26 @@ typedef struct sgi_light_slot {
     uint64_t placement; /* all but colour, intensity and indirect boost: what its shadows follow */
 } sgi_light_slot;
 
-/* A triangle mesh somewhere in the world. Body i is the level's renderer i; what is added at run
- * time follows. A free slot has no triangles and empty bounds. */
+/* The factors of one submesh. */
+typedef struct sgi_slot_colors {
+    float base_color[3], emission[3];
+} sgi_slot_colors;
+
+/* What a handle stands for. */
+typedef enum sgi_thing {
+    SGI_THING_NONE,
+    SGI_THING_RENDERER,
+    SGI_THING_OCCLUDER,
+    SGI_THING_OBJECT,
+    SGI_THING_IMAGE,
+    SGI_THING_MATERIAL,
+    SGI_THING_MESH,
+    SGI_THING_MODEL
+} sgi_thing;
+
+/* A triangle mesh somewhere in the world. Body i is the level's renderer i; added renderers and
+ * occluders follow, in any order. A free slot and a hidden body have no triangles and empty bounds,
+ * and neither block light nor affect GI. */
 typedef struct sgi_body {
     float world[16];
     sgi_box bounds;              /* in the world */
@@ -25,16 +44,43 @@ typedef struct sgi_body {
     const sgi_float3 *normals;   /* likewise, or NULL */
     const sgi_triangle *triangles;
     uint32_t vertex_count, triangle_count;
-    bool blocks_light;       /* it casts shadows, and not all its faces are blended */
-    uint64_t revision;       /* moved, deformed, added or removed */
-    uint64_t shape_revision; /* deformed, added or removed */
+
+    sgi_thing kind;  /* a renderer, an occluder, or none in a free slot */
+    uint32_t handle; /* as the public API knows it */
+    /* Its mesh at rest. These and the two arrays below are NULL in a free slot. */
+    const sgi_geometry *geometry;
+    const sgi_mesh_record *mesh;
+    uint32_t *materials;     /* one a submesh, for sgi_world_material; an occluder's are 0 */
+    sgi_slot_colors *colors; /* one a submesh, in place of its material's */
+
+    bool deforms;      /* `positions` are its own, not its mesh's */
+    bool affects_gi;   /* it is shown, and not left out */
+    bool blocks_light; /* it affects GI, casts shadows, and not all its faces are blended */
+
+    uint64_t revision;       /* anything */
+    uint64_t placement;      /* moved, or whatever changes `shape_revision` */
+    uint64_t shape_revision; /* deformed, or whatever changes `setup_revision` */
+    uint64_t setup_revision; /* added, removed, or given new flags, materials or `deforms` */
     uint32_t older, newer;   /* its neighbours in the order of revisions, or SGI_NONE */
 } sgi_body;
 
-/* The factors of one material slot. */
-typedef struct sgi_slot_colors {
-    float base_color[3], emission[3];
-} sgi_slot_colors;
+/* An image, a material or a mesh that was added, by itself or with a model. It never changes or
+ * moves. */
+typedef struct sgi_asset {
+    sgi_thing kind;
+    uint32_t handle;
+    union {
+        sgi_image image;
+        sgi_material material;
+        struct {
+            const sgi_geometry *geometry;
+            uint32_t mesh; /* among the geometry's */
+        };
+        struct sgi_prefab *model;
+    };
+    uint32_t users;          /* assets, objects and submeshes that refer to it */
+    struct sgi_asset *owner; /* the model that it came with, or NULL */
+} sgi_asset;
 
 typedef struct sgi_world {
     const sgi_level *level;
@@ -54,10 +100,55 @@ typedef struct sgi_world {
     SGI_ARRAY(uint32_t) movers; /* the bodies that are not static, free slots included */
     uint32_t newest_body;       /* the mover that changed last, or SGI_NONE */
 
-    sgi_renderer *renderers; /* with the transform and probe mode that they have now */
-    sgi_slot_colors *colors; /* one a material slot */
+    /* One a body, as it is now: transform, flags and probe mode. `mesh` and `object` may be
+     * handles. An occluder's is a plain dynamic one. */
+    sgi_renderer *renderers;
+    sgi_slot_colors *colors; /* one for each of the level's material slots */
     uint64_t static_colors_revision;
+
+    sgi_handles handles;           /* their slots are in `bodies` and `assets` */
+    SGI_ARRAY(sgi_asset *) assets; /* NULL in a free slot */
+    uint64_t assets_revision;      /* counts additions and removals, apart from `revision` */
 } sgi_world;
+
+/* The body of a renderer's index or handle, or SGI_NONE. */
+static inline uint32_t sgi_world_find_renderer(const sgi_world *world, uint32_t index)
+{
+    return index < world->level->renderers.count
+               ? index
+               : sgi_handle_find(&world->handles, SGI_THING_RENDERER, index);
+}
+
+/* NULL unless the handle is that of an asset of this kind. */
+static inline sgi_asset *sgi_world_asset(const sgi_world *world, sgi_thing kind, uint32_t handle)
+{
+    uint32_t slot = sgi_handle_find(&world->handles, kind, handle);
+    return slot == SGI_NONE ? NULL : world->assets.at[slot];
+}
+
+/* These two take a level's index or a handle. If there is no such thing, they give NULL, and an
+ * image without data. */
+static inline const sgi_material *sgi_world_material(const sgi_world *world, uint32_t index)
+{
+    if (index < world->level->appearance.materials.count)
+        return &world->level->appearance.materials.at[index];
+    const sgi_asset *asset = sgi_world_asset(world, SGI_THING_MATERIAL, index);
+    return asset ? &asset->material : NULL;
+}
+
+static inline sgi_image sgi_world_image(const sgi_world *world, uint32_t index)
+{
+    if (index < world->level->appearance.images.count)
+        return sgi_level_image(world->level, index);
+    const sgi_asset *asset = sgi_world_asset(world, SGI_THING_IMAGE, index);
+    return asset ? asset->image : (sgi_image){0};
+}
+
+/* Whether a pipeline draws it. */
+static inline bool sgi_body_is_drawn(const sgi_body *body)
+{
+    return body->kind == SGI_THING_RENDERER && body->triangle_count;
+}
 
 /* The movers that changed after revision `seen`, newest first, at no cost for the others:
  *     for (i = sgi_changed_body(world, SGI_NONE, seen); i != SGI_NONE;

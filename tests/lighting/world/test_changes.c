@@ -156,7 +156,8 @@ static void a_reader_finds_exactly_the_bodies_that_changed(void **state)
             held[at] = held[--count];
         }
         assert_int_equal(count_changed(world, seen, &last), 1);
-        assert_int_equal(last, world->level->renderers.count + index);
+        bool removed = world->bodies.at[last].kind == SGI_THING_NONE;
+        assert_int_equal(world->bodies.at[last].handle, removed ? SGI_NONE : index);
         assert_int_equal(count_changed(world, 0, &last), world->movers.count);
     }
     assert_int_equal(world->bodies.count, world->level->renderers.count + SLOTS);
