@@ -45,11 +45,18 @@ VINLINE vfloat face_texel_width(const sgi_shadow_view *map, vvec3 position)
     return SGI_FACE_TEXEL * major_distance(vsub3(position, vsplat3(map->position)));
 }
 
+/* From the camera to the points. For an orthographic lens, it is the same for all. */
+VINLINE vvec3 sight_to(const sgi_shadow_view *map, vvec3 position)
+{
+    return vmadd3(vsplat3(map->sight), position, vsplat(map->perspective));
+}
+
 /* The level whose texels suit the pixel there; its fraction says how near the next one is. */
 VINLINE vfloat shadow_map_level(const sgi_shadow_view *map, vvec3 position)
 {
     float angle = map->texel_angle;
-    vfloat level = 0.5f * vlog2_rough(vdot3(position, position) * (angle * angle));
+    vvec3 sight = sight_to(map, position);
+    vfloat level = 0.5f * vlog2_rough(vdot3(sight, sight) * (angle * angle));
     if (!map->directional)
         level -= vlog2_rough(face_texel_width(map, position));
     return vclamp(level, map->finest, map->coarsest);
@@ -124,8 +131,9 @@ VINLINE vint passes_caster(const sgi_shadow_view *map, vvec3 position)
         toward = vnormalize3(way);
         length = vdot3(way, toward);
     }
-    vfloat margin = (vabs(position.x) + vabs(position.y) + vabs(position.z)) *
-                    (SHADOW_REACH * map->texel_angle);
+    vvec3 sight = sight_to(map, position);
+    vfloat margin =
+        (vabs(sight.x) + vabs(sight.y) + vabs(sight.z)) * (SHADOW_REACH * map->texel_angle);
     for (uint32_t i = 0; i < map->sphere_count; i++) {
         vvec3 centre = vsub3(vsplat3(map->spheres[i].v), position);
         vvec3 miss =
@@ -139,7 +147,8 @@ VINLINE vint passes_caster(const sgi_shadow_view *map, vvec3 position)
 /* The points that are compared with a cell's bounds. */
 VINLINE vvec3 bias_for_cells(const sgi_shadow_view *map, vvec3 position)
 {
-    return vscale3(position, vsplat(1.0f - SHADOW_CELL_APPROACH * map->texel_angle));
+    return vmadd3(position, sight_to(map, position),
+                  vsplat(-SHADOW_CELL_APPROACH * map->texel_angle));
 }
 
 /* The points that are filtered, and how high over their surface they lie. */
@@ -157,8 +166,9 @@ VINLINE biased_point bias_for_filter(const sgi_shadow_view *map, vvec3 position,
     vfloat lift = SHADOW_LIFT * (1.0f + level - whole) * vpower_of_two(vto_int(whole));
     if (!map->directional)
         lift *= face_texel_width(map, position);
-    vvec3 away = vmadd3(position, normal, -vdot3(position, normal)); /* along the surface */
-    vfloat square = vdot3(position, position);
+    vvec3 sight = sight_to(map, position);
+    vvec3 away = vmadd3(sight, normal, -vdot3(sight, normal)); /* along the surface */
+    vfloat square = vdot3(sight, sight);
     vfloat slide = vrsqrt_rough(vdot3(away, away) / square + SHADOW_HEAD_ON * SHADOW_HEAD_ON) *
                    (SHADOW_SLIDE * map->texel_angle);
     return (biased_point){vmadd3(vmadd3(position, away, -slide), normal, lift), lift, false};
@@ -169,9 +179,9 @@ VINLINE biased_point bias_for_filter(const sgi_shadow_view *map, vvec3 position,
 VINLINE biased_point bias_for_cube(const sgi_shadow_view *map, vvec3 position, vvec3 normal)
 {
     vfloat texel = face_texel_width(map, position) * vpower_of_two(vsplat_int(SGI_CUBE_LEVEL));
-    vfloat share =
-        vmin(SHADOW_SLIDE * texel * vrsqrt_rough(vdot3(position, position)), vsplat(0.9f));
-    return (biased_point){vscale3(position, 1.0f - share), -vdot3(position, normal) * share, true};
+    vvec3 sight = sight_to(map, position);
+    vfloat share = vmin(SHADOW_SLIDE * texel * vrsqrt_rough(vdot3(sight, sight)), vsplat(0.9f));
+    return (biased_point){vmadd3(position, sight, -share), -vdot3(sight, normal) * share, true};
 }
 
 /* The surface under the points, in a map's terms. */

@@ -41,8 +41,10 @@ typedef struct sgi_shadow_view {
     bool directional;
     float axes[3][3];  /* directional: the map's x and y, and the way to the light */
     float position[3]; /* of any other light */
-    float texel_angle; /* the widest that a texel should be, over its distance from the camera */
-    float stray;       /* the weight of a texel that has neither a caster nor the surface in it */
+    float texel_angle; /* the widest that a texel should be, over the length of sight_to */
+    /* The camera is taken to see a point p along the vector p * perspective + sight. */
+    float perspective, sight[3];
+    float stray; /* the weight of a texel that has neither a caster nor the surface in it */
     float finest, coarsest; /* levels */
     /* Where a map has only a few casters, the centre and radius of a sphere about each. */
     uint32_t sphere_count;

@@ -60,8 +60,6 @@ int command_bench(const cli_options *options);
 int cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int cli_report(const sgi_error *error);
 void cli_message(void *user, sgi_severity severity, const char *text);
-/* For a camera that is about to be used, if it is orthographic. */
-void cli_warn_of_lens(const char *name, const sgi_camera *camera);
 /* `text` with its control characters escaped, in `buffer`, which it returns. */
 const char *cli_printable(const char *text, char *buffer, size_t size);
 /* A JSON string. Bytes of a text that is not UTF-8 become question marks. */

@@ -45,16 +45,6 @@ void cli_message(void *user, sgi_severity severity, const char *text)
             cli_printable(text, shown, sizeof shown));
 }
 
-void cli_warn_of_lens(const char *name, const sgi_camera *camera)
-{
-    if (camera->ortho_height == 0.0f)
-        return;
-    char text[LONGEST_MESSAGE];
-    snprintf(text, sizeof text,
-             "an orthographic lens is not drawn, so the camera \"%s\" is in perspective", name);
-    cli_message(NULL, SGI_SEVERITY_WARNING, text);
-}
-
 int cli_fail(const char *format, ...)
 {
     char text[LONGEST_MESSAGE];

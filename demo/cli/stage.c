@@ -127,7 +127,6 @@ sgi_result cli_stage_camera(const cli_stage *stage, const char *name, sgi_camera
     for (uint32_t i = 0; i < stage->camera_count; i++) {
         if (!name || strcmp(name, stage->camera_names[i]) == 0) {
             *camera = stage->cameras[i];
-            cli_warn_of_lens(stage->camera_names[i], camera);
             return SGI_OK;
         }
     }

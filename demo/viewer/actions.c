@@ -40,8 +40,6 @@ void viewer_jump(viewer *v, uint32_t camera)
         return;
     v->camera = camera;
     v->cut = true;
-    cli_warn_of_lens(sgi_level_name(v->world->level, SGI_KIND_CAMERA, camera),
-                     &v->world->cameras[camera]);
     flight_jump(&v->flight, &v->world->cameras[camera]);
 }
 

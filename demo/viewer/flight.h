@@ -12,10 +12,10 @@
 typedef struct flight {
     vec3s position, velocity;
     bearing heading;
-    float roll; /* radians, clockwise about the line of sight */
-    float near_plane;
-    float fov;   /* vertical, in degrees */
-    float speed; /* metres a second */
+    float roll;                     /* radians, clockwise about the line of sight */
+    float near_plane, ortho_height; /* as in sgi_camera */
+    float fov;                      /* vertical, in degrees */
+    float speed;                    /* metres a second */
 } flight;
 
 /* Keeps the speed. */

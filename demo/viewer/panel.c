@@ -30,7 +30,8 @@ static void view_rows(viewer *v)
         [SGI_VIEW_VALIDITY] =
             {"Back faces, buried texels",
              "Violet: a back face. Blue: a double-sided one. Red, orange: buried."},
-        [SGI_VIEW_PROBES] = {"Probes", "Select a dynamic object to see its four."}};
+        [SGI_VIEW_PROBES] = {"Probes", "Select a dynamic object to see its four."},
+        [SGI_VIEW_DEPTH] = {"Depth", "Distance along the line of sight: brighter is farther."}};
     uint32_t view = v->on.view;
     ui_heading(&v->ui, "VIEW");
     if (ui_choice(&v->ui, views[view].title, &view, SDL_arraysize(views)))

@@ -61,7 +61,8 @@ static bool find_mark(const viewer *v, uint32_t index, point *at, float *depth)
     vec3s place = distant ? vec_along(v->flight.position, vec_load(light->direction), -far)
                           : vec_load(light->position);
     vec3s seen = flight_to_view(&v->flight, place), surface;
-    if (seen.z <= 0)
+    /* An orthographic lens shows one point of the sky. */
+    if (distant ? seen.z <= 0 || v->flight.ortho_height > 0 : seen.z <= v->flight.near_plane)
         return false;
     *at = flight_project(&v->flight, screen_size(v), seen);
     *depth = seen.z;

@@ -46,6 +46,11 @@ static sgi_result accept_frame(sgi_frame *ours, const sgi_frame *theirs, sgi_err
                 "the exposure bias must be within %g stops", (double)MAX_BIAS);
     SGI_REQUIRE(sgi_all_between(&ours->wipe, 1, 0.0f, 1.0f), SGI_ERROR_ARGUMENT,
                 "the wipe must be from 0 to 1");
+    ours->depth_pitch = ours->depth_pitch ? ours->depth_pitch : ours->width * sizeof(float);
+    SGI_REQUIRE(ours->depth_pitch >= ours->width * sizeof(float), SGI_ERROR_ARGUMENT,
+                "the frame's depth pitch is less than a row");
+    SGI_REQUIRE(ours->viewport < SGI_MAX_VIEWPORTS, SGI_ERROR_LIMIT,
+                "the viewport is %u; it must be less than %u", ours->viewport, SGI_MAX_VIEWPORTS);
     return SGI_OK;
 }
 
@@ -93,6 +98,23 @@ static bool make_room(sgi_pipeline *pipeline, const sgi_frame *frame)
            (frame->format == SGI_TARGET_RGB32F || fit_canvas(&pipeline->canvas, heap, frame));
 }
 
+static sgi_result take_up_history(sgi_pipeline *pipeline, const sgi_viewpoint *viewpoint,
+                                  sgi_error *error)
+{
+    sgi_history *history = &pipeline->histories[viewpoint->viewport][viewpoint->orthographic];
+    uint32_t workers = sgi_jobs_workers(pipeline->jobs);
+    if (!history->shadows)
+        history->shadows =
+            sgi_shadows_new(&pipeline->heap, sgi_raster_scene_draws(pipeline->scene), workers);
+    if (!history->shadows)
+        return SGI_OUT_OF_MEMORY(error);
+    pipeline->shadows = history->shadows;
+    pipeline->adaptation = &history->adaptation;
+    for (uint32_t i = 0; i < workers; i++)
+        pipeline->workers[i].shadows = sgi_shadows_reader(history->shadows, i);
+    return sgi_shadows_begin(history->shadows, pipeline->world, viewpoint, error);
+}
+
 /* All that can fail, before a pixel is written. */
 static sgi_result prepare(sgi_pipeline *pipeline, const sgi_frame *given, sgi_error *error)
 {
@@ -102,7 +124,10 @@ static sgi_result prepare(sgi_pipeline *pipeline, const sgi_frame *given, sgi_er
     SGI_TRY(sgi_camera_accept(&camera, frame.camera, error));
     sgi_viewpoint viewpoint = sgi_viewpoint_of(&camera, frame.width, frame.height);
     SGI_TRY(sgi_pipeline_update_draws(pipeline, error));
-    SGI_TRY(sgi_shadows_begin(pipeline->shadows, pipeline->world, &viewpoint, error));
+    sgi_box bounds = sgi_raster_bounds(sgi_raster_scene_draws(pipeline->scene));
+    sgi_viewpoint_fit(&viewpoint, &bounds);
+    viewpoint.viewport = frame.viewport;
+    SGI_TRY(take_up_history(pipeline, &viewpoint, error));
     const sgi_shadows *maps = frame.disabled & SGI_FEATURE_SHADOW_MAPS ? NULL : pipeline->shadows;
     if (!sgi_lamps_gather(&pipeline->lamps, &pipeline->heap, pipeline->world, &viewpoint, maps) ||
         !make_room(pipeline, &frame))
@@ -159,6 +184,10 @@ static void shade_tile(const sgi_pipeline *pipeline, sgi_worker *worker)
 {
     sgi_view view = pipeline->frame.view;
     sgi_tile *tile = worker->tile;
+    if (view == SGI_VIEW_DEPTH) {
+        SGI_KERNEL_PICK(pipeline->isa, sgi_paint_depth)(pipeline, worker);
+        return;
+    }
     worker->lamps.count =
         sgi_lamps_cull(&pipeline->lamps, &pipeline->viewpoint, tile, worker->lamps.at);
     SGI_KERNEL_PICK(pipeline->isa, sgi_shade_solid)(pipeline, worker);
@@ -181,6 +210,9 @@ static void draw_tile(void *context, uint32_t index, uint32_t worker_index)
     sgi_raster_draw_tile(raster, &pipeline->viewpoint, index % columns * SGI_TILE_SIZE,
                          index / columns * SGI_TILE_SIZE, worker->tile);
     double drawn = sgi_seconds();
+    if (frame->depth)
+        SGI_KERNEL_PICK(pipeline->isa, sgi_write_depth)
+        (pipeline, worker->tile, frame->depth, frame->depth_pitch);
     shade_tile(pipeline, worker);
     if (is_metered(frame))
         meter_tile(frame, worker);
@@ -202,7 +234,7 @@ static void draw_tiles(sgi_pipeline *pipeline)
         pipeline->workers[i].triangles = 0;
     }
     pipeline->exposure = is_metered(frame)
-                             ? exp2f(pipeline->adaptation.stops + frame->exposure_bias)
+                             ? exp2f(pipeline->adaptation->stops + frame->exposure_bias)
                          : frame->exposure > 0.0f ? frame->exposure
                                                   : 1.0f;
     sgi_jobs_run(pipeline->jobs,
@@ -214,7 +246,7 @@ static void draw_tiles(sgi_pipeline *pipeline)
     for (uint32_t i = 1; i < workers; i++)
         for (int bin = 0; bin < SGI_HISTOGRAM_BINS; bin++)
             total->counts[bin] += pipeline->workers[i].histogram.counts[bin];
-    sgi_adaptation_measure(&pipeline->adaptation, total);
+    sgi_adaptation_measure(pipeline->adaptation, total);
 }
 
 /* A frame is exposed by what the one before it measured. Without one, it is drawn twice. */
@@ -222,9 +254,9 @@ static void expose_and_draw(sgi_pipeline *pipeline)
 {
     const sgi_frame *frame = &pipeline->frame;
     if (is_metered(frame)) {
-        if (frame->elapsed == 0.0f || !pipeline->adaptation.known)
+        if (frame->elapsed == 0.0f || !pipeline->adaptation->known)
             draw_tiles(pipeline);
-        sgi_adaptation_advance(&pipeline->adaptation, frame->elapsed);
+        sgi_adaptation_advance(pipeline->adaptation, frame->elapsed);
     }
     draw_tiles(pipeline);
 }

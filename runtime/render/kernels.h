@@ -14,6 +14,13 @@ SGI_KERNEL_DECLARE(sgi_shade_fn, sgi_shade_solid);
 /* Rasterises and shades the tile's alpha-blended faces, and lays them over `shaded`. */
 SGI_KERNEL_DECLARE(sgi_shade_fn, sgi_shade_blended);
 
+/* Fills `shaded` with the depth view. */
+SGI_KERNEL_DECLARE(sgi_shade_fn, sgi_paint_depth);
+/* Writes the tile's part of a frame's depth buffer, as sgi_frame describes it. */
+typedef void sgi_write_depth_fn(const sgi_pipeline *pipeline, const sgi_tile *tile, float *buffer,
+                                size_t pitch);
+SGI_KERNEL_DECLARE(sgi_write_depth_fn, sgi_write_depth);
+
 /* Exposes and tone-maps the worker's shaded tile onto the canvas. */
 typedef void sgi_tone_map_tile_fn(const sgi_pipeline *pipeline, const sgi_worker *worker);
 SGI_KERNEL_DECLARE(sgi_tone_map_tile_fn, sgi_tone_map_tile);

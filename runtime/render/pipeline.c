@@ -9,7 +9,7 @@ const char *sgi_view_name(sgi_view view)
     static const char *const names[] = {"final",    "direct",     "indirect", "baked",
                                         "realtime", "albedo",     "uv1",      "uv2",
                                         "clusters", "shadowmask", "overlap",  "shadow_source",
-                                        "cascades", "validity",   "probes"};
+                                        "cascades", "validity",   "probes",   "depth"};
     return (size_t)view < SGI_COUNT_OF(names) ? names[view] : NULL;
 }
 
@@ -35,13 +35,11 @@ static bool create_workers(sgi_pipeline *pipeline)
 {
     sgi_heap *heap = &pipeline->heap;
     uint32_t count = sgi_jobs_workers(pipeline->jobs);
-    pipeline->shadows = sgi_shadows_new(heap, sgi_raster_scene_draws(pipeline->scene), count);
     pipeline->workers = SGI_NEW(heap, sgi_worker, count);
-    if (!pipeline->shadows || !pipeline->workers)
+    if (!pipeline->workers)
         return false;
     for (uint32_t i = 0; i < count; i++) {
         sgi_worker *worker = &pipeline->workers[i];
-        worker->shadows = sgi_shadows_reader(pipeline->shadows, i);
         worker->tile = sgi_tile_new(heap);
         worker->sorter = sgi_alloc(heap, 1, SGI_KERNEL_PICK(pipeline->isa, sgi_sorter_size)());
         if (!worker->tile || !worker->sorter)
@@ -130,9 +128,9 @@ uint32_t sgi_pipeline_pick(const sgi_pipeline *pipeline, uint32_t x, uint32_t y,
     float depth = layer->depth[pixel];
     if (id == SGI_NONE)
         return SGI_NONE;
+    vec3s point = sgi_pixel_point(&pipeline->viewpoint, x, y,
+                                  sgi_depth_to_distance(&pipeline->viewpoint, depth));
     if (position)
-        sgi_v3_store(position,
-                     sgi_v3_madd(sgi_v3(pipeline->viewpoint.eye),
-                                 sgi_pixel_ray(&pipeline->viewpoint, x, y), 1.0f / depth));
+        sgi_v3_store(position, glms_vec3_add(sgi_v3(pipeline->viewpoint.eye), point));
     return sgi_raster_source(raster, id).draw;
 }

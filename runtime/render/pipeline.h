@@ -48,6 +48,12 @@ typedef struct sgi_canvas {
     SGI_ARRAY(uint8_t) edges;   /* with SGI_EDGE_MARGIN rows of zeros above and below */
 } sgi_canvas;
 
+/* What a viewport keeps from one frame to the next, for one kind of lens. */
+typedef struct sgi_history {
+    sgi_shadows *shadows; /* NULL until its first frame */
+    sgi_adaptation adaptation;
+} sgi_history;
+
 struct sgi_pipeline {
     sgi_heap heap;
     const sgi_runtime *runtime;
@@ -59,7 +65,7 @@ struct sgi_pipeline {
     sgi_worker *workers;
 
     sgi_raster_scene *scene;
-    sgi_shadows *shadows;
+    sgi_history histories[SGI_MAX_VIEWPORTS][2]; /* perspective, and orthographic */
     sgi_materials materials;
     uint64_t *baked_layers;   /* see SGI_LAYERS_MASK; NULL if the level has neither */
     atomic_uint *probe_cells; /* one a renderer; any value gives the same probe */
@@ -72,22 +78,14 @@ struct sgi_pipeline {
     sgi_lamps lamps;
     sgi_canvas canvas;
     float exposure;
-    sgi_adaptation adaptation;
+    sgi_shadows *shadows; /* these two are of its history */
+    sgi_adaptation *adaptation;
     sgi_frame_stats stats;
 };
 
 static inline bool sgi_pipeline_has(const sgi_pipeline *pipeline, sgi_feature feature)
 {
     return !(pipeline->frame.disabled & (uint32_t)feature);
-}
-
-/* Through the centre of a pixel; its part along `forward` is 1. */
-static inline vec3s sgi_pixel_ray(const sgi_viewpoint *viewpoint, uint32_t x, uint32_t y)
-{
-    float right = ((float)x + 0.5f - 0.5f * (float)viewpoint->width) / viewpoint->focal;
-    float up = (0.5f * (float)viewpoint->height - (float)y - 0.5f) / viewpoint->focal;
-    return sgi_v3_madd(sgi_v3_madd(sgi_v3(viewpoint->forward), sgi_v3(viewpoint->right), right),
-                       sgi_v3(viewpoint->up), up);
 }
 
 /* Whether a view shows light that leaves surfaces. */
@@ -105,7 +103,7 @@ static inline bool sgi_view_is_irradiance(sgi_view view)
 /* The others are false colours from 0 to 1. */
 static inline bool sgi_view_is_exposed(sgi_view view)
 {
-    return sgi_view_is_radiance(view) || sgi_view_is_irradiance(view);
+    return sgi_view_is_radiance(view) || sgi_view_is_irradiance(view) || view == SGI_VIEW_DEPTH;
 }
 
 #endif

@@ -151,21 +151,9 @@ static void a_pfm_has_the_library_s_picture_with_its_bottom_row_first(void **sta
     fclose(file);
 }
 
-static void only_an_orthographic_camera_in_use_is_warned_of(void **state)
-{
-    (void)state;
-#define LENSES \
-    SOFTGI "render" LEVEL "-o lens.png --size 16x16 --set 'cameras.flat={\"position\":[0,9,1]," \
-           "\"target\":[0,0,0],\"ortho_height\":4}' --set 'cameras.close={\"position\":[0,9,1]," \
-           "\"target\":[0,0,0],\"near\":1}' --camera "
-    expect(0, "warning: an orthographic lens is not drawn, so the camera \"flat\"", LENSES "flat");
-    assert_null(strstr(expect(0, "", LENSES "close"), "warning"));
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(only_an_orthographic_camera_in_use_is_warned_of),
         cmocka_unit_test(bad_usage_has_status_2_and_names_the_fault),
         cmocka_unit_test(bad_input_has_status_1_and_leaves_the_output),
         cmocka_unit_test(ctrl_c_ends_a_bake_or_the_viewer_by_its_signal),

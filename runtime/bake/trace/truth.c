@@ -17,6 +17,8 @@ typedef struct truth_work {
     sgi_paths paths;
     vec3s eye;
     sgi_axes view; /* right, down and forward, in pixels */
+    float near_plane;
+    float pixel_width; /* of an orthographic lens; otherwise 0 */
     uint32_t first_pixel;
     /* For the settings' indirect boost: the realtime sky and emitters alone, and the same with
      * every surface black. Their difference is the bounce that the boost scales. */
@@ -27,6 +29,8 @@ typedef struct truth_work {
 static void aim(truth_work *work, const sgi_camera *camera)
 {
     work->eye = sgi_v3(camera->position);
+    work->near_plane = camera->near_plane;
+    work->pixel_width = camera->ortho_height / (float)work->desc.height;
     sgi_camera_axes axes = sgi_camera_axes_of(camera);
     float focal = 0.5f * (float)work->desc.height / tanf(0.5f * glm_rad(camera->fov));
     work->view =
@@ -39,8 +43,12 @@ static bool find_surface(const truth_work *work, uint32_t pixel, sgi_hit *hit)
     uint32_t x = pixel % work->desc.width, y = pixel / work->desc.width;
     vec2s across = {{(float)x + 0.5f - 0.5f * (float)work->desc.width,
                      (float)y + 0.5f - 0.5f * (float)work->desc.height}};
-    vec3s direction = glms_vec3_normalize(sgi_axes_vector(&work->view, across, 1.0f));
-    vec3s origin = work->eye;
+    vec3s ahead = sgi_axes_vector(&work->view, glms_vec2_zero(), 1.0f);
+    vec3s ray = work->pixel_width > 0.0f ? ahead : sgi_axes_vector(&work->view, across, 1.0f);
+    vec3s origin =
+        sgi_v3_madd(work->eye, sgi_axes_vector(&work->view, across, 0.0f), work->pixel_width);
+    origin = sgi_v3_madd(origin, ray, work->near_plane / glms_vec3_norm(ahead));
+    vec3s direction = glms_vec3_normalize(ray);
     for (int i = 0; i < MOST_CULLED && sgi_tracer_hit(tracer, origin, direction, INFINITY, hit);
          i++) {
         if (!sgi_tracer_is_inside(tracer, hit))

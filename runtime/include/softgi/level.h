@@ -115,10 +115,9 @@ typedef struct sgi_camera {
     uint32_t struct_size;
     float position[3];
     float target[3];
-    float fov;   /* vertical, in degrees; 0: 60 */
-    float up[3]; /* toward the top of the frame; all 0: +Y */
-    /* A level keeps these two, but the pipeline does not draw with them yet. */
-    float near_plane;   /* metres along the camera's axis; 0: none */
+    float fov;          /* vertical, in degrees; 0: 60 */
+    float up[3];        /* toward the top of the frame; all 0: +Y */
+    float near_plane;   /* metres along the camera's axis; what is nearer is cut away */
     float ortho_height; /* metres that an orthographic lens shows; 0: perspective */
 } sgi_camera;
 

@@ -3,6 +3,7 @@
 #ifndef SOFTGI_RENDER_H
 #define SOFTGI_RENDER_H
 
+#include <softgi/effects.h>
 #include <softgi/runtime.h>
 
 #ifdef __cplusplus
@@ -26,7 +27,8 @@ typedef enum sgi_view {
     SGI_VIEW_SHADOW_SOURCE, /* shadow map, mask or probes */
     SGI_VIEW_CASCADES,
     SGI_VIEW_VALIDITY, /* back faces and buried texels */
-    SGI_VIEW_PROBES    /* the final view, with each probe as a lit sphere */
+    SGI_VIEW_PROBES,   /* the final view, with each probe as a lit sphere */
+    SGI_VIEW_DEPTH     /* metres along the camera's axis; 0 where there is no surface */
 } sgi_view;
 
 /* The name that the command line uses, or NULL past the last view. */
@@ -39,7 +41,8 @@ typedef enum sgi_feature {
     SGI_FEATURE_SHADOW_MAPS = 1 << 3,
     SGI_FEATURE_ANTIALIASING = 1 << 4,
     SGI_FEATURE_DITHER = 1 << 5,
-    SGI_FEATURE_SKY = 1 << 6 /* as the background */
+    SGI_FEATURE_SKY = 1 << 6,         /* as the background */
+    SGI_FEATURE_TONE_MAPPING = 1 << 7 /* without it, exposed radiance is cut off at 1 */
 } sgi_feature;
 
 typedef enum sgi_target_format {
@@ -69,6 +72,8 @@ typedef struct sgi_fragments {
  * of the pipeline's threads at once, and must not call the pipeline. */
 typedef void sgi_shader_fn(void *user, const sgi_fragments *fragments);
 
+#define SGI_MAX_VIEWPORTS 16u
+
 typedef struct sgi_frame {
     uint32_t struct_size;
     uint32_t width, height;
@@ -86,6 +91,20 @@ typedef struct sgi_frame {
     float wipe;            /* this fraction of the width, from the left, is drawn without GI */
     sgi_shader_fn *shader; /* may be NULL */
     void *shader_user;
+    /* May be NULL. Gets each pixel's metres along the camera's axis to the nearest face that is not
+     * blended, or FLT_MAX if there is none. Top row first. */
+    float *depth;
+    size_t depth_pitch; /* bytes a row; 0: tightly packed */
+    /* Number the cameras that one pipeline draws from in turn, as in a split screen. Each viewport
+     * keeps its own exposure and shadow maps, and a second set for an orthographic lens. */
+    uint32_t viewport;
+    sgi_fog fog;
+    /* These are read during the call, and not kept. */
+    const sgi_sprite *sprites;
+    const sgi_decal *decals;
+    const sgi_line *lines;
+    const sgi_overlay *overlays;
+    uint32_t sprite_count, decal_count, line_count, overlay_count;
 } sgi_frame;
 
 /* Of the last frame. Times are wall-clock milliseconds. */
@@ -109,6 +128,15 @@ SGI_API void sgi_pipeline_destroy(sgi_pipeline *pipeline);
 SGI_API sgi_result sgi_pipeline_draw(sgi_pipeline *pipeline, const sgi_frame *frame,
                                      sgi_error *error);
 SGI_API sgi_result sgi_pipeline_get_stats(const sgi_pipeline *pipeline, sgi_frame_stats *stats);
+
+/* The matrices of a frame of this size, column by column, as OpenGL has them. `view` takes the
+ * world to the camera, whose -z is the metres of sgi_frame's `depth`. After `projection`, a point
+ * is at
+ *     ((1 + x / w) width / 2, (1 - y / w) height / 2)
+ * pixels from the top left corner, and z / w runs from -1 to 1 between the two planes given. */
+SGI_API sgi_result sgi_camera_get_matrices(const sgi_camera *camera, uint32_t width,
+                                           uint32_t height, float near_plane, float far_plane,
+                                           float view[16], float projection[16], sgi_error *error);
 
 /* The renderer or added mesh at a pixel of the last frame, or SGI_NONE. `position` may be NULL.
  * Changes since that frame do not count, so the mesh may have been removed. */

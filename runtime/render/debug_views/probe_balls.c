@@ -26,19 +26,25 @@ static float ball_radius(const sgi_level *level)
     return RADIUS_FRACTION * cbrtf(size.x * size.y * size.z / count);
 }
 
-static void draw_pixel(const ball *shown, vec3s ray, uint32_t pixel, sgi_worker *worker)
+static void draw_pixel(const ball *shown, const sgi_viewpoint *viewpoint, uint32_t x, uint32_t y,
+                       sgi_worker *worker)
 {
-    float length2 = glms_vec3_norm2(ray), nearest = glms_vec3_dot(ray, shown->centre) / length2;
-    float miss2 = glms_vec3_distance2(glms_vec3_scale(ray, nearest), shown->centre);
+    sgi_tile *tile = worker->tile;
+    uint32_t pixel = sgi_tile_index(x, y);
+    vec3s origin = sgi_pixel_point(viewpoint, tile->x + x, tile->y + y, 0.0f);
+    vec3s ray = glms_vec3_sub(sgi_pixel_point(viewpoint, tile->x + x, tile->y + y, 1.0f), origin);
+    vec3s centre = glms_vec3_sub(shown->centre, origin);
+    float length2 = glms_vec3_norm2(ray), nearest = glms_vec3_dot(ray, centre) / length2;
+    float miss2 = glms_vec3_distance2(glms_vec3_scale(ray, nearest), centre);
     float inside2 = glm_pow2(shown->radius) - miss2;
     if (inside2 <= 0.0f)
         return;
-    float distance = nearest - sqrtf(inside2 / length2), *depth = &worker->tile->solid.depth[pixel];
-    if (*depth * distance >= 1.0f)
+    float distance = nearest - sqrtf(inside2 / length2);
+    float depth = fmaxf(sgi_distance_to_depth(viewpoint, distance), FLT_MIN);
+    if (tile->solid.depth[pixel] >= depth)
         return;
-    *depth = 1.0f / distance;
-    vec3s normal =
-        glms_vec3_normalize(glms_vec3_sub(glms_vec3_scale(ray, distance), shown->centre));
+    tile->solid.depth[pixel] = depth;
+    vec3s normal = glms_vec3_normalize(glms_vec3_sub(glms_vec3_scale(ray, distance), centre));
     float irradiance[3] = {0};
     sgi_sh_evaluate(shown->light, normal.raw, irradiance);
     for (int c = 0; c < 3; c++)
@@ -46,12 +52,9 @@ static void draw_pixel(const ball *shown, vec3s ray, uint32_t pixel, sgi_worker 
     worker->shaded.keys[pixel] = shown->key;
 }
 
-/* The tile's pixels that a ball may cover along one axis; `origin` is the frame's centre there. */
-static sgi_range span_of(float across, float ahead, float radius, float focal, float origin,
-                         uint32_t size)
+/* The pixels of a tile that lie within `reach` of `middle`, along one axis. */
+static sgi_range span_of(float middle, float reach, uint32_t size)
 {
-    float reach = radius * (1.0f + fabsf(across) / ahead) / (ahead - radius) * focal;
-    float middle = origin + across / ahead * focal;
     uint32_t first = (uint32_t)glm_clamp(middle - reach, 0.0f, (float)size);
     return (sgi_range){first,
                        (uint32_t)glm_clamp(middle + reach + 1.0f, 0.0f, (float)size) - first};
@@ -60,19 +63,19 @@ static sgi_range span_of(float across, float ahead, float radius, float focal, f
 static void draw_ball(const ball *shown, const sgi_viewpoint *viewpoint, sgi_worker *worker)
 {
     const sgi_tile *tile = worker->tile;
-    float ahead = glms_vec3_dot(shown->centre, sgi_v3(viewpoint->forward));
-    if (ahead <= NEAREST * shown->radius)
+    vec3s seen = sgi_to_view(viewpoint, shown->centre);
+    if (seen.z <= viewpoint->near_plane ||
+        (!viewpoint->orthographic && seen.z <= NEAREST * shown->radius))
         return;
-    sgi_range columns =
-        span_of(glms_vec3_dot(shown->centre, sgi_v3(viewpoint->right)), ahead, shown->radius,
-                viewpoint->focal, 0.5f * (float)viewpoint->width - (float)tile->x, tile->width);
-    sgi_range rows =
-        span_of(-glms_vec3_dot(shown->centre, sgi_v3(viewpoint->up)), ahead, shown->radius,
-                viewpoint->focal, 0.5f * (float)viewpoint->height - (float)tile->y, tile->height);
+    vec2s middle = sgi_to_screen(viewpoint, seen);
+    float reach = shown->radius / sgi_pixel_width(viewpoint, seen.z - shown->radius);
+    if (!viewpoint->orthographic)
+        reach *= 1.0f + fmaxf(fabsf(seen.x), fabsf(seen.y)) / seen.z;
+    sgi_range columns = span_of(middle.x - (float)tile->x, reach, tile->width);
+    sgi_range rows = span_of(middle.y - (float)tile->y, reach, tile->height);
     for (uint32_t y = rows.first; y < rows.first + rows.count; y++)
         for (uint32_t x = columns.first; x < columns.first + columns.count; x++)
-            draw_pixel(shown, sgi_pixel_ray(viewpoint, tile->x + x, tile->y + y),
-                       sgi_tile_index(x, y), worker);
+            draw_pixel(shown, viewpoint, x, y, worker);
 }
 
 void sgi_probe_balls_draw(const sgi_pipeline *pipeline, sgi_worker *worker)

@@ -13,8 +13,9 @@ VINLINE vint to_display(const display_settings *settings, const sgi_shaded_tile 
 {
     vvec3 color = {vload(shaded->radiance[0] + first), vload(shaded->radiance[1] + first),
                    vload(shaded->radiance[2] + first)};
+    color = vscale3(color, vsplat(settings->exposure));
     if (settings->tone_mapped)
-        color = tone_map(vscale3(color, vsplat(settings->exposure)));
+        color = tone_map(color);
     else
         color = (vvec3){vsaturate(color.x), vsaturate(color.y), vsaturate(color.z)};
     vfloat red = srgb_encode(color.x), green = srgb_encode(color.y), blue = srgb_encode(color.z);
@@ -28,8 +29,10 @@ VINLINE vint to_display(const display_settings *settings, const sgi_shaded_tile 
 void SGI_KERNEL(sgi_tone_map_tile)(const sgi_pipeline *pipeline, const sgi_worker *worker)
 {
     const sgi_tile *tile = worker->tile;
-    const display_settings settings = {pipeline->exposure,
-                                       sgi_view_is_exposed(pipeline->frame.view),
+    bool exposed = sgi_view_is_exposed(pipeline->frame.view);
+    const display_settings settings = {exposed ? pipeline->exposure : 1.0f,
+                                       exposed &&
+                                           sgi_pipeline_has(pipeline, SGI_FEATURE_TONE_MAPPING),
                                        sgi_pipeline_has(pipeline, SGI_FEATURE_DITHER)};
     bool swapped = pipeline->frame.format == SGI_TARGET_BGRA8;
     const sgi_shaded_tile *shaded = &worker->shaded;

@@ -1,7 +1,7 @@
 /* Triangles in double precision, for those that reach past the guard band or behind the eye, and
  * for interpolating across any. Weights are after Olano and Greer ("Triangle Scan Conversion using
  * 2D Homogeneous Coordinates", 1997), so they need no clipping. The four planes of the guard band
- * meet at the eye, so there is no near plane. */
+ * meet at the eye, so a near plane is needed only if the camera has one. */
 #include "render/raster/pass.h"
 
 #include <math.h>
@@ -41,6 +41,7 @@ bool sgi_triangle_project(const sgi_meshlet_instance *instance, uint32_t triangl
         exact->corners[c][Y] = apply_row(transform->exact[1], p);
         exact->z[c] = apply_row(transform->exact[2], p);
         exact->corners[c][W] = apply_row(transform->exact[3], p);
+        exact->past_near[c] = exact->corners[c][W] - exact->z[c] * transform->near_cut;
     }
     double determinant = 0, magnitude = 0;
     for (int c = 0; c < 3; c++) {
@@ -57,6 +58,7 @@ bool sgi_triangle_project(const sgi_meshlet_instance *instance, uint32_t triangl
     for (int c = 0; c < 3; c++)
         for (int i = 0; i < 3; i++)
             exact->weights[c][i] *= scale;
+    exact->has_near = transform->near_cut > 0;
     exact->clockwise = determinant > 0;
     return true;
 }
@@ -85,15 +87,13 @@ static clip_vertex cut_edge(const clip_vertex *in, double in_by, const clip_vert
     return cut;
 }
 
-/* Sutherland and Hodgman (1974). */
-static uint32_t clip_to_side(clip_vertex *polygon, uint32_t count, int axis, double sign)
+/* Keeps the part where `inside`, given at each vertex, is not negative. Sutherland and Hodgman
+ * (1974). */
+static uint32_t clip_to_plane(clip_vertex *polygon, uint32_t count, const double *inside)
 {
-    double inside[SGI_CLIPPED_VERTICES];
     bool all = true;
-    for (uint32_t i = 0; i < count; i++) {
-        inside[i] = CLIP_BAND * polygon[i].v[2] - sign * polygon[i].v[axis];
+    for (uint32_t i = 0; i < count; i++)
         all &= inside[i] >= 0;
-    }
     if (all)
         return count;
     clip_vertex kept[2 * SGI_CLIPPED_VERTICES];
@@ -108,6 +108,14 @@ static uint32_t clip_to_side(clip_vertex *polygon, uint32_t count, int axis, dou
     made = SGI_MIN(made, (uint32_t)SGI_CLIPPED_VERTICES); /* rounding may dent a sliver */
     memcpy(polygon, kept, made * sizeof *kept);
     return made;
+}
+
+static uint32_t clip_to_side(clip_vertex *polygon, uint32_t count, int axis, double sign)
+{
+    double inside[SGI_CLIPPED_VERTICES];
+    for (uint32_t i = 0; i < count; i++)
+        inside[i] = CLIP_BAND * polygon[i].v[W] - sign * polygon[i].v[axis];
+    return clip_to_plane(polygon, count, inside);
 }
 
 static int32_t snap(double pixels)
@@ -128,7 +136,7 @@ uint32_t sgi_triangle_clip(const sgi_exact_triangle *exact, const sgi_screen_ver
             clipped[c].v[1] = ((double)snapped[c].y / SGI_SUBPIXELS - SGI_TILE_HALF) * corner[W];
         }
     }
-    uint32_t count = 3;
+    uint32_t count = exact->has_near ? clip_to_plane(clipped, 3, exact->past_near) : 3;
     for (int side = 0; side < 4; side++)
         count = clip_to_side(clipped, count, side / 2, side % 2 ? -1 : 1);
     for (uint32_t i = 0; i < count; i++) {

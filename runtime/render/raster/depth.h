@@ -13,6 +13,7 @@ typedef struct sgi_projection {
     double rows[4][4];
     /* If not 0, a face whose plane passes this near to the eye is taken to be edge on. */
     float clearance;
+    float near_cut; /* if not 0, nothing is drawn at a depth above one over this */
 } sgi_projection;
 
 typedef enum sgi_casters { SGI_CASTERS_STATIC, SGI_CASTERS_DYNAMIC, SGI_CASTER_KINDS } sgi_casters;

@@ -180,6 +180,15 @@ sgi_result sgi_raster_commit(sgi_raster *raster, sgi_error *error)
     return SGI_OK;
 }
 
+sgi_box sgi_raster_bounds(const sgi_raster *raster)
+{
+    sgi_box bounds = sgi_box_empty();
+    for (sgi_casters kind = 0; kind < SGI_CASTER_KINDS; kind++)
+        if (raster->trees[kind].nodes.count > 0)
+            sgi_box_merge(&bounds, &raster->trees[kind].bounds);
+    return bounds;
+}
+
 sgi_isa sgi_raster_isa(const sgi_raster *raster)
 {
     return raster->isa;

@@ -45,15 +45,16 @@ static void transform_vertices(const sgi_meshlet_instance *instance, sgi_screen_
         p = vsub3(p, vsplat3(transform->pivot));
         vfloat x = apply_row(transform->rows[0], p), y = apply_row(transform->rows[1], p);
         vfloat w = apply_row(transform->rows[3], p), over_w = 1.0f / w;
+        vfloat z = apply_row(transform->rows[2], p), past_near = w - z * transform->near_cut;
         vfloat side = 0.5f * SGI_TILE_SIZE * w;
         vint guarded = vmax(vmax(vabs(x), vabs(y)), vsplat(LEAST_W)) < (float)SGI_GUARD_BAND * w;
+        guarded &= past_near >= 0.0f;
         vfloat scale = vkeep(guarded, over_w * (float)SGI_SUBPIXELS);
         vint words[4] = {vround(x * scale + SGI_TILE_HALF * SGI_SUBPIXELS),
-                         vround(y * scale + SGI_TILE_HALF * SGI_SUBPIXELS),
-                         (vint)(apply_row(transform->rows[2], p) * over_w),
+                         vround(y * scale + SGI_TILE_HALF * SGI_SUBPIXELS), (vint)(z * over_w),
                          sign_to_bit(side + x, 0) | sign_to_bit(side - x, 1) |
                              sign_to_bit(side + y, 2) | sign_to_bit(side - y, 3) |
-                             (~guarded & SGI_OUT_GUARD)};
+                             sign_to_bit(past_near, 4) | (~guarded & SGI_OUT_GUARD)};
         vstore_records(vertices + i, words);
     }
 }
@@ -216,7 +217,8 @@ static bool draw_clipped(sgi_tile *tile, const sgi_meshlet_instance *instance,
                          const triangle_list *list, uint32_t triangle, sgi_batch *batch)
 {
     enum { FAN = SGI_CLIPPED_VERTICES - 2 };
-    static const uint8_t fan[3 * FAN + LANES] = {0, 0, 0, 0, 0, 1, 2, 3, 4, 5, 2, 3, 4, 5, 6};
+    static const uint8_t fan[3 * FAN + LANES] = {0, 0, 0, 0, 0, 0, 1, 2, 3,
+                                                 4, 5, 6, 2, 3, 4, 5, 6, 7};
     sgi_exact_triangle exact;
     if (!sgi_triangle_project(instance, triangle, &exact) ||
         !(exact.clockwise ? list->keep_clockwise : list->keep_anticlockwise))

@@ -43,13 +43,23 @@ static sgi_projection project_tile(const sgi_viewpoint *viewpoint, uint32_t x, u
     double shift_x = 0.5 * viewpoint->width - x - 0.5 * SGI_TILE_SIZE;
     double shift_y = 0.5 * viewpoint->height - y - 0.5 * SGI_TILE_SIZE;
     double focal = viewpoint->focal;
-    sgi_projection projection = {.rows[2][3] = 1};
+    sgi_projection projection = {.near_cut = viewpoint->near_plane};
+    double *z = projection.rows[2], *w = projection.rows[3];
     for (int i = 0; i < 3; i++) {
         projection.origin[i] = viewpoint->eye[i];
-        projection.rows[0][i] = shift_x * viewpoint->forward[i] + focal * viewpoint->right[i];
-        projection.rows[1][i] = shift_y * viewpoint->forward[i] - focal * viewpoint->up[i];
-        projection.rows[3][i] = viewpoint->forward[i];
+        projection.rows[0][i] = focal * viewpoint->right[i];
+        projection.rows[1][i] = -focal * viewpoint->up[i];
+        z[i] = viewpoint->orthographic ? -viewpoint->forward[i] : 0;
+        w[i] = viewpoint->orthographic ? 0 : viewpoint->forward[i];
     }
+    z[3] = viewpoint->orthographic ? viewpoint->far_plane : 1;
+    w[3] = viewpoint->orthographic;
+    for (int i = 0; i < 4; i++) {
+        projection.rows[0][i] += shift_x * w[i];
+        projection.rows[1][i] += shift_y * w[i];
+    }
+    if (viewpoint->orthographic)
+        projection.near_cut = 1.0f / sgi_distance_to_depth(viewpoint, viewpoint->near_plane);
     return projection;
 }
 

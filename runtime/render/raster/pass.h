@@ -15,7 +15,7 @@ enum {
     /* Pixels from the tile's centre within which a vertex needs no clipping. An edge function then
      * stays below 2 (band + tile / 2)^2 subpixels, which fits 31 bits. */
     SGI_GUARD_BAND = 1900,
-    SGI_CLIPPED_VERTICES = 7, /* a triangle cut by four planes */
+    SGI_CLIPPED_VERTICES = 8, /* a triangle cut by five planes */
     SGI_CELL_BLOCKS = 4,      /* along a side of a cell of coarse depth */
     SGI_TILE_CELLS = SGI_TILE_BLOCKS / SGI_CELL_BLOCKS,
     SGI_QUEUE_SIZE = 8192,
@@ -37,6 +37,7 @@ typedef enum sgi_pass_kind {
 typedef struct sgi_transform {
     uint32_t draw; /* SGI_NONE: from the world */
     float pivot[3];
+    float near_cut; /* as in sgi_projection */
     float rows[4][4];
     double exact[4][4];
 } sgi_transform;
@@ -78,8 +79,9 @@ typedef struct sgi_meshlet_instance {
 } sgi_meshlet_instance;
 
 typedef enum sgi_outcode {
-    SGI_OUT_SIDES = 15, /* beyond each side of the tile */
-    SGI_OUT_GUARD = 16  /* beyond the guard band or behind the eye: the rest means nothing */
+    SGI_OUT_SIDES = 31, /* beyond each side of the tile, and in front of the near plane */
+    /* Beyond the guard band, or in front of that plane or the eye: the rest means nothing. */
+    SGI_OUT_GUARD = 32
 } sgi_outcode;
 
 typedef struct sgi_screen_vertex {
@@ -104,8 +106,10 @@ typedef struct sgi_batch {
 typedef struct sgi_exact_triangle {
     double corners[3][3]; /* x, y and w of each */
     double z[3];
+    double past_near[3]; /* negative for a corner that the near plane cuts away */
     /* Each corner's weight over w, as a function of pixels from the tile's centre. */
     double weights[3][3];
+    bool has_near;
     bool clockwise; /* on the screen */
 } sgi_exact_triangle;
 
@@ -117,8 +121,8 @@ bool sgi_triangle_project(const sgi_meshlet_instance *instance, uint32_t triangl
 void sgi_triangle_plane(const sgi_exact_triangle *exact, const double values[3], uint32_t x,
                         uint32_t y, float plane[3]);
 
-/* Cuts it to the guard band, and returns the number of vertices. Corners that are inside keep the
- * places that `snapped` gives them, so that it still meets its neighbours. */
+/* Cuts it to the near plane and the guard band, and returns the number of vertices. Corners that
+ * are inside keep the places that `snapped` gives them, so that it still meets its neighbours. */
 uint32_t sgi_triangle_clip(const sgi_exact_triangle *exact, const sgi_screen_vertex snapped[3],
                            sgi_screen_vertex polygon[SGI_CLIPPED_VERTICES]);
 

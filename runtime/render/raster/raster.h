@@ -31,7 +31,7 @@ static inline uint32_t sgi_tile_index(uint32_t x, uint32_t y)
 /* Past the frame's edge, the rest of a block holds SGI_NONE or a valid id, and further blocks hold
  * anything. */
 typedef struct sgi_layer_buffer {
-    _Alignas(64) float depth[SGI_TILE_PIXELS]; /* 1 / distance along `forward`; 0 where empty */
+    _Alignas(64) float depth[SGI_TILE_PIXELS]; /* see viewpoint.h; 0 where empty */
     uint32_t ids[SGI_TILE_PIXELS];             /* SGI_NONE where empty */
 } sgi_layer_buffer;
 
@@ -63,6 +63,7 @@ typedef struct sgi_draw {
     float world[16];
     bool dynamic; /* only these may move */
     bool casts_shadows;
+    uint32_t holder; /* 0, or 1 + the only viewport that draws it, as a held mesh */
 } sgi_draw;
 
 /* What an id stands for. Ids stay the same until a draw is added or removed. */
@@ -87,6 +88,9 @@ sgi_result sgi_raster_set_draw(sgi_raster *raster, uint32_t index, const sgi_dra
 void sgi_raster_move_draw(sgi_raster *raster, uint32_t index, const float world[16]);
 /* Call between changes and drawing. It allocates only after sgi_raster_set_draw. */
 sgi_result sgi_raster_commit(sgi_raster *raster, sgi_error *error);
+
+/* About all draws but the held ones. */
+sgi_box sgi_raster_bounds(const sgi_raster *raster);
 
 /* Fills tile->solid for the tile whose top left pixel is (x, y). */
 void sgi_raster_draw_tile(const sgi_raster *raster, const sgi_viewpoint *viewpoint, uint32_t x,

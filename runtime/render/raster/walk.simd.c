@@ -54,6 +54,7 @@ static void compose(const sgi_tile_work *work, uint32_t draw, sgi_transform *tra
     double eye[3] = {origin[0] - m[12], origin[1] - m[13], origin[2] - m[14]}, rest[3];
     float *pivot = transform->pivot;
     transform->draw = draw;
+    transform->near_cut = work->projection.near_cut;
     for (int i = 0; i < 3; i++) {
         const double *row = placed->to_mesh[i];
         pivot[i] = (float)(row[0] * eye[0] + row[1] * eye[1] + row[2] * eye[2]);
@@ -261,7 +262,8 @@ static void visit_meshlet(sgi_tile *tile, const sgi_visit *visit)
         .two_sided = state->double_sided || tile->two_sided || work->kind == SGI_PASS_DEPTH};
     if (state->blended && was_drawn_before(work, instance.transform, &meshlet->bounds))
         return;
-    if (instance.two_sided || placed->flattened || !faces_away(meshlet, instance.transform->pivot))
+    bool has_eye = !placed->flattened && work->projection.rows[3][3] == 0;
+    if (instance.two_sided || !has_eye || !faces_away(meshlet, instance.transform->pivot))
         SGI_KERNEL(sgi_raster_draw_meshlet)(tile, &instance);
 }
 

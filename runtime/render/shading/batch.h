@@ -6,6 +6,7 @@
 #ifndef SGI_RENDER_SHADING_BATCH_H
 #define SGI_RENDER_SHADING_BATCH_H
 
+#include "render/shading/pixels.h"
 #include "render/shading/submesh.h"
 #include "shaders_c/brdf.h"
 #include "shaders_c/lightmap.h"
@@ -36,8 +37,8 @@ typedef struct varyings {
     float along[2][VARYINGS];
 } varyings;
 
-/* A triangle, set up for shading. Along a ray d from the camera, the weight of corner i + 1 is
- * dot(d, weights[i]) / dot(d, normal). */
+/* A triangle, set up for shading. If a pixel looks along d, and shows the point p at a distance of
+ * 1, the weight of corner i + 1 is dot(p, weights[i]) / dot(d, normal). */
 typedef struct triangle_setup {
     quad weights[2];
     quad normal; /* unit, on the side that is seen */
@@ -115,37 +116,6 @@ static inline uint32_t take_first(uint32_t *set)
 static inline bool submesh_has_extras(const sgi_shaded_submesh *submesh)
 {
     return submesh->colors || submesh->binding_count > 1;
-}
-
-/* From the frame's left and top to the centre of a tile's first pixel. */
-typedef struct tile_corner {
-    float x, y;
-} tile_corner;
-
-static inline tile_corner corner_of(const sgi_tile *tile)
-{
-    return (tile_corner){(float)tile->x + 0.5f, (float)tile->y + 0.5f};
-}
-
-/* The inverse of sgi_tile_index. */
-VINLINE vfloat pixel_column(vint pixel)
-{
-    return vto_float((pixel >> 2 & (SGI_TILE_SIZE - SGI_BLOCK_SIZE)) | (pixel & 3));
-}
-
-VINLINE vfloat pixel_row(vint pixel)
-{
-    return vto_float(((vint)((vuint)pixel / SGI_TILE_SIZE) & ~3) | (pixel >> 2 & 3));
-}
-
-/* Its part along `forward` is 1. */
-VINLINE vvec3 pixel_ray(const sgi_viewpoint *viewpoint, tile_corner corner, vint pixel)
-{
-    float size = 1.0f / viewpoint->focal;
-    vfloat right = (pixel_column(pixel) + (corner.x - 0.5f * (float)viewpoint->width)) * size;
-    vfloat up = ((0.5f * (float)viewpoint->height - corner.y) - pixel_row(pixel)) * size;
-    return vmadd3(vmadd3(vsplat3(viewpoint->forward), vsplat3(viewpoint->right), right),
-                  vsplat3(viewpoint->up), up);
 }
 
 /* Fills in triangle setups whose submesh and triangle are known. */

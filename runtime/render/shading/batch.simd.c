@@ -32,14 +32,18 @@ static void shade_irradiance(batch *work)
         copy_to_color(work, offsetof(packet, irradiance));
 }
 
-/* A step of 1 is a change of 1% in depth, or of a few degrees in the normal. Each submesh starts
- * from a number of its own. */
-VINLINE vint edge_key(const sgi_shaded_submesh *submesh, const packet *p, vfloat depth)
+/* A step of 1 is a change of 1% in the distance, which through an orthographic lens is taken to be
+ * eight pixels, or of a few degrees in the normal. Each submesh starts from a number of its own. */
+VINLINE vint edge_key(const batch *work, const packet *p, vfloat depth)
 {
     const float bend[3] = {7.0f, 13.0f, 19.0f};
+    const sgi_viewpoint *viewpoint = &work->pipeline->viewpoint;
+    const sgi_shaded_submesh *submesh = work->submesh;
     uint32_t own = submesh->body * 101 + submesh->index * 37 + (submesh->back ? 67 : 0);
-    return ((vint)depth >> 17) + vround(vdot3(p->vertex_normal, vsplat3(bend))) +
-           (int32_t)(own & 255);
+    vint steps = viewpoint->orthographic
+                     ? vto_int(vmin(depth * (viewpoint->focal / 8), vsplat(0x1p30f)))
+                     : (vint)depth >> 17;
+    return steps + vround(vdot3(p->vertex_normal, vsplat3(bend))) + (int32_t)(own & 255);
 }
 
 VINLINE bool is_in_one_run(const packet_source *source, uint32_t count)
@@ -52,7 +56,7 @@ static void write_solid(const batch *work, sgi_shaded_tile *to)
     for (uint32_t i = 0; i < work->packet_count; i++) {
         const packet *p = &work->packets[i];
         const packet_source *source = &work->sources[i];
-        vint keys = edge_key(work->submesh, p, vload(source->depths));
+        vint keys = edge_key(work, p, vload(source->depths));
         if (is_in_one_run(source, work->pixel_count - i * LANES)) {
             uint32_t first = source->pixels[0];
             vstore(to->radiance[0] + first, p->color.x);

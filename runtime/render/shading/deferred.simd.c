@@ -68,16 +68,17 @@ typedef struct square_work {
 static void read_packets(square_work *work)
 {
     const sgi_worker *worker = work->to.worker;
+    const sgi_viewpoint *viewpoint = &work->to.pipeline->viewpoint;
     sgi_deferred *deferred = work->deferred;
     for (uint32_t i = 0; i < SQUARE_PACKETS; i++) {
         packet *p = &work->packets[i];
         uint32_t pixel = square_pixel(work->square, i * LANES);
-        vvec3 ray = pixel_ray(&work->to.pipeline->viewpoint, corner_of(worker->tile),
-                              vlane_index() + (int32_t)pixel);
+        vint pixels = vlane_index() + (int32_t)pixel;
+        vvec3 ray = pixel_ray(viewpoint, corner_of(worker->tile), pixels);
         p->alpha = vload(gbuffer_at(deferred, SGI_G_SHARE, pixel));
         vfloat depth = vselect(p->alpha > 0.0f, vload(worker->layer_lamps->layer->depth + pixel),
                                vsplat(1.0f));
-        p->position = vscale3(ray, 1.0f / depth);
+        p->position = pixel_position(viewpoint, corner_of(worker->tile), pixels, depth);
         p->face = gbuffer_vector(deferred, SGI_G_FACE, pixel);
         p->vertex_normal = gbuffer_vector(deferred, SGI_G_VERTEX_NORMAL, pixel);
         work->to.all_subtiles = work->to.subtiles[i] = (uint64_t)1 << sgi_subtile_of(pixel);

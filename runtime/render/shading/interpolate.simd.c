@@ -42,7 +42,19 @@ typedef struct outline {
     float per_area; /* of the parallelogram */
 } outline;
 
-VINLINE outline set_up_shape(triangle_setup *to)
+/* With parallel rays, a weight has a constant part, which the point's 1 along `forward` takes. */
+VINLINE quad weight_plane(const sgi_viewpoint *viewpoint, quad edge, quad origin)
+{
+    quad plane = quad_cross(edge, origin);
+    if (!viewpoint->orthographic)
+        return plane;
+    const float *f = viewpoint->forward;
+    quad forward = {f[0], f[1], f[2]};
+    return forward * (plane[0] * f[0] + plane[1] * f[1] + plane[2] * f[2]) +
+           quad_cross(edge, forward);
+}
+
+VINLINE outline set_up_shape(const sgi_viewpoint *viewpoint, triangle_setup *to)
 {
     const sgi_shaded_submesh *submesh = to->submesh;
     outline shape = {.vertices = submesh->triangles[to->triangle].v};
@@ -58,8 +70,8 @@ VINLINE outline set_up_shape(triangle_setup *to)
     quad normal = quad_cross(shape.edges[0], shape.edges[1]);
     shape.per_area = vrsqrt_rough(vsplat(quad_length2(normal) + FLT_MIN))[0];
     float scale = shape.per_area * submesh->winding;
-    to->weights[0] = quad_cross(shape.edges[1], origin) * scale;
-    to->weights[1] = quad_cross(origin, shape.edges[0]) * scale;
+    to->weights[0] = weight_plane(viewpoint, shape.edges[1], origin) * scale;
+    to->weights[1] = weight_plane(viewpoint, shape.edges[0], origin) * -scale;
     to->normal = normal * scale;
     return shape;
 }
@@ -161,12 +173,13 @@ static void set_up_extras(const sgi_shaded_submesh *submesh, outline shape, floa
     }
 }
 
-VINLINE void set_up_triangle(triangle_setup *to, varyings *extras, float pixel_size)
+VINLINE void set_up_triangle(const sgi_viewpoint *viewpoint, triangle_setup *to, varyings *extras,
+                             float pixel_size)
 {
     static const float identity[6] = {1.0f, 0.0f, 0.0f, 1.0f};
     static const sgi_bound_texture no_binding = {.transform = identity};
     const sgi_shaded_submesh *submesh = to->submesh;
-    outline shape = set_up_shape(to);
+    outline shape = set_up_shape(viewpoint, to);
     quad_plane normals = normal_plane(to, shape.vertices);
     quad_plane uvs = binding_plane(submesh->binding_count ? submesh->bindings : &no_binding,
                                    submesh->uv0, shape.vertices);
@@ -212,7 +225,7 @@ void SGI_KERNEL(sgi_set_up_triangles)(const sgi_viewpoint *viewpoint, triangle_s
         if (i < count)
             prefetch_vertices(&setups[i]);
         if (i >= lead)
-            set_up_triangle(&setups[i - lead], &extras[i - lead], pixel_size);
+            set_up_triangle(viewpoint, &setups[i - lead], &extras[i - lead], pixel_size);
     }
 }
 
@@ -234,18 +247,26 @@ VINLINE vvec3 load_vectors(const quad *first, const packet_source *source, bool 
 
 /* The rasteriser snaps corners to a grid, so a ray may pass just outside its triangle. The weights
  * are clamped, or a sliver would read another chart's light. */
-VINLINE void intersect_triangles(batch *work, uint32_t i, vvec3 ray, bool one_triangle)
+VINLINE void intersect_triangles(batch *work, uint32_t i, bool one_triangle)
 {
     const packet_source *source = &work->sources[i];
     packet *p = &work->packets[i];
+    const sgi_viewpoint *viewpoint = &work->pipeline->viewpoint;
+    vvec3 ray = p->view, point = ray;
+    vfloat nearness = vload(source->depths);
+    if (viewpoint->orthographic) {
+        point = add_pixel_offset(ray, viewpoint, corner_of(work->worker->tile),
+                                 vload_int(source->pixels));
+        nearness = vsplat(1.0f);
+    }
     vvec3 face = load_vectors(&work->setups->normal, source, one_triangle);
     vfloat facing = vmin(vdot3(ray, face), vsplat(-1e-6f)), scale = 1.0f / facing;
-    vfloat second = vdot3(ray, load_vectors(&work->setups->weights[0], source, one_triangle));
-    vfloat third = vdot3(ray, load_vectors(&work->setups->weights[1], source, one_triangle));
+    vfloat second = vdot3(point, load_vectors(&work->setups->weights[0], source, one_triangle));
+    vfloat third = vdot3(point, load_vectors(&work->setups->weights[1], source, one_triangle));
     p->face = face;
     p->weights[0] = vsaturate(second * scale);
     p->weights[1] = vmin(vmax(third * scale, vsplat(0.0f)), 1.0f - p->weights[0]);
-    p->lod_offset = -vlog2_rough(vload(source->depths)) - STRETCH_POWER * vlog2_rough(-facing);
+    p->lod_offset = -vlog2_rough(nearness) - STRETCH_POWER * vlog2_rough(-facing);
 }
 
 VINLINE void spread_one(const varyings *from, const vfloat weights[2], vfloat *restrict values)
@@ -283,8 +304,10 @@ static uint32_t cast_rays(batch *work)
     uint32_t single = 0;
     for (uint32_t i = 0; i < work->packet_count; i++) {
         const packet_source *source = &work->sources[i];
-        vvec3 ray = pixel_ray(&viewpoint, corner, vload_int(source->pixels));
-        work->packets[i].position = vscale3(ray, 1.0f / vload(source->depths));
+        vint pixels = vload_int(source->pixels);
+        vvec3 ray = pixel_ray(&viewpoint, corner, pixels);
+        work->packets[i].position =
+            pixel_position(&viewpoint, corner, pixels, vload(source->depths));
         work->packets[i].view = ray;
         single |= (uint32_t)vall(vload_int(source->setups) == (int32_t)source->setups[0]) << i;
     }
@@ -296,11 +319,11 @@ void SGI_KERNEL(sgi_interpolate)(batch *work)
     uint32_t single = cast_rays(work), several = batch_all(work) & ~single;
     for (uint32_t set = single; set;) {
         uint32_t i = take_first(&set);
-        intersect_triangles(work, i, work->packets[i].view, true);
+        intersect_triangles(work, i, true);
     }
     for (uint32_t set = several; set;) {
         uint32_t i = take_first(&set);
-        intersect_triangles(work, i, work->packets[i].view, false);
+        intersect_triangles(work, i, false);
     }
     for (uint32_t set = single; set;) {
         uint32_t i = take_first(&set);

@@ -115,18 +115,28 @@ bool sgi_lamps_gather(sgi_lamps *lamps, sgi_heap *heap, const sgi_world *world,
 
     float distance2 = glm_pow2(world->settings.shadow_distance);
     float span = 1.0f - glm_pow2(SGI_SHADOW_FADE_START);
-    bool fades = world->settings.shadow_distance > 0.0f;
+    /* Through an orthographic lens, nothing looks farther away than anything else. */
+    bool fades = world->settings.shadow_distance > 0.0f && !viewpoint->orthographic;
     lamps->fade_scale = fades ? 1.0f / fmaxf(span * distance2, FLT_MIN) : 0.0f;
     lamps->fade_offset = fades ? -glm_pow2(SGI_SHADOW_FADE_START) / span : 0.0f;
     return true;
 }
 
-/* The plane through the camera that holds the pixel line `offset` along `axis`; its normal points
- * the way of the axis. */
-static vec3s side_plane(const sgi_viewpoint *viewpoint, vec3s axis, float offset)
+/* What is inside has a product with `inward` of more than `offset`. */
+typedef struct frustum_side {
+    vec3s inward;
+    float offset;
+} frustum_side;
+
+/* The plane that holds the pixel line `offset` along `axis`; its normal points the way of the axis.
+ */
+static frustum_side side_plane(const sgi_viewpoint *viewpoint, vec3s axis, float offset)
 {
-    return glms_vec3_normalize(
-        sgi_v3_madd(axis, sgi_v3(viewpoint->forward), -offset / viewpoint->focal));
+    offset /= viewpoint->focal;
+    if (viewpoint->orthographic)
+        return (frustum_side){axis, offset};
+    return (frustum_side){
+        glms_vec3_normalize(sgi_v3_madd(axis, sgi_v3(viewpoint->forward), -offset)), 0.0f};
 }
 
 uint32_t sgi_lamps_cull(const sgi_lamps *lamps, const sgi_viewpoint *viewpoint,
@@ -135,17 +145,20 @@ uint32_t sgi_lamps_cull(const sgi_lamps *lamps, const sgi_viewpoint *viewpoint,
     float left = (float)tile->x - 0.5f * (float)viewpoint->width;
     float top = (float)tile->y - 0.5f * (float)viewpoint->height;
     vec3s right = sgi_v3(viewpoint->right), up = sgi_v3(viewpoint->up);
-    const vec3s inward[] = {
+    const frustum_side sides[] = {
         side_plane(viewpoint, right, left),
         side_plane(viewpoint, glms_vec3_negate(right), -left - (float)tile->width),
         side_plane(viewpoint, glms_vec3_negate(up), top),
-        side_plane(viewpoint, up, -top - (float)tile->height), sgi_v3(viewpoint->forward)};
+        side_plane(viewpoint, up, -top - (float)tile->height),
+        {sgi_v3(viewpoint->forward), viewpoint->near_plane}};
     uint32_t count = 0;
     for (uint32_t i = 0; i < lamps->all.count; i++) {
         const sgi_lamp *lamp = &lamps->all.at[i];
         bool reaches = true;
-        for (size_t side = 0; side < SGI_COUNT_OF(inward); side++)
-            reaches &= glms_vec3_dot(inward[side], sgi_v3(lamp->centre)) > -lamp->radius;
+        for (size_t side = 0; side < SGI_COUNT_OF(sides); side++)
+            reaches &=
+                glms_vec3_dot(sides[side].inward, sgi_v3(lamp->centre)) - sides[side].offset >
+                -lamp->radius;
         if (reaches)
             indices[count++] = i;
     }

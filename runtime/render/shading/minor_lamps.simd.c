@@ -63,12 +63,13 @@ static void read_points(const sgi_pipeline *pipeline, const sgi_worker *worker,
     vfloat channels[SGI_G_CHANNELS], depth = vload(depths);
     memcpy(channels, values, sizeof channels);
     vvec3 ray = pixel_ray(&pipeline->viewpoint, corner_of(worker->tile), vload_int(pixels));
-    at->position = vscale3(ray, 1.0f / depth);
+    at->position =
+        pixel_position(&pipeline->viewpoint, corner_of(worker->tile), vload_int(pixels), depth);
     at->view = vscale3(ray, -vrsqrt(vdot3(ray, ray)));
     at->face = vector_in(channels + SGI_G_FACE);
     at->normal = vector_in(channels + SGI_G_VERTEX_NORMAL);
     vfloat facing = vmax(vdot3(at->face, at->view), vsplat(SGI_GRID_STEP / SGI_SAMPLE_REACH));
-    at->radius = SGI_GRID_STEP / (pipeline->viewpoint.focal * depth * facing);
+    at->radius = SGI_GRID_STEP * pixel_width(&pipeline->viewpoint, depth) / facing;
     at->fade = shadow_fade(vdot3(at->position, at->position), pipeline->lamps.fade_scale,
                            pipeline->lamps.fade_offset);
     vfloat metallic = channels[SGI_G_METALLIC], dielectric = 1.0f - metallic;

@@ -32,18 +32,18 @@ static void read_square(placer *at)
     }
     for (uint32_t i = 0; at->lit && i < SQUARE_PACKETS; i++) {
         uint32_t pixel = square_pixel(at->square, i * LANES);
-        vvec3 ray = pixel_ray(at->viewpoint, corner_of(at->tile), vlane_index() + (int32_t)pixel);
-        at->positions[i] = vscale3(ray, 1.0f / vload(at->depth + pixel));
+        at->positions[i] = pixel_position(at->viewpoint, corner_of(at->tile),
+                                          vlane_index() + (int32_t)pixel, vload(at->depth + pixel));
     }
 }
 
 /* Those of the square's `pixels` that are on the surface at another. */
 static uint64_t on_surface_of(const placer *at, uint32_t other, uint64_t pixels)
 {
-    float distance = 1.0f / at->depth[other], width = distance / at->viewpoint->focal;
-    vvec3 origin =
-        vscale3(pixel_ray(at->viewpoint, corner_of(at->tile), vsplat_int((int32_t)other)),
-                vsplat(distance));
+    float depth = at->depth[other];
+    float width = sgi_pixel_width(at->viewpoint, sgi_depth_to_distance(at->viewpoint, depth));
+    vvec3 origin = pixel_position(at->viewpoint, corner_of(at->tile), vsplat_int((int32_t)other),
+                                  vsplat(depth));
     float face[3], normal[3];
     for (uint32_t axis = 0; axis < 3; axis++) {
         face[axis] = *gbuffer_at(at->deferred, SGI_G_FACE + axis, other);

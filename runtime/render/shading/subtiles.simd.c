@@ -2,6 +2,7 @@
  * of a flat surface is linear in the pixel, so the hull about one has no thickness. */
 #include "render/pipeline.h"
 #include "render/raster/blocks.h"
+#include "render/shading/pixels.h"
 
 enum { LAST = SGI_SUBTILE_SIZE - 1 };
 
@@ -59,16 +60,15 @@ bool SGI_KERNEL(sgi_bound_subtile)(const sgi_viewpoint *viewpoint, const sgi_til
     slab bounds = thinnest_slab(layer, sgi_tile_index(left, top), blocks);
     if (bounds.far > bounds.near)
         return false;
-    vvec3 first_ray = vsplat3(sgi_pixel_ray(viewpoint, tile->x + left, tile->y + top).raw);
-    float pixel_size = 1.0f / viewpoint->focal;
+    const int32_t first = (int32_t)sgi_tile_index(left, top);
     for (int i = 0; i < SGI_HULL_CORNERS; i += LANES) {
         vint corner = vlane_index() + i;
         vfloat x = vto_float((corner & 1) * LAST), y = vto_float((corner >> 1 & 1) * LAST);
         vfloat depth = vselect((corner & 4) == 0, vsplat(bounds.far), vsplat(bounds.near)) +
                        x * bounds.slope_x + y * bounds.slope_y;
-        vvec3 ray = vmadd3(vmadd3(first_ray, vsplat3(viewpoint->right), x * pixel_size),
-                           vsplat3(viewpoint->up), -y * pixel_size);
-        vvec3 position = vscale3(ray, 1.0f / depth);
+        vint pixel = first + (corner & 1) * (int32_t)sgi_tile_index(LAST, 0) +
+                     (corner >> 1 & 1) * (int32_t)sgi_tile_index(0, LAST);
+        vvec3 position = pixel_position(viewpoint, corner_of(tile), pixel, depth);
         vstore(hull->corners[0] + i, position.x);
         vstore(hull->corners[1] + i, position.y);
         vstore(hull->corners[2] + i, position.z);

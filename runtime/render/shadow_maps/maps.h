@@ -80,6 +80,7 @@ struct sgi_shadows {
     sgi_page_cache cache;
     float coarsening; /* levels that are added to all, so that their pages fit the cache */
     float eye[3];
+    float sight[3];     /* as in sgi_shadow_view; all 0 for a pinhole */
     float focal;        /* pixels */
     double depth_range; /* texels: no pixel is this far from the camera in its own level */
     uint32_t workers;

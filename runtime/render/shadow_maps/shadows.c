@@ -200,6 +200,34 @@ static void retire_stale_pages(sgi_shadows *shadows)
     sgi_page_cache_next_frame(cache);
 }
 
+/* An orthographic lens gets the levels of a pinhole that is as far from everything as the frame is
+ * high, or farther if its depth would otherwise span more texels than a float tells apart. */
+static void set_lens(sgi_shadows *shadows, const sgi_viewpoint *viewpoint)
+{
+    float focal = viewpoint->orthographic ? (float)viewpoint->height : viewpoint->focal;
+    memcpy(shadows->eye, viewpoint->eye, sizeof shadows->eye);
+    shadows->focal = glm_clamp(fminf(SHORT_FOCAL, GREATEST_ENLARGEMENT * focal),
+                               fminf(focal, LONGEST_FOCAL), LONGEST_FOCAL);
+    float distance = 0.0f, texels = shadows->focal;
+    if (viewpoint->orthographic) {
+        float across = (float)(viewpoint->width + viewpoint->height) / viewpoint->focal;
+        float reach = 0.25f * (viewpoint->far_plane + across); /* the range is four times this */
+        distance = fmaxf(focal / viewpoint->focal, reach * shadows->focal / LONGEST_FOCAL);
+        texels *= reach / distance;
+    }
+    sgi_v3_store(shadows->sight, glms_vec3_scale(sgi_v3(viewpoint->forward), distance));
+    shadows->depth_range = ldexp(1, ilogbf(fmaxf(texels, SHORT_FOCAL)) + 3);
+}
+
+void sgi_shadows_set_sight(sgi_shadows *shadows, const float sight[3])
+{
+    vec3s fixed = sgi_v3(sight ? sight : shadows->sight);
+    for (sgi_shadow_map *map = shadows->maps.at; map < SGI_END(shadows->maps); map++) {
+        sgi_v3_store(map->view.sight, fixed);
+        map->view.perspective = glms_vec3_eq(fixed, 0.0f) ? 1.0f : 0.0f;
+    }
+}
+
 sgi_result sgi_shadows_begin(sgi_shadows *shadows, const sgi_world *world,
                              const sgi_viewpoint *viewpoint, sgi_error *error)
 {
@@ -208,16 +236,14 @@ sgi_result sgi_shadows_begin(sgi_shadows *shadows, const sgi_world *world,
     if (!SGI_RESIZE(shadows->heap, shadows->maps, world->lights.count) ||
         !reserve_pages(shadows, viewpoint))
         return SGI_OUT_OF_MEMORY(error);
-    memcpy(shadows->eye, viewpoint->eye, sizeof shadows->eye);
-    shadows->focal = glm_clamp(fminf(SHORT_FOCAL, GREATEST_ENLARGEMENT * viewpoint->focal),
-                               fminf(viewpoint->focal, LONGEST_FOCAL), LONGEST_FOCAL);
-    shadows->depth_range = ldexp(1, ilogbf(fmaxf(shadows->focal, SHORT_FOCAL)) + 3);
+    set_lens(shadows, viewpoint);
     for (uint32_t i = 0; i < world->lights.count; i++) {
         if (may_have_map(&world->lights.at[i]))
             place_map(shadows, i);
         else
             shadows->maps.at[i] = (sgi_shadow_map){0};
     }
+    sgi_shadows_set_sight(shadows, NULL);
     retire_stale_pages(shadows);
 
     for (uint32_t i = 0; i < shadows->workers; i++) {
