@@ -210,9 +210,9 @@ static void draw_tile(void *context, uint32_t index, uint32_t worker_index)
     sgi_raster_draw_tile(raster, &pipeline->viewpoint, index % columns * SGI_TILE_SIZE,
                          index / columns * SGI_TILE_SIZE, worker->tile);
     double drawn = sgi_seconds();
+    sgi_write_depth_fn *write_depth = SGI_KERNEL_PICK(pipeline->isa, sgi_write_depth);
     if (frame->depth)
-        SGI_KERNEL_PICK(pipeline->isa, sgi_write_depth)
-        (pipeline, worker->tile, frame->depth, frame->depth_pitch);
+        write_depth(pipeline, worker->tile, frame->depth, frame->depth_pitch);
     shade_tile(pipeline, worker);
     if (is_metered(frame))
         meter_tile(frame, worker);

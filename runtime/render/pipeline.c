@@ -128,9 +128,11 @@ uint32_t sgi_pipeline_pick(const sgi_pipeline *pipeline, uint32_t x, uint32_t y,
     float depth = layer->depth[pixel];
     if (id == SGI_NONE)
         return SGI_NONE;
+    sgi_fragment_source source = sgi_raster_source(raster, id);
+    float distance = sgi_depth_to_distance(&pipeline->viewpoint, depth);
     vec3s point = sgi_pixel_point(&pipeline->viewpoint, x, y,
-                                  sgi_depth_to_distance(&pipeline->viewpoint, depth));
+                                  source.held ? distance * SGI_HELD_SHRINK : distance);
     if (position)
         sgi_v3_store(position, glms_vec3_add(sgi_v3(pipeline->viewpoint.eye), point));
-    return sgi_raster_source(raster, id).draw;
+    return source.draw;
 }

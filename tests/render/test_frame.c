@@ -280,7 +280,7 @@ static void a_bad_frame_is_refused_before_a_pixel_is_written(void **state)
     bad[4].pitch = 4 * STUDIO_SIZE - 1;
     bad[5].exposure = NAN;
     bad[6].elapsed = -1;
-    bad[7].view = (sgi_view)(SGI_VIEW_PROBES + 1);
+    bad[7].view = (sgi_view)(SGI_VIEW_DEPTH + 1);
     bad[8].format = (sgi_target_format)3;
     bad[9].wipe = 2;
     s->bytes[0][0][3] = 7;

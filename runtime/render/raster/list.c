@@ -96,6 +96,8 @@ void sgi_raster_move_draw(sgi_raster *raster, uint32_t index, const float world[
     sgi_box swept = placed->bounds;
     memcpy(placed->draw.world, world, sizeof placed->draw.world);
     place(raster, placed);
+    if (placed->draw.holder)
+        return;
     raster->moved = true;
     sgi_box_merge(&swept, &placed->bounds);
     if (is_drawn(placed) && placed->draw.casts_shadows)
@@ -124,16 +126,18 @@ static sgi_result number_meshlets(sgi_raster *raster, sgi_error *error)
 
 static bool build_tree(sgi_raster *raster, sgi_casters kind)
 {
-    sgi_tree_item *items = SGI_NEW(raster->heap, sgi_tree_item, raster->draws.count);
-    uint32_t count = 0;
-    for (uint32_t i = 0; items && i < raster->draws.count; i++) {
+    if (!SGI_RESERVE(raster->heap, raster->items, raster->draws.count) ||
+        !SGI_RESERVE(raster->heap, raster->held, raster->draws.count))
+        return false;
+    uint32_t count = raster->held.count = 0;
+    for (uint32_t i = 0; i < raster->draws.count; i++) {
         const sgi_placed_draw *placed = &raster->draws.at[i];
-        if (is_drawn(placed) && placed->draw.dynamic == (kind == SGI_CASTERS_DYNAMIC))
-            items[count++] = (sgi_tree_item){placed->bounds, i};
+        if (is_drawn(placed) && placed->draw.holder)
+            raster->held.at[raster->held.count++] = i;
+        else if (is_drawn(placed) && placed->draw.dynamic == (kind == SGI_CASTERS_DYNAMIC))
+            raster->items.at[count++] = (sgi_tree_item){placed->bounds, i};
     }
-    bool built = items && sgi_tree_build(&raster->trees[kind], raster->heap, items, count);
-    sgi_free(raster->heap, items);
-    return built;
+    return sgi_tree_build(&raster->trees[kind], raster->heap, raster->items.at, count);
 }
 
 static void count_caster(sgi_caster_summary *casters, const sgi_placed_draw *placed)
@@ -207,5 +211,6 @@ sgi_fragment_source sgi_raster_source(const sgi_raster *raster, uint32_t id)
     const sgi_shape_tree *shape = placed->draw.shape;
     const sgi_meshlet *meshlet = &shape->meshlets.at[number - placed->first_meshlet];
     uint32_t triangle = meshlet->first_triangle + (id >> 1) % SGI_MESHLET_TRIANGLES;
-    return (sgi_fragment_source){draw, meshlet->submesh, shape->triangles[triangle], id & 1};
+    return (sgi_fragment_source){draw, meshlet->submesh, shape->triangles[triangle], id & 1,
+                                 placed->draw.holder != 0};
 }

@@ -21,6 +21,8 @@ struct sgi_raster {
     sgi_isa isa;
     SGI_ARRAY(sgi_placed_draw) draws;
     SGI_ARRAY(uint32_t) meshlet_draws; /* the draw of each meshlet in an id */
+    SGI_ARRAY(uint32_t) held;          /* draws that are in neither tree */
+    SGI_ARRAY(sgi_tree_item) items;    /* scratch for building one */
     sgi_tree trees[SGI_CASTER_KINDS];  /* of the static and the dynamic draws, casters or not */
     sgi_caster_summary casters[SGI_CASTER_KINDS];
     bool relisted[SGI_CASTER_KINDS], moved; /* since the last commit */

@@ -72,6 +72,7 @@ void sgi_raster_draw_tile(const sgi_raster *raster, const sgi_viewpoint *viewpoi
     tile->height = SGI_MIN(viewpoint->height - y, (uint32_t)SGI_TILE_SIZE);
     tile->triangles = 0;
     tile->work->projection = project_tile(viewpoint, x, y);
+    tile->work->holder = viewpoint->orthographic ? 0 : 1 + viewpoint->viewport;
     tile->work->met_blended = false;
     memset(tile->solid.depth, 0, sizeof tile->solid.depth);
     memset(tile->solid.ids, 0xff, sizeof tile->solid.ids);
@@ -110,6 +111,7 @@ static void run_caster_pass(const sgi_raster *raster, const sgi_projection *proj
     tile->width = tile->height = SGI_TILE_SIZE;
     tile->triangles = 0;
     tile->work->projection = *projection;
+    tile->work->holder = 0;
     run_pass(raster, tile, kind, 1u << casters);
 }
 

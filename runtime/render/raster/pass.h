@@ -54,7 +54,8 @@ typedef struct sgi_tile_work {
     const sgi_raster *raster;
     sgi_projection projection;
     sgi_pass_kind kind;
-    uint32_t trees; /* a bit for each of sgi_casters */
+    uint32_t trees;  /* a bit for each of sgi_casters */
+    uint32_t holder; /* as in sgi_draw, of the held draws to visit; 0: none */
     bool met_blended;
     struct sgi_fragment_lists *lists; /* NULL until sgi_tile_reserve_blending */
     sgi_survey_fn *survey;

@@ -71,6 +71,7 @@ typedef struct sgi_fragment_source {
     uint32_t draw, submesh;
     uint32_t triangle; /* counted from the mesh's first */
     bool back;         /* seen from behind, mirroring allowed for; this is bit 0 of the id */
+    bool held;         /* its depth is that of a shrunken copy: see SGI_HELD_SHRINK */
 } sgi_fragment_source;
 
 typedef struct sgi_raster sgi_raster;

@@ -71,6 +71,10 @@ static void compose(const sgi_tile_work *work, uint32_t draw, sgi_transform *tra
         for (int c = 0; c < 4; c++)
             transform->rows[r][c] = (float)exact[c];
     }
+    if (placed->draw.holder) {
+        transform->exact[2][3] = transform->rows[2][3] = SGI_HELD_SHRINK;
+        transform->near_cut = 0;
+    }
 }
 
 static const sgi_transform *transform_of(sgi_tile_work *work, uint32_t draw)
@@ -318,13 +322,9 @@ static bool survey(const sgi_tile_work *work, const sgi_visit *visit)
     return false;
 }
 
-void SGI_KERNEL(sgi_raster_walk)(sgi_tile *tile)
+static void visit_all_waiting(sgi_tile *tile)
 {
     sgi_tile_work *work = tile->work;
-    work->waiting = 0;
-    for (uint32_t kind = 0; kind < SGI_CASTER_KINDS; kind++)
-        if (work->trees >> kind & 1 && work->raster->trees[kind].nodes.count > 0)
-            visit_node(tile, &(sgi_visit){NEAREST, SGI_NONE, kind ? DYNAMIC_NODE : 0, 0});
     while (work->waiting > 0) {
         sgi_visit visit = pop(work);
         if (work->waiting > 0)
@@ -338,4 +338,20 @@ void SGI_KERNEL(sgi_raster_walk)(sgi_tile *tile)
         else
             visit_meshlet(tile, &visit);
     }
+}
+
+void SGI_KERNEL(sgi_raster_walk)(sgi_tile *tile)
+{
+    sgi_tile_work *work = tile->work;
+    const sgi_raster *raster = work->raster;
+    work->waiting = 0;
+    for (uint32_t i = 0; work->holder && i < raster->held.count; i++) {
+        if (raster->draws.at[raster->held.at[i]].draw.holder == work->holder)
+            visit_node(tile, &(sgi_visit){NEAREST, raster->held.at[i], 0, 0});
+        visit_all_waiting(tile);
+    }
+    for (uint32_t kind = 0; kind < SGI_CASTER_KINDS; kind++)
+        if (work->trees >> kind & 1 && raster->trees[kind].nodes.count > 0)
+            visit_node(tile, &(sgi_visit){NEAREST, SGI_NONE, kind ? DYNAMIC_NODE : 0, 0});
+    visit_all_waiting(tile);
 }
