@@ -107,7 +107,7 @@ static void every_instruction_set_draws_the_stored_images(void **state)
 /* Where a CPU has one set, this shows only that the views differ. */
 static void instruction_sets_agree_within_half_a_percent_in_every_view(void **state)
 {
-    static float expected[SGI_VIEW_PROBES + 1][FLOATS], rgb[FLOATS];
+    static float expected[SGI_VIEW_DEPTH + 1][FLOATS], rgb[FLOATS];
     fixture *f = *state;
     for (int isa = SGI_ISA_BASELINE; isa <= (int)sgi_isa_select(SGI_ISA_BEST); isa++) {
         use_host(f, (sgi_isa)isa, 1);
