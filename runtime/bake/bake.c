@@ -54,6 +54,7 @@ static sgi_result run_steps(sgi_baking *baking)
 {
     sgi_plan plan;
     SGI_TRY(sgi_plan_make(baking, &plan));
+    sgi_heap_clear(&baking->scratch);
     SGI_TRY(sgi_bake_probe_limit(baking));
     for (size_t i = 0; i < SGI_COUNT_OF(STEPS); i++)
         baking->progress->total += estimate_seconds(&STEPS[i], baking, &plan);

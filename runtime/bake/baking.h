@@ -18,6 +18,7 @@ typedef struct sgi_baking {
     sgi_error *error;
     struct sgi_progress *progress;
 
+    struct sgi_grading *grading;         /* NULL where density is the same all over */
     struct sgi_tracer *tracer;           /* from sgi_bake_tracer on */
     bool *back_is_seen;                  /* one a renderer, from sgi_bake_visible_backs on */
     struct sgi_uv_work *uv;              /* what the UV steps hand one another */

@@ -1,5 +1,7 @@
 #include "bake/plan.h"
 
+#include "bake/density/grading.h"
+#include "bake/progress.h"
 #include "base/maths.h"
 
 /* How one kind of lightmap gets a resolution when the scene gives none. */
@@ -7,11 +9,15 @@ typedef struct resolution_rule {
     const char *key;
     float usual;
     double most_texels;  /* a very large scene gets about this many, to bake in about a minute */
+    double room_texels;  /* a furnished one gets up to this many, at up to twice the resolution */
     double small_texels; /* a very small one gets about this many */
 } resolution_rule;
 
-static const resolution_rule BAKED_RULE = {"lightmap_resolution", 16.0f, 1e6, 5e4};
-static const resolution_rule REALTIME_RULE = {"realtime_resolution", 2.0f, 4e4, 2e3};
+static const resolution_rule BAKED_RULE = {"lightmap_resolution", 16.0f, 1e6, 0, 5e4};
+static const resolution_rule REALTIME_RULE = {"realtime_resolution", 2.0f, 4e4, 1e4, 2e3};
+
+/* What the progress callback is told is left, until there is a plan. */
+static const double BUDGET_SECONDS = 60.0;
 
 /* Square metres: less surface than a closet has. */
 static const double VERY_SMALL_AREA = 40.0;
@@ -59,19 +65,28 @@ static double surface_area(const sgi_level *level, uint32_t renderer)
     return area;
 }
 
+/* Furniture is what has more triangles than a room's walls have texels. */
 static float choose_resolution(sgi_baking *baking, const resolution_rule *rule, double area,
                                bool is_used)
 {
-    bool large = area * rule->usual * rule->usual > rule->most_texels;
-    if (area <= 0.0 || (!large && area >= VERY_SMALL_AREA))
+    double usual_texels = area * rule->usual * rule->usual;
+    bool large = usual_texels > rule->most_texels, small = area < VERY_SMALL_AREA;
+    double texels = large   ? rule->most_texels
+                    : small ? rule->small_texels
+                            : fmin(4.0 * usual_texels, rule->room_texels);
+    bool furnished = texels > usual_texels && baking->level->header.at->triangles > texels;
+    if (area <= 0.0 || !(large || small || furnished))
         return rule->usual;
-    double exact = sqrt((large ? rule->most_texels : rule->small_texels) / area);
+    double exact = sqrt(texels / area) * (1.0 + FLT_EPSILON);
     double second_digit = pow(10.0, floor(log10(exact)) - 1.0);
     float chosen = fminf((float)(floor(exact / second_digit) * second_digit), SGI_MAX_RESOLUTION);
     if (is_used)
         sgi_baking_say(baking, SGI_SEVERITY_NOTE,
-                       "the scene is very %s, so settings.%s is %g texels a metre, not %g",
-                       large ? "large" : "small", rule->key, (double)chosen, (double)rule->usual);
+                       "the scene is %s, so settings.%s is %g texels a metre, not %g",
+                       large   ? "very large"
+                       : small ? "very small"
+                               : "small and detailed",
+                       rule->key, (double)chosen, (double)rule->usual);
     return chosen;
 }
 
@@ -85,19 +100,23 @@ static bool has_baked_sources(const sgi_level *level)
     return found;
 }
 
-static void count_texels(const sgi_level *level, const double *areas, sgi_plan *plan)
+static void count_texels(const sgi_baking *baking, const double *areas, sgi_plan *plan)
 {
+    const sgi_level *level = baking->level;
     const sgi_settings *settings = level->settings.at;
     for (uint32_t i = 0; i < level->renderers.count; i++) {
         const sgi_renderer *renderer = &level->renderers.at[i];
         double baked = settings->lightmap_resolution * (double)renderer->lightmap_scale;
         double realtime = renderer->realtime_resolution > 0.0f ? renderer->realtime_resolution
                                                                : settings->realtime_resolution;
+        bool ungraded = baking->grading && areas[i] > 0.0 && !sgi_grades_realtime(baking, i);
+        double realtime_area = ungraded ? surface_area(level, i) : areas[i];
         double texels = renderer->own_lightmap ? 0.0 : areas[i] * baked * baked;
         plan->triangles += renderer->dynamic ? 0 : sgi_level_mesh_of(level, i)->triangles.count;
         plan->receivers += sgi_renderer_takes_texels(renderer);
         plan->baked_texels += texels;
-        plan->realtime_texels += settings->no_realtime_gi ? 0.0 : areas[i] * realtime * realtime;
+        plan->realtime_texels +=
+            settings->no_realtime_gi ? 0.0 : realtime_area * realtime * realtime;
         if (texels > plan->largest_texels) {
             plan->largest = i;
             plan->largest_texels = texels;
@@ -117,6 +136,26 @@ static sgi_result check_limit(const sgi_baking *baking, const sgi_plan *plan,
                     sgi_level_name(baking->level, SGI_KIND_RENDERER, plan->largest));
 }
 
+/* `area` is the sum of `areas`, and both shrink by what grading saves. */
+static sgi_result grade_if_large(sgi_baking *baking, double *areas, double *area)
+{
+    double whole = *area, most = BAKED_RULE.most_texels / glm_pow2(BAKED_RULE.usual);
+    if (whole <= most)
+        return SGI_OK;
+    baking->progress->total = BUDGET_SECONDS;
+    SGI_TRY(sgi_grade(baking, BAKED_RULE.usual, most, areas));
+    baking->progress->total = 0.0;
+    *area = 0.0;
+    for (uint32_t i = 0; i < baking->level->renderers.count; i++)
+        *area += areas[i];
+    if (baking->grading)
+        sgi_baking_say(baking, SGI_SEVERITY_NOTE,
+                       "texels widen away from where the light changes, so that %.0f square metres "
+                       "take as many as %.0f",
+                       whole, *area);
+    return SGI_OK;
+}
+
 sgi_result sgi_plan_make(sgi_baking *baking, sgi_plan *plan)
 {
     const sgi_level *level = baking->level;
@@ -127,14 +166,16 @@ sgi_result sgi_plan_make(sgi_baking *baking, sgi_plan *plan)
     for (uint32_t i = 0; i < level->renderers.count; i++)
         if (sgi_renderer_takes_texels(&level->renderers.at[i]))
             area += areas[i] = surface_area(level, i);
-    if (settings->lightmap_resolution == 0.0f)
+    if (settings->lightmap_resolution == 0.0f) {
+        SGI_TRY(grade_if_large(baking, areas, &area));
         settings->lightmap_resolution = choose_resolution(baking, &BAKED_RULE, area, true);
+    }
     if (settings->realtime_resolution == 0.0f)
         settings->realtime_resolution =
             choose_resolution(baking, &REALTIME_RULE, area, !settings->no_realtime_gi);
 
     *plan = (sgi_plan){.has_baked_sources = has_baked_sources(level), .largest = SGI_NONE};
-    count_texels(level, areas, plan);
+    count_texels(baking, areas, plan);
     SGI_TRY(check_limit(baking, plan, &BAKED_RULE, plan->baked_texels, SGI_MAX_BAKED_TEXELS));
     return check_limit(baking, plan, &REALTIME_RULE, plan->realtime_texels,
                        SGI_MAX_REALTIME_TEXELS);

@@ -17,7 +17,8 @@ typedef struct sgi_plan {
 /* Gives each source the mode in effect under the settings and the quality. */
 void sgi_plan_modes(sgi_baking *baking);
 
-/* Chooses the resolutions that were left out, and refuses a job that is past the limits. */
+/* Chooses the resolutions that were left out, grades a scene that is too large for one density, and
+ * refuses a job that is past the limits. */
 sgi_result sgi_plan_make(sgi_baking *baking, sgi_plan *plan);
 
 /* Tells the user what the bake will cost. */

@@ -160,8 +160,6 @@ static void resolutions_suit_the_scene_and_the_dominant_object_is_named(void **s
     assert_non_null(strstr(l.said, "102403 baked and 1600 realtime texels"));
     assert_non_null(strstr(l.said, "\"field\" takes 100%"));
     assert_null(strstr(l.said, "very"));
-    plan(2000, 0, &l);
-    assert_non_null(strstr(l.said, "very large, so settings.lightmap_resolution is 0.49"));
     plan(1, 0, &l);
     assert_non_null(strstr(l.said, "very small, so settings.lightmap_resolution is 220"));
     assert_int_equal(plan(2000, 16, &l), SGI_ERROR_LIMIT);

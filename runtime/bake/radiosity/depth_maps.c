@@ -100,7 +100,7 @@ static bool can_be_occluder(const depth_tracing *work, const face_tally *face)
     if (!face->rays)
         return false;
     sgi_hit hit = {.renderer = face->renderer, .triangle = face->triangle};
-    float spacing = work->surfels->patches->spacings[face->renderer];
+    float spacing = sgi_spacing_on(work->surfels->patches, face->renderer, face->triangle);
     vec3s corners[3];
     sgi_tracer_corners(work->tracer, face->renderer, face->triangle, corners);
     return (face->rays >= OCCLUDER_RAYS ||

@@ -6,6 +6,7 @@
  * "A Ray Tracing Solution for Diffuse Interreflection". */
 #include "bake/radiosity/gather_points.h"
 
+#include "bake/density/grading.h"
 #include "bake/surface/burial.h"
 
 /* Texels' gather points become one only if they face within 30 degrees of each other. */
@@ -144,7 +145,7 @@ static sgi_result add_texel_points(sgi_baking *baking, const sgi_texel_points *t
 /* ---- Feedback ---- */
 
 typedef struct feedback_search {
-    const sgi_level *level;
+    const sgi_baking *baking;
     const sgi_tracer *tracer;
     const sgi_gather_points *points;
     const sgi_surfel_set *surfels, *before;
@@ -156,7 +157,7 @@ static sgi_gather_point point_at_surfel(const feedback_search *work, uint32_t in
 {
     const sgi_radiosity_surfel *surfel = &work->surfels->at[index];
     const sgi_micropatch *middle = &work->surfels->patches->at[surfel->middle];
-    float density = work->level->lighting.at[middle->renderer].realtime_density;
+    float density = sgi_realtime_density(work->baking, middle->renderer, middle->triangle);
     return (sgi_gather_point){
         .anchor = {middle->position, middle->face_normal, middle->face_normal},
         .position = middle->position,
@@ -219,7 +220,7 @@ sgi_result sgi_gather_points_make(sgi_baking *baking, float share,
     sgi_heap *heap = &baking->scratch;
     gather_list list = {0};
     uint32_t *of_texel = SGI_NEW(heap, uint32_t, texels->coverage.texel_count);
-    feedback_search feedback = {baking->level,
+    feedback_search feedback = {baking,
                                 baking->tracer,
                                 out,
                                 surfels,
@@ -248,10 +249,9 @@ sgi_result sgi_gather_points_reassign(sgi_baking *baking, float share,
                                       const sgi_gather_points *points, const sgi_surfel_set *before,
                                       const sgi_surfel_set *after, sgi_gather_points *out)
 {
-    feedback_search work = {
-        baking->level, baking->tracer,
-        points,        after,
-        before,        .of_surfel = SGI_NEW(&baking->scratch, uint32_t, after->count)};
+    feedback_search work = {baking, baking->tracer,
+                            points, after,
+                            before, .of_surfel = SGI_NEW(&baking->scratch, uint32_t, after->count)};
     if (!work.of_surfel)
         return SGI_OUT_OF_MEMORY(baking->error);
     *out = *points;

@@ -3,6 +3,7 @@
  * with no search, and a long thin triangle gets no more micropatches than its length needs. */
 #include "bake/radiosity/micropatches.h"
 
+#include "bake/density/grading.h"
 #include "bake/radiosity/sample_point.h"
 #include "bake/trace/sampling.h"
 #include "format/texel.h"
@@ -147,7 +148,7 @@ static sgi_result add_side(sgi_baking *baking, dicing *work, const sgi_hit *side
 /* A wall that crosses a micropatch crosses one of its diagonals. */
 static bool is_crossed(const sgi_tracer *tracer, const sgi_micropatches *patches, uint32_t index)
 {
-    const float tiny = TINY_PATCH * patches->spacings[patches->at[index].renderer];
+    const float tiny = TINY_PATCH * sgi_spacing_at(patches, index);
     const float near = CORNER_INSET, far = 1.0f - CORNER_INSET;
     vec3s corners[4];
     for (int i = 0; i < 4; i++) {
@@ -189,7 +190,7 @@ sgi_result sgi_micropatches_make(sgi_baking *baking, float share,
 {
     const sgi_level *level = baking->level;
     sgi_heap *heap = &baking->scratch;
-    float *spacings = SGI_NEW(heap, float, level->renderers.count);
+    float *spacings = SGI_NEW(heap, float, level->header.at->triangles);
     uint32_t *first_triangles = SGI_NEW(heap, uint32_t, level->renderers.count);
     sgi_micropatch_grid *grids =
         SGI_NEW(heap, sgi_micropatch_grid, 2 * (size_t)level->header.at->triangles);
@@ -198,12 +199,14 @@ sgi_result sgi_micropatches_make(sgi_baking *baking, float share,
     dicing work = {.tracer = baking->tracer, .layout = out};
     float texels = sgi_quality_surfel_spacing(quality, used_texels(level));
     for (uint32_t r = 0, sides = 0; r < level->renderers.count; r++) {
-        spacings[r] = renderer_spacing(level, baking->tracer, r, texels);
+        float finest = renderer_spacing(level, baking->tracer, r, texels);
+        const uint8_t *octaves = sgi_realtime_octaves(baking, r).of_face;
         first_triangles[r] = sides / 2;
         for (uint32_t s = 0, count = 2 * static_triangles(level, r); s < count; s++) {
             SGI_TRY(sgi_baking_poll(baking, sides));
             const sgi_hit side = {.renderer = r, .triangle = s / 2, .back = s % 2};
-            SGI_TRY(add_side(baking, &work, &side, spacings[r], &grids[sides++]));
+            float spacing = spacings[sides / 2] = ldexpf(finest, octaves ? octaves[s / 2] : 0);
+            SGI_TRY(add_side(baking, &work, &side, spacing, &grids[sides++]));
         }
     }
     *out =

@@ -27,10 +27,21 @@ typedef struct sgi_micropatch {
 typedef struct sgi_micropatches {
     const sgi_micropatch *at;
     uint32_t count;
-    const float *spacings;            /* the distance between each renderer's surfels, in metres */
+    const float *spacings;            /* one a triangle: metres between its surfels */
     const uint32_t *first_triangles;  /* of each renderer, counted through the static ones */
     const sgi_micropatch_grid *grids; /* the front and the back of each such triangle */
 } sgi_micropatches;
+
+static inline float sgi_spacing_on(const sgi_micropatches *patches, uint32_t renderer,
+                                   uint32_t triangle)
+{
+    return patches->spacings[patches->first_triangles[renderer] + triangle];
+}
+
+static inline float sgi_spacing_at(const sgi_micropatches *patches, uint32_t patch)
+{
+    return sgi_spacing_on(patches, patches->at[patch].renderer, patches->at[patch].triangle);
+}
 
 sgi_result sgi_micropatches_make(sgi_baking *baking, float share,
                                  const sgi_radiosity_quality *quality, sgi_micropatches *out);

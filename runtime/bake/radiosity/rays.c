@@ -61,8 +61,9 @@ static bool reaches(const ray_tracing *work, vec3s origin, vec3s normal, uint32_
 static uint32_t surfel_on_side(const ray_tracing *work, const sgi_hit *hit, vec3s direction,
                                uint32_t owner)
 {
-    surfel_search search = {work->in.surfels->at, sgi_tracer_point(work->tracer, hit),
-                            work->in.surfels->patches->spacings[hit->renderer]};
+    surfel_search search = {
+        work->in.surfels->at, sgi_tracer_point(work->tracer, hit),
+        sgi_spacing_on(work->in.surfels->patches, hit->renderer, hit->triangle)};
     vec3s normal = search.point.face_normal;
     vec3s origin = sgi_tracer_lift(work->tracer, search.point.position, normal);
     /* Back along the ray too: in a corner, a hit may lie within rounding of the other face. */
@@ -103,7 +104,8 @@ static uint32_t end_of_ray(ray_tracing *work, const sgi_hit *hit, vec3s home, ve
     uint32_t owner = surfels->owners[patch].surfel;
     uint32_t end =
         surfels->owners[patch].crossed ? surfel_on_side(work, hit, direction, owner) : owner;
-    if (end == owner && hit->distance > surfels->patches->spacings[hit->renderer])
+    if (end == owner &&
+        hit->distance > sgi_spacing_on(surfels->patches, hit->renderer, hit->triangle))
         atomic_fetch_add_explicit(&work->hits[patch], 1, memory_order_relaxed);
     return end != SGI_RAY_LOST && is_left_to_aim(work, end, home) ? SGI_RAY_IGNORED : end;
 }

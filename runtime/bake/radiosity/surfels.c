@@ -41,7 +41,7 @@ static uint32_t grade_patch(const void *context, uint32_t id)
 static float patch_radius(const void *context, uint32_t id)
 {
     const sgi_micropatches *patches = ((const patch_thinning *)context)->patches;
-    return patches->spacings[patches->at[id].renderer] / SPACING_PER_RADIUS;
+    return sgi_spacing_at(patches, id) / SPACING_PER_RADIUS;
 }
 
 static bool accepts_patch(const void *context, uint32_t leader, uint32_t id)
@@ -96,7 +96,7 @@ static bool assign_patches(sgi_heap *heap, const uint32_t *leaders, sgi_surfel_s
 static float patch_weight(const sgi_surfel_set *set, uint32_t id)
 {
     const sgi_micropatch *patch = &set->patches->at[id];
-    float spacing = set->patches->spacings[patch->renderer];
+    float spacing = sgi_spacing_on(set->patches, patch->renderer, patch->triangle);
     float weight = patch->area / (spacing * spacing) + (set->hits ? (float)set->hits[id] : 0.0f);
     return patch->solid ? weight : CUT_AWAY_WEIGHT * weight;
 }
@@ -121,7 +121,7 @@ static uint32_t middle_patch(const sgi_surfel_set *set, uint32_t index,
 {
     const uint32_t *members = sgi_bucket_items(&set->members, index);
     uint32_t best = members[0];
-    float least = INFINITY, spacing = set->patches->spacings[set->patches->at[best].renderer];
+    float least = INFINITY, spacing = sgi_spacing_at(set->patches, best);
     for (uint32_t i = 0; i < sgi_bucket_size(&set->members, index); i++) {
         const sgi_micropatch *patch = &set->patches->at[members[i]];
         float hidden = fmaxf(1.0f - patch_weight(set, members[i]) / (density * patch->area), 0.0f);
@@ -167,7 +167,7 @@ static void average_patches(const sgi_level *level, const sgi_surfel_set *set, u
     surfel->position = middle->position;
     surfel->face_normal = middle->face_normal;
     surfel->slot = middle->slot;
-    surfel->spacing = set->patches->spacings[middle->renderer];
+    surfel->spacing = sgi_spacing_on(set->patches, middle->renderer, middle->triangle);
     surfel->emitted = emitted_luminance(level, middle, surfel->emission);
 }
 

@@ -9,6 +9,7 @@
  *    darken the bilinear lookups around it. */
 #include "bake/radiosity/texel_points.h"
 
+#include "bake/density/grading.h"
 #include "bake/surface/burial.h"
 #include "bake/surface/points.h"
 #include "bake/trace/sampling.h"
@@ -189,6 +190,7 @@ static texel_side choose_side(const texel_surface *in, const sgi_sample_point *c
 
 /* The arrays have an entry for each texel. */
 typedef struct texel_placing {
+    const sgi_baking *baking;
     const sgi_level *level;
     const sgi_tracer *tracer;
     const sgi_atlas_coverage *coverage;
@@ -212,7 +214,7 @@ static void place_texel(void *context, uint32_t texel)
     point->position = sgi_sample_points_parted(work->tracer, &point->anchor, &center)
                           ? point->anchor.position
                           : center.position;
-    float density = work->level->lighting.at[nearest.hit.renderer].realtime_density;
+    float density = sgi_realtime_density(work->baking, nearest.hit.renderer, nearest.hit.triangle);
     point->size = 1.0f / (density > 0.0f ? density : work->level->settings.at->realtime_resolution);
     work->buried[texel] = side.burial.inside;
     work->renderers[texel] = nearest.hit.renderer;
@@ -273,7 +275,8 @@ sgi_result sgi_texel_points_place(sgi_baking *baking, float share, sgi_texel_poi
     sgi_atlas_coverage coverage = {0};
     SGI_TRY(sgi_coverage_build(&coverage, baking, SGI_ATLAS_REALTIME, heap));
     uint32_t texels = coverage.texel_count;
-    texel_placing work = {.level = baking->level,
+    texel_placing work = {.baking = baking,
+                          .level = baking->level,
                           .tracer = baking->tracer,
                           .coverage = &coverage,
                           .points = SGI_NEW(heap, sgi_gather_point, texels),

@@ -2,6 +2,7 @@
  * in both atlases, and the affine map between those two triangles carries the texel across. */
 #include "bake/realtime_detail/detail.h"
 
+#include "bake/density/grading.h"
 #include "bake/uv/charts.h"
 
 /* Baked texels must be this much finer than realtime ones to add anything. */
@@ -10,7 +11,7 @@ static const float LEAST_REFINEMENT = 1.5f;
 static const float SAME_CHART = 1.0f;
 
 typedef struct locating {
-    const sgi_level *level;
+    const sgi_baking *baking;
     const sgi_atlas_coverage *coverage;
     sgi_realtime_lookup *lookups;
 } locating;
@@ -48,7 +49,7 @@ static bool straddles(const locating *work, uint32_t texel, vec2s point, vec2s e
     for (uint32_t i = coverage->starts[texel]; i < coverage->starts[texel + 1]; i++) {
         const sgi_atlas_face *face = &coverage->faces.at[coverage->lists[i]];
         vec2s corners[3];
-        realtime_corners(work->level, face, corners);
+        realtime_corners(work->baking->level, face, corners);
         if (!(glms_vec2_distance(carry(face->corners, corners, point), expected) < SAME_CHART))
             return true;
     }
@@ -58,7 +59,7 @@ static bool straddles(const locating *work, uint32_t texel, vec2s point, vec2s e
 static void locate(void *context, uint32_t texel, const sgi_page *page)
 {
     locating *work = context;
-    const sgi_level *level = work->level;
+    const sgi_level *level = work->baking->level;
     sgi_texel_sample sample;
     sgi_coverage_nearest(work->coverage, texel, glms_vec2_zero(), &sample);
     const sgi_atlas_face *face = &work->coverage->faces.at[sample.face];
@@ -69,7 +70,7 @@ static void locate(void *context, uint32_t texel, const sgi_page *page)
     vec2s center = {{(float)place.x, (float)place.y}}, corners[3];
     sgi_realtime_lookup *lookup = &work->lookups[texel];
     lookup->page = realtime_corners(level, face, corners);
-    lookup->size = 1.0f / lighting->realtime_density;
+    lookup->size = 1.0f / sgi_realtime_density(work->baking, face->renderer, face->triangle);
     lookup->center = carry(face->corners, corners, center);
     lookup->surface = carry(face->corners, corners, glms_vec2_add(center, sample.offset));
     lookup->area = sample.weight * fabsf(sgi_flat_area(corners) / sgi_flat_area(face->corners));
@@ -84,7 +85,7 @@ sgi_result sgi_detail_locate(const sgi_surfels *surfels, float share,
                              const sgi_realtime_lookup **lookups)
 {
     sgi_baking *baking = surfels->baking;
-    locating work = {baking->level, &surfels->coverage,
+    locating work = {baking, &surfels->coverage,
                      SGI_NEW(&baking->scratch, sgi_realtime_lookup, surfels->coverage.texel_count)};
     if (!work.lookups)
         return SGI_OUT_OF_MEMORY(baking->error);

@@ -84,13 +84,14 @@ static double determinant(form f)
 }
 
 double sgi_metric_area(const sgi_metric *metric, const sgi_geometry *geometry,
-                       const sgi_mesh_record *mesh)
+                       const sgi_mesh_record *mesh, const uint8_t *octaves)
 {
     const sgi_float3 *positions = geometry->positions.at + mesh->positions;
     const sgi_triangle *triangles = geometry->triangles.at + mesh->triangles.first;
     double area = 0.0;
     for (uint32_t t = 0; t < mesh->triangles.count; t++)
-        area += 0.5 * sqrt(determinant(form_of(metric, positions, triangles[t])));
+        area += ldexp(0.5 * sqrt(determinant(form_of(metric, positions, triangles[t]))),
+                      octaves ? -2 * octaves[t] : 0);
     return area;
 }
 

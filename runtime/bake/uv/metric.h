@@ -23,8 +23,9 @@ bool sgi_metric_agrees(const sgi_metric *a, const sgi_metric *b, double toleranc
 /* A transform without mirroring, after which ordinary lengths are the metric's. */
 mat3s sgi_metric_transform(const sgi_metric *metric);
 
+/* Lengths on a face are halved for each of its `octaves`, which may be NULL. */
 double sgi_metric_area(const sgi_metric *metric, const sgi_geometry *geometry,
-                       const sgi_mesh_record *mesh);
+                       const sgi_mesh_record *mesh, const uint8_t *octaves);
 
 /* How much longer `metric` makes each face than `shape` does, in the direction where that is most:
  * the root mean square over the surface. */

@@ -1,6 +1,8 @@
 /* Welds vertices by position, finds repeated faces, and pairs each edge with its neighbour's. */
 #include "bake/uv/surface.h"
 
+#include "bake/density/pieces.h"
+
 /* A face whose height is under this share of its length has no normal that floats can tell. */
 #define DEGENERATE_HEIGHT 1e-6f
 /* In texels: squares of anything smaller are lost to underflow. */
@@ -31,6 +33,34 @@ static bool place_vertices(sgi_heap *heap, const sgi_float3 *positions, const sg
     }
     surface->welded = sgi_first_equal(surface->baking, heap, keys, 3, surface->vertex_count);
     sgi_free(heap, keys);
+    return surface->welded != NULL;
+}
+
+/* Shrinks the faces of each octave to their own texels, and sets the octaves in a row, so that no
+ * later step takes those of two for neighbours. */
+static bool part_octaves(sgi_heap *heap, const uint8_t *octaves, sgi_uv_surface *surface)
+{
+    uint32_t(*keys)[2] = sgi_alloc(heap, surface->vertex_count, sizeof *keys);
+    if (!keys)
+        return false;
+    sgi_box bounds[SGI_OCTAVES];
+    for (int i = 0; i < SGI_OCTAVES; i++)
+        bounds[i] = sgi_box_empty();
+    for (uint32_t c = 0; c < 3 * surface->face_count; c++) {
+        keys[sgi_corner_vertex(surface, c)][0] = sgi_corner_welded(surface, c);
+        keys[sgi_corner_vertex(surface, c)][1] = octaves[c / 3];
+        sgi_box_add(&bounds[octaves[c / 3]], sgi_corner_position(surface, c));
+    }
+    float starts[SGI_OCTAVES] = {0};
+    for (int i = 0; i + 1 < SGI_OCTAVES; i++)
+        starts[i + 1] = starts[i] + ldexpf(2.0f * glms_vec3_norm(sgi_box_size(&bounds[i])), -i);
+    for (uint32_t v = 0; v < surface->vertex_count; v++) {
+        int octave = (int)keys[v][1];
+        vec3s offset = glms_vec3_sub(surface->positions[v], sgi_v3(bounds[octave].min));
+        surface->positions[v] =
+            sgi_v3_madd((vec3s){{starts[octave], 0, 0}}, offset, ldexpf(1.0f, -octave));
+    }
+    surface->welded = sgi_first_equal(surface->baking, heap, keys[0], 2, surface->vertex_count);
     return surface->welded != NULL;
 }
 
@@ -135,7 +165,8 @@ static bool pair_edges(sgi_heap *heap, sgi_uv_surface *surface)
 }
 
 bool sgi_uv_surface_build(sgi_baking *baking, sgi_heap *heap, const sgi_mesh_record *mesh,
-                          const sgi_metric *metric, const bool *two_sided, sgi_uv_surface *surface)
+                          const sgi_metric *metric, const uint8_t *octaves, const bool *two_sided,
+                          sgi_uv_surface *surface)
 {
     const sgi_geometry *geometry = &baking->level->geometry;
     uint32_t faces = mesh->triangles.count;
@@ -149,7 +180,8 @@ bool sgi_uv_surface_build(sgi_baking *baking, sgi_heap *heap, const sgi_mesh_rec
                                 .two_sided = SGI_NEW(heap, bool, faces)};
     if (!surface->normals || !surface->areas || !surface->two_sided ||
         !place_vertices(heap, geometry->positions.at + mesh->positions, &mesh->bounds, metric,
-                        surface))
+                        surface) ||
+        (octaves && !part_octaves(heap, octaves, surface)))
         return false;
     for (uint32_t s = mesh->submeshes.first; s - mesh->submeshes.first < mesh->submeshes.count; s++)
         for (uint32_t t = 0; t < geometry->submeshes.at[s].triangle_count; t++)

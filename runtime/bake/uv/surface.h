@@ -23,9 +23,11 @@ typedef struct sgi_uv_surface {
     uint32_t *across; /* of each edge of a distinct face: the neighbour's edge, or SGI_NONE */
 } sgi_uv_surface;
 
-/* `two_sided` has an entry for each submesh of the geometry. False: no memory. */
+/* `two_sided` has an entry for each submesh of the geometry. Faces of different `octaves`, if those
+ * are not NULL, share no vertex and are no neighbours. False: no memory. */
 bool sgi_uv_surface_build(sgi_baking *baking, sgi_heap *heap, const sgi_mesh_record *mesh,
-                          const sgi_metric *metric, const bool *two_sided, sgi_uv_surface *surface);
+                          const sgi_metric *metric, const uint8_t *octaves, const bool *two_sided,
+                          sgi_uv_surface *surface);
 
 /* For each submesh of the geometry: whether a renderer with texels makes it double-sided. */
 bool *sgi_two_sided_submeshes(sgi_heap *heap, const sgi_level *level);

@@ -1,4 +1,5 @@
 /* The baked layout of each mesh, and the size at which each of its renderers takes it. */
+#include "bake/density/grading.h"
 #include "bake/uv/atlas.h"
 #include "bake/uv/authored.h"
 #include "bake/uv/split.h"
@@ -43,9 +44,17 @@ static sgi_atlas_rules rules_of(const sgi_level *level)
                              level->settings.at->lightmap_padding};
 }
 
-static float density_of(const sgi_level *level, uint32_t renderer)
+static float density_of(const sgi_baking *baking, uint32_t renderer)
 {
-    return level->settings.at->lightmap_resolution * level->renderers.at[renderer].lightmap_scale;
+    const sgi_level *level = baking->level;
+    return level->settings.at->lightmap_resolution * level->renderers.at[renderer].lightmap_scale *
+           sgi_baked_octaves(baking, renderer).share;
+}
+
+/* A mesh that has any has one user. */
+static const uint8_t *octaves_of(const uv1_step *step, uint32_t index)
+{
+    return sgi_baked_octaves(step->baking, sgi_bucket_items(&step->users, index)[0]).of_face;
 }
 
 /* The metric to lay a mesh out in: the mean shape of its instances, at the size of the smallest. */
@@ -57,13 +66,14 @@ static sgi_metric choose_metric(const uv1_step *step, uint32_t index)
     uint32_t count = sgi_bucket_size(&step->users, index);
     sgi_metric shape = {0}, chosen = {0};
     for (uint32_t i = 0; i < count; i++) {
-        sgi_metric metric = sgi_metric_of(level, users[i], density_of(level, users[i]));
+        sgi_metric metric = sgi_metric_of(level, users[i], density_of(step->baking, users[i]));
         sgi_metric_add(&shape, &metric, 1.0);
     }
-    double area = fmax(sgi_metric_area(&shape, &level->geometry, mesh), DBL_MIN);
+    double area =
+        fmax(sgi_metric_area(&shape, &level->geometry, mesh, octaves_of(step, index)), DBL_MIN);
     double smallest = DBL_MAX, squares = 0.0;
     for (uint32_t i = 0; i < count && !sgi_baking_cancelled(step->baking); i++) {
-        sgi_metric metric = sgi_metric_of(level, users[i], density_of(level, users[i]));
+        sgi_metric metric = sgi_metric_of(level, users[i], density_of(step->baking, users[i]));
         double scale = fmin(sgi_metric_stretch(&metric, &shape, &level->geometry, mesh),
                             MOST_OVERSIZE * sqrt(step->texels[users[i]] / area));
         step->scales[users[i]] = scale;
@@ -118,7 +128,7 @@ static void size_renderers(const uv1_step *step, uint32_t index, const sgi_layou
         lighting->baked_charts = charts;
         if (step->texels[r] > 0.0)
             lighting->baked_density =
-                (float)(density_of(level, r) * scale * sqrt(layout->area / step->texels[r]));
+                (float)(density_of(step->baking, r) * scale * sqrt(layout->area / step->texels[r]));
     }
 }
 
@@ -165,7 +175,8 @@ static sgi_result lay_out_on(uv1_step *step, sgi_heap *heap, uint32_t index, flo
     sgi_uv_surface surface;
     sgi_charts charts;
     sgi_layout layout;
-    if (!sgi_uv_surface_build(baking, heap, mesh, &metric, step->two_sided, &surface))
+    if (!sgi_uv_surface_build(baking, heap, mesh, &metric, octaves_of(step, index), step->two_sided,
+                              &surface))
         return SGI_ERROR_MEMORY;
     if (mesh->uv1 != SGI_NONE) {
         if (!try_authored(step, heap, index, &surface, &charts))
@@ -266,10 +277,10 @@ sgi_result sgi_bake_uv1(sgi_baking *baking)
         SGI_TRY(sgi_baking_poll(baking, 0));
         const sgi_renderer *renderer = &level->renderers.at[r];
         mesh_of[r] = sgi_renderer_takes_texels(renderer) ? renderer->mesh : SGI_NONE;
-        sgi_metric metric = sgi_metric_of(level, r, density_of(level, r));
+        sgi_metric metric = sgi_metric_of(level, r, density_of(baking, r));
         if (mesh_of[r] != SGI_NONE && !renderer->own_lightmap)
-            step.texels[r] =
-                sgi_metric_area(&metric, &level->geometry, sgi_level_mesh_of(level, r));
+            step.texels[r] = sgi_metric_area(&metric, &level->geometry, sgi_level_mesh_of(level, r),
+                                             sgi_baked_octaves(baking, r).of_face);
     }
     sgi_atlas_rules rules = rules_of(level);
     SGI_TRY(sgi_atlas_admit(baking, step.texels, &rules));

@@ -1,4 +1,5 @@
 /* The realtime streams: one for each mesh, scale, resolution and merge setting in use. */
+#include "bake/density/grading.h"
 #include "bake/uv/atlas.h"
 #include "bake/uv/authored.h"
 #include "bake/uv/merge.h"
@@ -31,10 +32,11 @@ typedef struct uv2_step {
     bool *two_sided;
 } uv2_step;
 
-static float density_of(const sgi_level *level, uint32_t renderer)
+static float density_of(const sgi_baking *baking, uint32_t renderer)
 {
-    float own = level->renderers.at[renderer].realtime_resolution;
-    return own > 0.0f ? own : level->settings.at->realtime_resolution;
+    float own = baking->level->renderers.at[renderer].realtime_resolution;
+    return (own > 0.0f ? own : baking->level->settings.at->realtime_resolution) *
+           sgi_realtime_octaves(baking, renderer).share;
 }
 
 static uint32_t find_stream(const uv2_step *step, uint32_t latest, const stream *wanted)
@@ -67,8 +69,9 @@ static bool assign_streams(uv2_step *step)
             return false;
         if (!sgi_renderer_takes_texels(&level->renderers.at[r]))
             continue;
-        sgi_metric metric = sgi_metric_of(level, r, density_of(level, r));
-        step->texels[r] = sgi_metric_area(&metric, &level->geometry, sgi_level_mesh_of(level, r));
+        sgi_metric metric = sgi_metric_of(level, r, density_of(step->baking, r));
+        step->texels[r] = sgi_metric_area(&metric, &level->geometry, sgi_level_mesh_of(level, r),
+                                          sgi_realtime_octaves(step->baking, r).of_face);
         order[count++] = sgi_rank((float)sqrt(sgi_metric_trace(&metric)), r);
     }
     sgi_ranks_sort(order, count);
@@ -78,7 +81,7 @@ static bool assign_streams(uv2_step *step)
         uint32_t r = sgi_rank_index(order[i]), mesh = level->renderers.at[r].mesh;
         stream wanted = {.renderer = r,
                          .previous = latest[mesh],
-                         .metric = sgi_metric_of(level, r, density_of(level, r))};
+                         .metric = sgi_metric_of(level, r, density_of(step->baking, r))};
         uint32_t index = find_stream(step, latest[mesh], &wanted);
         if (index == SGI_NONE) {
             index = latest[mesh] = step->streams.count;
@@ -143,6 +146,7 @@ static sgi_result make_stream_on(const uv2_step *step, sgi_heap *heap, uint32_t 
     sgi_uv_surface surface;
     sgi_charts charts;
     if (!sgi_uv_surface_build(step->baking, heap, sgi_level_mesh_of(level, s->renderer), &s->metric,
+                              sgi_realtime_octaves(step->baking, s->renderer).of_face,
                               step->two_sided, &surface) ||
         !read_input(level, heap, &surface, s, &charts) ||
         !sgi_charts_to_texels(heap, &surface, &charts))
@@ -199,7 +203,7 @@ static sgi_result place_renderers(const uv2_step *step)
         lighting->realtime_charts = s->charts;
         if (step->texels[r] > 0.0)
             lighting->realtime_density =
-                (float)(density_of(level, r) * sqrt(s->layout.area / step->texels[r]));
+                (float)(density_of(step->baking, r) * sqrt(s->layout.area / step->texels[r]));
         uint32_t first = level->realtime.streams.at[lighting->uv2_stream].first;
         requests[r] =
             (sgi_atlas_request){level->realtime.uv2.at + first, s->layout.size, lighting->realtime};
