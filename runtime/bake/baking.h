@@ -88,8 +88,8 @@ sgi_result sgi_bake_uv1(sgi_baking *baking);
  * Writes: baking.tracer. */
 sgi_result sgi_bake_tracer(sgi_baking *baking);
 
-/* Finds which sides of double-sided faces can be seen.
- * Reads: baking.tracer.
+/* Finds which sides of faces can be seen.
+ * Reads: baking.tracer; the given probes.positions.
  * Writes: the tracer's hidden sides; baking.back_is_seen. */
 sgi_result sgi_bake_visible_backs(sgi_baking *baking);
 
@@ -99,7 +99,7 @@ sgi_result sgi_bake_visible_backs(sgi_baking *baking);
 sgi_result sgi_bake_atlases(sgi_baking *baking);
 
 /* With realtime GI. Lays out and packs the realtime charts.
- * Reads: geometry.uv1; lighting.uv1_source; baking.back_is_seen.
+ * Reads: geometry.uv1; lighting.uv1_source; baking.tracer; baking.back_is_seen.
  * Writes: the `realtime` section; lighting's realtime, uv2_stream, uv2_source, realtime_charts and
  * realtime_density. */
 sgi_result sgi_bake_uv2(sgi_baking *baking);

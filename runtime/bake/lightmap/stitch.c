@@ -98,7 +98,7 @@ static bool find_other_side(const sgi_surfels *surfels, const border_point *poin
     sgi_hit hit;
     if (!sgi_tracer_hit(tracer, beyond, glms_vec3_negate(here.face_normal),
                         2.0f * glms_vec3_distance(above, here.position), &hit) ||
-        sgi_tracer_is_inside(tracer, &hit) ||
+        !sgi_tracer_is_shown(tracer, &hit) ||
         glms_vec3_dot(sgi_tracer_point(tracer, &hit).normal, here.normal) < SMOOTH_COSINE)
         return false;
     vec2s position;

@@ -8,9 +8,6 @@
 /* The filter is a tent of this radius, in texels. Bilinear filtering widens it again. */
 static const float FILTER_RADIUS = 0.8f, PILOT_OFFSET = 0.6f, FOOTPRINT_RADIUS = 0.99f;
 
-/* Light is grazing below this cosine to the face. */
-static const float GRAZING_COSINE = 0.25f;
-
 /* Normals closer than this to the face's are flat. */
 static const float FLAT_COSINE = 0.9999f;
 
@@ -89,12 +86,8 @@ sgi_hit sgi_subsample_hit(const sgi_subsamples *subsamples, const sgi_subsample 
 vec3s sgi_subsample_origin(const sgi_subsamples *subsamples, const sgi_subsample *subsample,
                            vec3s toward)
 {
-    float grazing = 1.0f - glms_vec3_dot(subsample->face_normal, toward) / GRAZING_COSINE;
-    if (grazing <= 0.0f || glms_vec3_dot(subsample->normal, subsample->face_normal) > FLAT_COSINE)
+    if (glms_vec3_dot(subsample->normal, subsample->face_normal) > FLAT_COSINE)
         return subsample->origin;
-    const sgi_tracer *tracer = subsamples->surfels->baking->tracer;
     sgi_hit hit = sgi_subsample_hit(subsamples, subsample);
-    float height = sgi_tracer_bulge(tracer, &hit) * glm_min(grazing, 1.0f);
-    vec3s raised = sgi_v3_madd(subsample->origin, subsample->normal, height);
-    return sgi_tracer_parted(tracer, subsample->origin, raised) ? subsample->origin : raised;
+    return sgi_tracer_shadow_origin(subsamples->surfels->baking->tracer, &hit, toward);
 }

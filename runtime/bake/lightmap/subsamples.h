@@ -30,8 +30,7 @@ const sgi_subsample *sgi_subsamples_get(sgi_subsamples *subsamples, uint32_t ind
 
 sgi_hit sgi_subsample_hit(const sgi_subsamples *subsamples, const sgi_subsample *subsample);
 
-/* Where a shadow ray starts. Under grazing light it leaves the smooth surface that the normals
- * describe, so that a coarse mesh's facets cast no shadows on one another. */
+/* As sgi_tracer_shadow_origin. */
 vec3s sgi_subsample_origin(const sgi_subsamples *subsamples, const sgi_subsample *subsample,
                            vec3s toward);
 

@@ -7,18 +7,12 @@
 #include "bake/surface/burial.h"
 #include "bake/surface/walls.h"
 
-/* Lengths in texels. A gap lower than HEADROOM casts a shadow too fine for the lightmap to hold.
- * Rays along a surface skim it at SKIM_HEIGHT. */
-static const float HEADROOM = 0.2f, SKIM_HEIGHT = 0.02f;
+/* Rays along a surface skim it at this height, in texels. */
+static const float SKIM_HEIGHT = 0.02f;
 
 /* A buried point moves at most this far in x and y, which keeps it in its footprint. */
 static const float FARTHEST_MOVE = 0.99f;
 enum { MOVE_BISECTIONS = 3 };
-
-/* A cavity is cramped if all rays but one end within this many texels, and metres. Trim and
- * furniture are often open at the back, so that their insides count as visible; their darkness must
- * not draw a line round them. */
-static const float CRAMPED_TEXELS = 8.0f, CRAMPED_METRES = 0.3f;
 
 enum { TEXELS_PER_JOB = 2048 };
 
@@ -66,7 +60,7 @@ sgi_surfel sgi_surfel_at(const sgi_tracer *tracer, const sgi_texel_sample *sampl
 
 bool sgi_surfel_is_covered(const sgi_tracer *tracer, const sgi_surfel *surfel)
 {
-    return sgi_tracer_blocked(tracer, surfel->origin, surfel->face_normal, HEADROOM * surfel->size);
+    return sgi_is_covered(tracer, surfel->origin, surfel->face_normal, surfel->size);
 }
 
 static vec3s skim_point(const sgi_surfel *surfel)
@@ -89,8 +83,7 @@ static sgi_sight look_toward(const sgi_tracer *tracer, const sgi_surfel *from, c
 
 static bool is_cramped(const sgi_tracer *tracer, const sgi_surfel *surfel)
 {
-    return sgi_is_cramped(tracer, surfel->origin, surfel->face_normal,
-                          glm_min(CRAMPED_TEXELS * surfel->size, CRAMPED_METRES));
+    return sgi_is_hidden(tracer, surfel->origin, surfel->face_normal, surfel->size);
 }
 
 /* Rays to the footprint's corners meet any straight wall that crosses it. */

@@ -4,6 +4,11 @@
 
 enum { HEMISPHERE_RAYS = 16 };
 
+/* In metres. Nobody looks into a gap as low as HEADROOM, which is a rug's or a panel's, nor into a
+ * cavity as small as CAVITY, which is a skirting board's. A model on a smaller scale has smaller
+ * texels, so each is at most that many texels too. */
+static const float HEADROOM = 0.03f, HEADROOM_TEXELS = 0.5f, CAVITY = 0.3f, CAVITY_TEXELS = 8.0f;
+
 sgi_sight sgi_look(const sgi_tracer *tracer, vec3s origin, vec3s direction, float reach,
                    sgi_hit *hit)
 {
@@ -93,13 +98,26 @@ void sgi_survey_take(const sgi_tracer *tracer, vec3s point, sgi_survey *survey)
     survey->burial = as_shares(tally, SGI_SURVEY_RAYS);
 }
 
-bool sgi_is_cramped(const sgi_tracer *tracer, vec3s origin, vec3s face_normal, float reach)
+bool sgi_is_covered(const sgi_tracer *tracer, vec3s origin, vec3s face_normal, float texel_size)
 {
+    return sgi_tracer_blocked(tracer, origin, face_normal,
+                              glm_min(HEADROOM, HEADROOM_TEXELS * texel_size));
+}
+
+bool sgi_is_hidden(const sgi_tracer *tracer, vec3s origin, vec3s face_normal, float texel_size)
+{
+    if (sgi_is_covered(tracer, origin, face_normal, texel_size))
+        return true;
+    float reach = glm_min(CAVITY, CAVITY_TEXELS * texel_size);
     sgi_axes axes = sgi_axes_about(face_normal);
-    int escapes = 0;
-    for (uint32_t ray = 0; ray < HEMISPHERE_RAYS && escapes < 2; ray++) {
+    int views = 0;
+    for (uint32_t ray = 0; ray < HEMISPHERE_RAYS && views < 2; ray++) {
         vec3s direction = sgi_cosine_direction(&axes, axes.normal, sgi_sobol(ray, 1));
-        escapes += !sgi_tracer_blocked(tracer, origin, direction, reach);
+        sgi_hit hit;
+        sgi_sight sight = sgi_look(tracer, origin, direction, INFINITY, &hit);
+        views += sight == SGI_SEES_NOTHING ||
+                 (hit.distance > reach &&
+                  (sight == SGI_SEES_OUTSIDE || !sgi_tracer_casts_shadows(tracer, &hit)));
     }
-    return escapes < 2;
+    return views < 2;
 }

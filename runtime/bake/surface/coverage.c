@@ -121,6 +121,7 @@ sgi_result sgi_coverage_build(sgi_atlas_coverage *coverage, sgi_baking *baking, 
     bool baked = kind == SGI_ATLAS_BAKED;
     *coverage = (sgi_atlas_coverage){
         .pages = baked ? level->baked.pages.at : level->realtime.pages.at,
+        .layered = baked ? NULL : baking->tracer,
         .page_count = baked ? level->baked.pages.count : level->realtime.pages.count};
     uint32_t texels = sgi_pages_texels(coverage->pages, coverage->page_count);
     coverage->texel_count = texels;
@@ -201,21 +202,34 @@ static sgi_texel_sample make_sample(const sgi_atlas_coverage *coverage, uint32_t
         face};
 }
 
+static bool lies_over(const sgi_tracer *tracer, const sgi_hit *upper, const sgi_hit *lower)
+{
+    sgi_hit_point a = sgi_tracer_point(tracer, upper), b = sgi_tracer_point(tracer, lower);
+    vec3s floor = sgi_tracer_lift(tracer, b.position, b.face_normal);
+    return glms_vec3_dot(a.face_normal, b.face_normal) > 0.0f &&
+           glms_vec3_dot(glms_vec3_sub(a.position, floor), b.face_normal) > 0.0f;
+}
+
 bool sgi_coverage_at(const sgi_atlas_coverage *coverage, uint32_t texel, vec2s offset,
                      sgi_texel_sample *sample)
 {
     if (!sgi_coverage_has(coverage, texel))
         return false;
     vec2s center = texel_center(coverage, texel);
+    bool found = false;
     for (uint32_t i = coverage->starts[texel]; i < coverage->starts[texel + 1]; i++) {
         vec2s corners[3], weights;
         corners_from(&coverage->faces.at[coverage->lists[i]], center, offset, corners);
-        if (weights_at_origin(corners, &weights)) {
-            *sample = make_sample(coverage, coverage->lists[i], weights, offset);
-            return true;
-        }
+        if (!weights_at_origin(corners, &weights))
+            continue;
+        sgi_texel_sample next = make_sample(coverage, coverage->lists[i], weights, offset);
+        if (!found || lies_over(coverage->layered, &next.hit, &sample->hit))
+            *sample = next;
+        found = true;
+        if (!coverage->layered)
+            break;
     }
-    return false;
+    return found;
 }
 
 /* Shrinks a triangle about its incentre, which moves each edge in by the same distance. */

@@ -26,6 +26,8 @@ typedef struct sgi_atlas_coverage {
     uint32_t *lists;                 /* indices of faces */
     /* One a texel: the first texel of its chart, or SGI_NONE where no face reaches. */
     uint32_t *charts;
+    /* Not NULL where an ornament may be folded onto its host, and so hide it. */
+    const sgi_tracer *layered;
 } sgi_atlas_coverage;
 
 /* Rasterises both sides of every renderer that has a placement of that kind, external pages
@@ -53,7 +55,8 @@ typedef struct sgi_texel_sample {
     uint32_t face; /* into `faces` */
 } sgi_texel_sample;
 
-/* The surface at an offset within the footprint. False if there is none. */
+/* The surface at an offset within the footprint; of several, the topmost. False if there is none.
+ */
 bool sgi_coverage_at(const sgi_atlas_coverage *coverage, uint32_t texel, vec2s offset,
                      sgi_texel_sample *sample);
 

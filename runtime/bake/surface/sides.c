@@ -1,9 +1,12 @@
-/* Which sides of double-sided faces can be seen.
+/* Which sides of faces are in the open, and which face the inside of a solid.
  *
  * A sheet is a run of faces that are joined edge to edge with the same winding, so that a side of
  * one continues on the next. A side of a sheet is open if a random walk that starts on it reaches
- * the sky, or sights a place that is in use: a camera, a point or spot light, or a dynamic object.
- * Walks never cross a face, so none leaves a closed box. */
+ * the sky, or sights a place that is in use: a camera, a point or spot light, a given probe or a
+ * dynamic object. Walks never cross a face, so none leaves a closed box.
+ *
+ * The winding of a one-sided sheet is believed, unless the sheet is a solid turned inside out: its
+ * front is shut in by the sheet itself, and its back is open. */
 #include "bake/baking.h"
 #include "bake/trace/sampling.h"
 #include "bake/trace/tracer_data.h"
@@ -53,17 +56,14 @@ static bool list_places(sides_work *work, const sgi_level *level, sgi_heap *heap
     for (uint32_t i = 0; i < level->renderers.count; i++)
         if (level->renderers.at[i].dynamic && !sgi_box_is_empty(&level->instances.at[i].bounds))
             ok = ok && SGI_PUSH(heap, work->places, sgi_box_center(&level->instances.at[i].bounds));
+    for (uint32_t i = 0; i < level->probes.positions.count; i++)
+        ok = ok && SGI_PUSH(heap, work->places, sgi_v3(level->probes.positions.at[i].v));
     return ok;
-}
-
-static const sgi_material *material_at(const sgi_tracer *tracer, const sgi_hit *hit)
-{
-    return sgi_level_slot_material(tracer->level, sgi_tracer_slot(tracer, hit));
 }
 
 static bool is_double_sided(const sgi_tracer *tracer, uint32_t renderer, uint32_t triangle)
 {
-    return material_at(tracer, &(sgi_hit){.renderer = renderer, .triangle = triangle})
+    return sgi_tracer_material(tracer, &(sgi_hit){.renderer = renderer, .triangle = triangle})
         ->double_sided;
 }
 
@@ -103,10 +103,11 @@ static bool join_faces(const sides_work *work, uint32_t renderer, uint32_t *pare
         parents[t] = t;
         vec3s corners[3];
         sgi_tracer_corners(tracer, renderer, t, corners);
-        for (int i = 0; i < 3 && is_double_sided(tracer, renderer, t); i++) {
+        bool kind = is_double_sided(tracer, renderer, t);
+        for (int i = 0; i < 3; i++) {
             vec3s from = corners[i], to = corners[(i + 1) % 3];
             const edge_slot *twin = find_edge(slots, slot_count, edge_key(to, from));
-            if (twin->key)
+            if (twin->key && is_double_sided(tracer, renderer, twin->triangle) == kind)
                 sgi_set_join(parents, t, twin->triangle);
             uint64_t key = edge_key(from, to);
             *find_edge(slots, slot_count, key) = (edge_slot){key, t};
@@ -141,7 +142,7 @@ static bool add_sheets(sides_work *work, uint32_t renderer, sgi_heap *heap)
         }
     }
     for (uint32_t root = 0; ok && root < count; root++) {
-        if (parents[root] != root || !is_double_sided(work->tracer, renderer, root))
+        if (parents[root] != root)
             continue;
         ok = SGI_PUSH(heap, work->sheets, (sheet){renderer, {work->triangles.count, 0}, 0}) &&
              add_face(work, root, heap);
@@ -155,13 +156,15 @@ static bool add_sheets(sides_work *work, uint32_t renderer, sgi_heap *heap)
 
 typedef struct walk_tally {
     float length;
-    uint32_t steps;
+    uint32_t steps, own; /* all of them, and those that end on a front of the same renderer */
+    bool lit;            /* one ended on an emitter */
 } walk_tally;
 
 static bool walk_gets_out(const sides_work *work, sgi_hit hit, sgi_random *random,
                           walk_tally *tally)
 {
     const sgi_tracer *tracer = work->tracer;
+    uint32_t renderer = hit.renderer;
     hit.u = glm_lerp(hit.u, 1.0f / 3.0f, OFF_EDGES);
     hit.v = glm_lerp(hit.v, 1.0f / 3.0f, OFF_EDGES);
     sgi_hit_point point = sgi_tracer_point(tracer, &hit);
@@ -177,6 +180,8 @@ static bool walk_gets_out(const sides_work *work, sgi_hit hit, sgi_random *rando
             return true;
         tally->length += hit.distance;
         tally->steps++;
+        tally->own += hit.renderer == renderer && !hit.back;
+        tally->lit |= glms_vec3_max(sgi_v3(sgi_tracer_material(tracer, &hit)->emission)) > 0.0f;
         point = sgi_tracer_point(tracer, &hit);
         float clearance = glms_vec3_distance(
             sgi_tracer_lift(tracer, point.position, point.face_normal), point.position);
@@ -186,14 +191,13 @@ static bool walk_gets_out(const sides_work *work, sgi_hit hit, sgi_random *rando
     return false;
 }
 
-static bool side_is_open(const sides_work *work, uint32_t index, bool back, float *mean_step)
+static bool side_is_open(const sides_work *work, uint32_t index, bool back, walk_tally *tally)
 {
     const sheet *current = &work->sheets.at[index];
     const double *areas = work->areas.at + current->faces.first;
     double area = areas[current->faces.count - 1];
     uint32_t walks = (uint32_t)fmin(LEAST_WALKS + WALKS_PER_METRE * sqrt(area), MOST_WALKS);
     sgi_random random = {2 * (uint64_t)index + back};
-    walk_tally tally = {0};
     for (uint32_t walk = 0; walk < walks && area > 0.0; walk++) {
         vec2s square = sgi_sobol(walk, sgi_hash(index));
         uint32_t face = sgi_pick_weighted(areas, current->faces.count, &square.x);
@@ -204,21 +208,32 @@ static bool side_is_open(const sides_work *work, uint32_t index, bool back, floa
                          weights.y,
                          0.0f,
                          back};
-        if (walk_gets_out(work, start, &random, &tally))
+        if (walk_gets_out(work, start, &random, tally))
             return true;
     }
-    *mean_step = tally.length / (float)SGI_MAX(tally.steps, 1u);
     return false;
+}
+
+static bool is_roomy(const walk_tally *tally)
+{
+    return tally->lit || tally->length >= ROOMY_STEP * (float)tally->steps;
 }
 
 static uint8_t hidden_sides_of(const sides_work *work, uint32_t index)
 {
-    float mean_step = 0.0f;
-    if (!side_is_open(work, index, true, &mean_step))
+    const sheet *current = &work->sheets.at[index];
+    walk_tally front = {0}, back = {0};
+    if (is_double_sided(work->tracer, current->renderer,
+                        work->triangles.at[current->faces.first])) {
+        if (!side_is_open(work, index, true, &back))
+            return SGI_BACK_HIDDEN;
+        return side_is_open(work, index, false, &front) || is_roomy(&front) ? 0 : SGI_FRONT_HIDDEN;
+    }
+    /* Fewer faces than a tetrahedron's shut nothing in. */
+    if (current->faces.count < 4 || side_is_open(work, index, false, &front) ||
+        2 * front.own <= front.steps || !side_is_open(work, index, true, &back))
         return SGI_BACK_HIDDEN;
-    return side_is_open(work, index, false, &mean_step) || mean_step >= ROOMY_STEP
-               ? 0
-               : SGI_FRONT_HIDDEN;
+    return SGI_BACK_CULLED | (is_roomy(&front) ? 0 : SGI_FRONT_HIDDEN);
 }
 
 static void judge_sheets(void *context, uint32_t job, uint32_t worker)
@@ -230,14 +245,6 @@ static void judge_sheets(void *context, uint32_t job, uint32_t worker)
         work->sheets.at[index].hidden_sides = hidden_sides_of(work, index);
 }
 
-static bool has_double_sided(const sgi_tracer *tracer, uint32_t renderer)
-{
-    for (uint32_t t = 0; t < tracer->placed[renderer].triangle_count; t++)
-        if (is_double_sided(tracer, renderer, t))
-            return true;
-    return false;
-}
-
 sgi_result sgi_bake_visible_backs(sgi_baking *baking)
 {
     const sgi_level *level = baking->level;
@@ -247,7 +254,7 @@ sgi_result sgi_bake_visible_backs(sgi_baking *baking)
         return SGI_OUT_OF_MEMORY(baking->error);
     for (uint32_t r = 0; r < level->renderers.count; r++) {
         SGI_TRY(sgi_baking_poll(baking, 0));
-        if (has_double_sided(work.tracer, r) && !add_sheets(&work, r, &baking->scratch))
+        if (work.tracer->placed[r].triangle_count && !add_sheets(&work, r, &baking->scratch))
             return SGI_OUT_OF_MEMORY(baking->error);
     }
 
@@ -259,7 +266,8 @@ sgi_result sgi_bake_visible_backs(sgi_baking *baking)
         uint8_t *hidden_sides = work.tracer->placed[judged->renderer].hidden_sides;
         for (uint32_t i = 0; i < judged->faces.count; i++)
             hidden_sides[work.triangles.at[judged->faces.first + i]] = judged->hidden_sides;
-        baking->back_is_seen[judged->renderer] |= !(judged->hidden_sides & SGI_BACK_HIDDEN);
+        baking->back_is_seen[judged->renderer] |=
+            !(judged->hidden_sides & (SGI_BACK_HIDDEN | SGI_BACK_CULLED));
     }
     return SGI_OK;
 }

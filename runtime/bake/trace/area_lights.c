@@ -1,11 +1,13 @@
-/* Light sampling for the two kinds of area light: emissive triangles, and the pixels of a sky image
- * that are far brighter than the rest. Each is picked from a table, in proportion to its power.
+/* Light sampling for the two kinds of area light: the cells of emissive triangles, and the pixels
+ * of a sky image that are far brighter than the rest. Each is picked from a table, in proportion to
+ * its power.
  *
  * The sky is cut at a ceiling: rays see what is below it, and light samples what is above. Emitters
  * are found both ways, and weighted as in Veach and Guibas, "Optimally combining sampling
  * techniques for Monte Carlo rendering" (1995). */
 #include "bake/trace/area_lights.h"
 
+#include "bake/trace/emitter_cells.h"
 #include "bake/trace/tracer_data.h"
 
 /* A pixel is a peak where it is this many times as bright as the mean of the sky without peaks. */
@@ -19,6 +21,9 @@ static const float RAY_DENSITY = 0.5f;
 /* One shadow ray goes to the best of this many points on emitters (Talbot et al. 2005), once there
  * are so many triangles that most must be far away or face elsewhere. */
 enum { CANDIDATES = 6, FEW_EMITTERS = 4 };
+
+/* Cells are a pixel wide, or as much wider as keeps their table to 20 MB. */
+enum { MOST_CELLS = 1 << 20 };
 
 /* A cancelled bake leaves the tables incomplete, and never reads them. */
 static bool goes_on(const sgi_paths *paths, uint32_t round)
@@ -35,15 +40,14 @@ static bool make_table(sgi_area_light_table *table, uint32_t capacity, sgi_heap 
 }
 
 /* Only counts, until the table has been made. */
-static void add_item(sgi_area_light_table *table, uint32_t first, uint32_t second, double power)
+static void add_item(sgi_area_light_table *table, const uint32_t item[3], double power)
 {
     if (!(power > 0.0))
         return;
     uint32_t index = table->count++;
     if (!table->sums)
         return;
-    table->items[index][0] = first;
-    table->items[index][1] = second;
+    memcpy(table->items[index], item, sizeof *table->items);
     table->sums[index] = (index ? table->sums[index - 1] : 0.0) + power;
 }
 
@@ -84,7 +88,8 @@ static void list_sky_peaks(sgi_paths *paths)
         double solid_angle = pixel_solid_angle(&paths->sky_image, row);
         for (uint32_t column = 0; column < paths->sky_image.width; column++) {
             float excess = sgi_luminance(sky_pixel(paths, column, row)) - paths->sky_ceiling;
-            add_item(&paths->area_lights[SGI_AREA_LIGHT_SKY], column, row, excess * solid_angle);
+            add_item(&paths->area_lights[SGI_AREA_LIGHT_SKY], (uint32_t[3]){column, row},
+                     excess * solid_angle);
         }
     }
 }
@@ -108,7 +113,7 @@ static sgi_incident sample_sky(const sgi_paths *paths, vec3s origin, vec3s norma
                                      ((float)pixel[1] + square.y) / (float)paths->sky_image.height);
     sgi_incident incident = {toward, INFINITY, glms_vec3_zero()};
     if (glms_vec3_dot(toward, normal) < 0.0f ||
-        sgi_tracer_blocked(paths->tracer, origin, toward, INFINITY))
+        sgi_tracer_shadowed(paths->tracer, origin, toward, INFINITY))
         return incident;
     vec3s radiance = sky_pixel(paths, pixel[0], pixel[1]);
     incident.irradiance = glms_vec3_scale(radiance, total_power(table) / sgi_luminance(radiance));
@@ -117,40 +122,79 @@ static sgi_incident sample_sky(const sgi_paths *paths, vec3s origin, vec3s norma
 
 /* ---- Emitters ---- */
 
-static void list_submesh(sgi_paths *paths, uint32_t renderer, sgi_submesh run, float luminance)
-{
-    for (uint32_t i = 0; i < run.triangle_count && goes_on(paths, i); i++) {
-        uint32_t t = run.first_triangle + i;
-        vec3s corners[3];
-        sgi_tracer_corners(paths->tracer, renderer, t, corners);
-        add_item(&paths->area_lights[SGI_AREA_LIGHT_EMITTERS], renderer, t,
-                 (double)luminance * sgi_triangle_area(corners));
-    }
-}
+/* Calls `visit` for each emissive triangle, in order, with the luminance of its material. */
+typedef void emitter_fn(sgi_paths *paths, sgi_hit face, float luminance, void *context);
 
-static void list_emitters(sgi_paths *paths)
+static void visit_emitters(sgi_paths *paths, emitter_fn *visit, void *context)
 {
-    const sgi_level *level = paths->level;
-    for (uint32_t r = 0; r < level->renderers.count; r++) {
-        sgi_range submeshes = sgi_level_mesh_of(level, r)->submeshes;
-        for (uint32_t s = 0; s < submeshes.count; s++) {
-            uint32_t slot = level->instances.at[r].first_slot + s;
-            float luminance = sgi_luminance(paths->surfaces[slot].emission);
+    for (uint32_t r = 0; r < paths->tracer->level->renderers.count; r++) {
+        for (uint32_t t = 0; t < paths->tracer->placed[r].triangle_count && goes_on(paths, t);
+             t++) {
+            sgi_hit face = {.renderer = r, .triangle = t};
+            float luminance =
+                sgi_luminance(paths->surfaces[sgi_tracer_slot(paths->tracer, &face)].emission);
             if (luminance > 0.0f)
-                list_submesh(paths, r, level->geometry.submeshes.at[submeshes.first + s],
-                             luminance);
+                visit(paths, face, luminance, context);
         }
     }
 }
 
-/* The solid angle that one light sample at this point of an emitter stands for. */
-static float sample_solid_angle(const sgi_paths *paths, const sgi_hit_point *point, vec3s toward,
+static void count_cells(sgi_paths *paths, sgi_hit face, float luminance, void *total)
+{
+    (void)luminance;
+    double side = sgi_cells_across(paths->tracer, &face, 1.0f);
+    *(double *)total += side * side - 1.0;
+}
+
+static void list_cells(sgi_paths *paths, sgi_hit face, float luminance, void *context)
+{
+    (void)context;
+    vec3s corners[3];
+    sgi_tracer_corners(paths->tracer, face.renderer, face.triangle, corners);
+    uint32_t side = sgi_cells_across(paths->tracer, &face, paths->cell_size);
+    double power = (double)luminance * sgi_triangle_area(corners) / (side * side);
+    for (uint32_t cell = 0; cell < side * side; cell++)
+        add_item(&paths->area_lights[SGI_AREA_LIGHT_EMITTERS],
+                 (uint32_t[3]){face.renderer, face.triangle, cell},
+                 power * sgi_cell_brightness(paths->tracer, face, side, cell));
+}
+
+static void list_emitters(sgi_paths *paths)
+{
+    visit_emitters(paths, list_cells, NULL);
+}
+
+/* The item that a hit lies in, or SGI_NONE if its cell is too dark to be listed. */
+static uint32_t find_item(const sgi_area_light_table *table, const sgi_hit *hit, uint32_t side)
+{
+    const uint32_t key[3] = {hit->renderer, hit->triangle, sgi_cell_of(hit, side)};
+    for (uint32_t low = 0, high = table->count; low < high;) {
+        uint32_t middle = low + (high - low) / 2, word = 0;
+        while (word < 3 && table->items[middle][word] == key[word])
+            word++;
+        if (word == 3)
+            return middle;
+        if (table->items[middle][word] < key[word])
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return SGI_NONE;
+}
+
+/* The solid angle that one light sample in this item stands for. */
+static float sample_solid_angle(const sgi_paths *paths, uint32_t item, uint32_t side, vec3s toward,
                                 float distance)
 {
-    float area = total_power(&paths->area_lights[SGI_AREA_LIGHT_EMITTERS]) /
-                 sgi_luminance(paths->surfaces[point->slot].emission);
-    float cosine = glm_max(-glms_vec3_dot(point->face_normal, toward), 0.0f);
-    return area * cosine / glm_max(distance * distance, FLT_MIN);
+    const sgi_area_light_table *table = &paths->area_lights[SGI_AREA_LIGHT_EMITTERS];
+    const sgi_placed *placed = &paths->tracer->placed[table->items[item][0]];
+    vec3s p[3];
+    sgi_tracer_corners(paths->tracer, table->items[item][0], table->items[item][1], p);
+    vec3s twice_area = glms_vec3_cross(glms_vec3_sub(p[1], p[0]), glms_vec3_sub(p[2], p[0]));
+    float seen = (placed->mirrored ? 0.5f : -0.5f) * glms_vec3_dot(twice_area, toward);
+    double power = table->sums[item] - (item ? table->sums[item - 1] : 0.0);
+    return glm_max(seen, 0.0f) * (float)(total_power(table) / fmax(power * side * side, FLT_MIN)) /
+           glm_max(distance * distance, FLT_MIN);
 }
 
 static float light_sample_weight(float solid_angle)
@@ -161,10 +205,12 @@ static float light_sample_weight(float solid_angle)
 
 float sgi_emitter_ray_weight(const sgi_paths *paths, const sgi_hit *hit, vec3s direction)
 {
-    if (!paths->area_lights[SGI_AREA_LIGHT_EMITTERS].count)
+    uint32_t side = sgi_cells_across(paths->tracer, hit, paths->cell_size);
+    uint32_t item = find_item(&paths->area_lights[SGI_AREA_LIGHT_EMITTERS], hit, side);
+    if (item == SGI_NONE)
         return 1.0f;
-    sgi_hit_point point = sgi_tracer_point(paths->tracer, hit);
-    return 1.0f - light_sample_weight(sample_solid_angle(paths, &point, direction, hit->distance));
+    return 1.0f -
+           light_sample_weight(sample_solid_angle(paths, item, side, direction, hit->distance));
 }
 
 /* A point on an emitter, and its light before shadows. */
@@ -172,14 +218,15 @@ static sgi_incident propose_emitter(const sgi_paths *paths, vec3s origin, vec2s 
                                     sgi_hit *hit)
 {
     const sgi_area_light_table *table = &paths->area_lights[SGI_AREA_LIGHT_EMITTERS];
-    const uint32_t *face = table->items[sgi_pick_weighted(table->sums, table->count, &square.x)];
-    vec2s weights = sgi_square_to_triangle(square);
-    *hit = (sgi_hit){.renderer = face[0], .triangle = face[1], .u = weights.x, .v = weights.y};
+    uint32_t item = sgi_pick_weighted(table->sums, table->count, &square.x);
+    sgi_hit face = {.renderer = table->items[item][0], .triangle = table->items[item][1]};
+    uint32_t side = sgi_cells_across(paths->tracer, &face, paths->cell_size);
+    *hit = sgi_cell_point(face, side, table->items[item][2], sgi_square_to_triangle(square));
     sgi_hit_point point = sgi_tracer_point(paths->tracer, hit);
     vec3s offset = glms_vec3_sub(point.position, origin);
     sgi_incident incident = {sgi_unit_or(offset, point.face_normal), glms_vec3_norm(offset),
                              glms_vec3_zero()};
-    float solid_angle = sample_solid_angle(paths, &point, incident.toward, incident.distance);
+    float solid_angle = sample_solid_angle(paths, item, side, incident.toward, incident.distance);
     if (solid_angle > 0.0f && solid_angle < FLT_MAX) {
         vec3s radiance = glms_vec3_mul(paths->surfaces[point.slot].emission,
                                        sgi_tracer_tint(paths->tracer, hit).emission);
@@ -187,6 +234,24 @@ static sgi_incident propose_emitter(const sgi_paths *paths, vec3s origin, vec2s 
             glms_vec3_scale(radiance, solid_angle * light_sample_weight(solid_angle));
     }
     return incident;
+}
+
+static bool same_face(const sgi_hit *a, const sgi_hit *b)
+{
+    return a->renderer == b->renderer && a->triangle == b->triangle;
+}
+
+/* The ray must end on the very face that was chosen, so a repeated face shines only once. */
+static bool reaches(const sgi_tracer *tracer, vec3s origin, vec3s toward, const sgi_hit *target)
+{
+    sgi_hit found;
+    if (sgi_tracer_casts_shadows(tracer, target))
+        return sgi_tracer_hit_caster(tracer, origin, toward, &found) && same_face(&found, target);
+    bool goes = sgi_tracer_hit(tracer, origin, toward, INFINITY, &found);
+    while (goes && !same_face(&found, target))
+        goes = !sgi_tracer_casts_shadows(tracer, &found) &&
+               sgi_tracer_hit_next(tracer, origin, toward, INFINITY, &found);
+    return goes;
 }
 
 static sgi_incident sample_emitters(const sgi_paths *paths, vec3s origin, vec3s normal,
@@ -214,11 +279,7 @@ static sgi_incident sample_emitters(const sgi_paths *paths, vec3s origin, vec3s 
             target = hit;
         }
     }
-    /* The ray must end on the very face that was chosen, so a repeated face shines only once. */
-    sgi_hit found;
-    bool seen = chosen_worth > 0.0f &&
-                sgi_tracer_hit(paths->tracer, origin, chosen.toward, INFINITY, &found) &&
-                found.renderer == target.renderer && found.triangle == target.triangle;
+    bool seen = chosen_worth > 0.0f && reaches(paths->tracer, origin, chosen.toward, &target);
     float scale = seen ? total_worth / (chosen_worth * (float)candidates) : 0.0f;
     chosen.irradiance = glms_vec3_scale(chosen.irradiance, scale);
     return chosen;
@@ -254,5 +315,8 @@ bool sgi_area_lights_find(sgi_paths *paths, sgi_heap *heap)
         if (!fill_table(paths, SGI_AREA_LIGHT_SKY, list_sky_peaks, heap))
             return false;
     }
+    double cells = 0.0;
+    visit_emitters(paths, count_cells, &cells);
+    paths->cell_size = (float)sqrt(fmax(cells / MOST_CELLS, 1.0));
     return fill_table(paths, SGI_AREA_LIGHT_EMITTERS, list_emitters, heap) && goes_on(paths, 0);
 }

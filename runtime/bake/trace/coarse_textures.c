@@ -5,10 +5,11 @@
 #include "format/texel.h"
 #include "image/decode.h"
 
-/* Large enough to keep the cells of a palette texture apart. */
-enum { COARSE_SIZE = 128 };
+/* Large enough to keep the cells of a palette texture apart. Emission is direct light, and must
+ * stay on the faces that it is painted on. */
+enum { COARSE_SIZE = 128, EMISSION_SIZE = 512 };
 
-enum { USED_AS_COLOR = 1, USED_AS_METALLIC = 2, USED_AS_MASK = 4 };
+enum { USED_AS_COLOR = 1, USED_AS_METALLIC = 2, USED_AS_MASK = 4, USED_AS_EMISSION = 8 };
 
 typedef struct shrinking {
     const sgi_level *level;
@@ -26,7 +27,7 @@ static void find_uses(const sgi_level *level, uint8_t *uses)
         const sgi_material *material = sgi_level_slot_material(level, slot);
         uses[material->base_color_texture.image] |=
             material->alpha_mode == SGI_ALPHA_MASK ? USED_AS_COLOR | USED_AS_MASK : USED_AS_COLOR;
-        uses[material->emission_texture.image] |= USED_AS_COLOR;
+        uses[material->emission_texture.image] |= USED_AS_COLOR | USED_AS_EMISSION;
         if (material->metallic > 0.0f)
             uses[material->metallic_roughness_texture.image] |= USED_AS_METALLIC;
     }
@@ -65,8 +66,9 @@ static bool fill_texture(const shrinking *work, const sgi_bitmap *bitmap, uint32
 {
     sgi_coarse_texture *coarse = &work->coarse_textures[image];
     uint8_t uses = work->uses[image];
-    coarse->width = SGI_MIN(bitmap->width, (uint32_t)COARSE_SIZE);
-    coarse->height = SGI_MIN(bitmap->height, (uint32_t)COARSE_SIZE);
+    uint32_t most = uses & USED_AS_EMISSION ? EMISSION_SIZE : COARSE_SIZE;
+    coarse->width = SGI_MIN(bitmap->width, most);
+    coarse->height = SGI_MIN(bitmap->height, most);
     coarse->alpha_width = bitmap->width;
     coarse->alpha_height = bitmap->height;
     size_t small = (size_t)coarse->width * coarse->height;

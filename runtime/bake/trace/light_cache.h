@@ -31,8 +31,7 @@ static inline vec3s sgi_cached_irradiance(uint32_t packed)
     return sgi_texel_irradiance((sgi_texel){.color = packed});
 }
 
-/* The baked page that a hit lies in, or NULL, and its place there with texel (x, y) at (x, y). The
- * hit is not behind a one-sided face. */
+/* The baked page that a hit lies in, or NULL, and its place there with texel (x, y) at (x, y). */
 static inline const sgi_page *sgi_baked_position(const sgi_level *level, const sgi_hit *hit,
                                                  vec2s *position)
 {

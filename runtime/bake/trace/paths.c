@@ -26,11 +26,12 @@ static bool sun_is_visible(const sgi_tracer *tracer, const sgi_light *light, vec
     return !sgi_tracer_shadowed(tracer, origin, toward, INFINITY);
 }
 
-static bool is_in_sight(const sgi_tracer *tracer, vec3s origin, vec3s target)
+static bool is_in_sight(const sgi_tracer *tracer, const sgi_light *light, vec3s origin,
+                        vec3s target)
 {
     vec3s offset = glms_vec3_sub(target, origin);
-    return !sgi_tracer_shadowed(tracer, origin, sgi_unit_or(offset, glms_vec3_zero()),
-                                glms_vec3_norm(offset) * SHORT_OF_LIGHT);
+    return !sgi_tracer_shadowed_from(tracer, light, origin, sgi_unit_or(offset, glms_vec3_zero()),
+                                     glms_vec3_norm(offset) * SHORT_OF_LIGHT);
 }
 
 bool sgi_light_is_visible(const sgi_tracer *tracer, const sgi_light *light, vec3s origin,
@@ -47,19 +48,22 @@ bool sgi_light_is_visible(const sgi_tracer *tracer, const sgi_light *light, vec3
         vec2s across = glms_vec2_scale(sgi_square_to_disc(square), light->radius);
         vec3s point = glms_vec3_add(center, sgi_axes_vector(&axes, across, 0.0f));
         /* The part of the disc that pokes through a wall must not shine beyond it. */
-        if (is_in_sight(tracer, center, point))
-            return is_in_sight(tracer, origin, point);
+        if (is_in_sight(tracer, light, center, point))
+            return is_in_sight(tracer, light, origin, point);
     }
-    return is_in_sight(tracer, origin, center);
+    return is_in_sight(tracer, light, origin, center);
 }
 
-sgi_incident sgi_paths_punctual_light(const sgi_paths *paths, uint32_t lamp, vec3s origin,
+sgi_incident sgi_paths_punctual_light(const sgi_paths *paths, uint32_t lamp, const sgi_hit *hit,
                                       vec2s square)
 {
     const sgi_traced_light *source = &paths->lamps[lamp];
-    sgi_incident incident = sgi_punctual_incident(&source->punctual, origin);
+    sgi_incident incident =
+        sgi_punctual_incident(&source->punctual, sgi_tracer_point(paths->tracer, hit).position);
     if (glms_vec3_max(incident.irradiance) > 0.0f &&
-        !sgi_light_is_visible(paths->tracer, &source->light, origin, square))
+        !sgi_light_is_visible(paths->tracer, &source->light,
+                              sgi_tracer_shadow_origin(paths->tracer, hit, incident.toward),
+                              square))
         incident.irradiance = glms_vec3_zero();
     return incident;
 }
@@ -125,6 +129,21 @@ static void add_emission(const sgi_paths *paths, const sgi_hit *hit, vec3s direc
                   sgi_emitter_ray_weight(paths, hit, direction));
 }
 
+/* The sky and the emitters behind a face that casts no shadows. Bounce light stays behind it. */
+static void shine_through(const sgi_paths *paths, vec3s origin, vec3s direction, sgi_hit hit,
+                          sgi_path *path)
+{
+    sgi_hit caster = {.distance = INFINITY};
+    if (sgi_tracer_hit_caster(paths->tracer, origin, direction, &caster))
+        add_emission(paths, &caster, direction, path);
+    else
+        add_light(path, sgi_sky_without_peaks(paths, direction), 1.0f);
+    while (paths->area_lights[SGI_AREA_LIGHT_EMITTERS].count &&
+           sgi_tracer_hit_next(paths->tracer, origin, direction, caster.distance, &hit) &&
+           !sgi_tracer_casts_shadows(paths->tracer, &hit))
+        add_emission(paths, &hit, direction, path);
+}
+
 static void end_in_cache(const sgi_paths *paths, const sgi_hit *hit, sgi_random *random,
                          sgi_path *path)
 {
@@ -160,12 +179,15 @@ sgi_path sgi_paths_radiance(const sgi_paths *paths, vec3s origin, vec3s directio
             break;
         }
         bool inside = sgi_tracer_is_inside(paths->tracer, &hit);
+        bool casts = sgi_tracer_casts_shadows(paths->tracer, &hit);
         if (bounce == 0) {
             path.distance = hit.distance;
-            path.inside = inside;
+            path.inside = inside && casts;
         }
         add_emission(paths, &hit, direction, &path);
-        if (paths->cache && !inside)
+        if (!casts)
+            shine_through(paths, origin, direction, hit, &path);
+        if (paths->cache && sgi_tracer_is_shown(paths->tracer, &hit))
             path.texel = sgi_light_cache_find(paths->cache, paths->level, &hit);
         if (path.texel != SGI_NONE) {
             end_in_cache(paths, &hit, random, &path);

@@ -45,10 +45,10 @@ typedef struct sgi_path_surface {
     vec3s emission; /* 0 unless it is one of the sources */
 } sgi_path_surface;
 
-/* The pixels or triangles of one kind of area light. */
+/* The pixels, or the cells of triangles, of one kind of area light. */
 typedef struct sgi_area_light_table {
     uint32_t count;       /* 0: there is no such area light */
-    uint32_t (*items)[2]; /* column and row, or renderer and triangle */
+    uint32_t (*items)[3]; /* column and row; or renderer, triangle and cell, in rising order */
     double *sums;         /* of their power, running */
 } sgi_area_light_table;
 
@@ -61,6 +61,7 @@ typedef struct sgi_paths {
     sgi_path_surface *surfaces; /* one a material slot */
     sgi_sky sky;                /* of intensity 0 unless it is one of the sources */
     sgi_sky_image sky_image;
+    float cell_size;   /* of an emitter with a texture, in its pixels */
     float sky_ceiling; /* luminance above this is an area light */
     sgi_area_light_table area_lights[SGI_AREA_LIGHT_KINDS];
 } sgi_paths;
@@ -78,7 +79,7 @@ vec3s sgi_paths_albedo(const sgi_paths *paths, const sgi_hit *hit);
 typedef struct sgi_path {
     vec3s radiance;
     float distance; /* to the first hit; infinite if there is none */
-    bool inside;    /* that hit is on a side that nobody can see */
+    bool inside;    /* that hit is on a side that nobody can see, and lets no light through */
     /* Where the path ended in the cache, or SGI_NONE. `radiance` includes the cached irradiance
      * there times `throughput` / pi. */
     uint32_t texel;
@@ -100,8 +101,8 @@ sgi_incident sgi_paths_area_light(const sgi_paths *paths, sgi_area_light_kind ki
 bool sgi_light_is_visible(const sgi_tracer *tracer, const sgi_light *light, vec3s origin,
                           vec2s square);
 
-/* One punctual light, with the shadow of one point of its disc. */
-sgi_incident sgi_paths_punctual_light(const sgi_paths *paths, uint32_t lamp, vec3s origin,
+/* One punctual light on a face, with the shadow of one point of its disc. */
+sgi_incident sgi_paths_punctual_light(const sgi_paths *paths, uint32_t lamp, const sgi_hit *hit,
                                       vec2s square);
 
 /* Light from one direction, as irradiance on a surface. */

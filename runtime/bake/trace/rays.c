@@ -94,7 +94,7 @@ static void pass_hidden_sides(const struct RTCFilterFunctionNArguments *argument
 {
     const sgi_face_group *group = arguments->geometryUserPtr;
     sgi_hit hit = candidate(arguments);
-    if (sgi_tracer_is_inside(group->tracer, &hit))
+    if (!sgi_tracer_is_shown(group->tracer, &hit))
         arguments->valid[0] = 0;
 }
 
@@ -115,20 +115,46 @@ static float lift_at(const sgi_tracer *tracer, vec3s position)
     return glm_max(tracer->least_lift, largest * LIFT_PER_COORDINATE);
 }
 
-bool sgi_tracer_hit(const sgi_tracer *tracer, vec3s origin, vec3s direction, float reach,
-                    sgi_hit *hit)
+static bool find_front_first(const sgi_tracer *tracer, vec3s origin, vec3s direction,
+                             struct RTCRay ray, sgi_hit *hit)
 {
-    struct RTCRay ray = make_ray(origin, direction, reach);
-    if (!can_trace(origin, direction, reach) || !find_hit(tracer, ray, NULL, hit))
+    if (!can_trace(origin, direction, ray.tfar - ray.tnear) || !find_hit(tracer, ray, NULL, hit))
         return false;
-    if (sgi_tracer_is_inside(tracer, hit)) {
+    if (!sgi_tracer_is_shown(tracer, hit)) {
         /* A sheet is often two one-sided faces back to back, and either may have come first. */
         float slack = 0.5f * lift_at(tracer, sgi_v3_madd(origin, direction, hit->distance));
-        ray.tnear = glm_max(hit->distance - slack, 0.0f);
+        ray.tnear = glm_max(hit->distance - slack, ray.tnear);
         ray.tfar = hit->distance + slack;
         find_hit(tracer, ray, pass_hidden_sides, hit);
     }
     return true;
+}
+
+bool sgi_tracer_hit(const sgi_tracer *tracer, vec3s origin, vec3s direction, float reach,
+                    sgi_hit *hit)
+{
+    return find_front_first(tracer, origin, direction, make_ray(origin, direction, reach), hit);
+}
+
+bool sgi_tracer_hit_next(const sgi_tracer *tracer, vec3s origin, vec3s direction, float reach,
+                         sgi_hit *hit)
+{
+    struct RTCRay ray = make_ray(origin, direction, reach);
+    float slack = 0.5f * lift_at(tracer, sgi_v3_madd(origin, direction, hit->distance));
+    ray.tnear = nextafterf(hit->distance + slack, INFINITY);
+    return find_front_first(tracer, origin, direction, ray, hit);
+}
+
+bool sgi_tracer_hit_caster(const sgi_tracer *tracer, vec3s origin, vec3s direction, sgi_hit *hit)
+{
+    struct RTCRay ray = make_ray(origin, direction, INFINITY);
+    ray.id = SGI_SHADOW_RAY;
+    return find_front_first(tracer, origin, direction, ray, hit);
+}
+
+bool sgi_tracer_casts_shadows(const sgi_tracer *tracer, const sgi_hit *hit)
+{
+    return !tracer->placed[hit->renderer].shadowless;
 }
 
 static bool is_occluded(const sgi_tracer *tracer, vec3s origin, vec3s direction, float reach,
@@ -150,6 +176,41 @@ bool sgi_tracer_blocked(const sgi_tracer *tracer, vec3s origin, vec3s direction,
 bool sgi_tracer_shadowed(const sgi_tracer *tracer, vec3s origin, vec3s direction, float reach)
 {
     return is_occluded(tracer, origin, direction, reach, SGI_SHADOW_RAY);
+}
+
+static bool is_part_of(const sgi_tracer *tracer, const sgi_light *lamp, const sgi_hit *hit)
+{
+    const sgi_placed *placed = &tracer->placed[hit->renderer];
+    vec3s center = sgi_v3(lamp->position), corners[3];
+    sgi_tracer_corners(tracer, hit->renderer, hit->triangle, corners);
+    for (int i = 0; i < 3; i++)
+        if (!sgi_lamp_holds(center, lamp->radius, corners[i]))
+            return false;
+    return !placed->shells ||
+           sgi_shell_is_lamp(&tracer->shells.list.at[placed->shells[hit->triangle]],
+                             placed->positions, NULL, center, lamp->radius);
+}
+
+bool sgi_tracer_shadowed_from(const sgi_tracer *tracer, const sgi_light *lamp, vec3s origin,
+                              vec3s direction, float reach)
+{
+    if (lamp->radius <= 0.0f)
+        return sgi_tracer_shadowed(tracer, origin, direction, reach);
+    /* Only the last stretch can lie within the radius, and there each face is looked at. */
+    float outside =
+        glm_clamp(glms_vec3_distance(origin, sgi_v3(lamp->position)) - lamp->radius, 0.0f, reach);
+    if (sgi_tracer_shadowed(tracer, origin, direction, outside))
+        return true;
+    struct RTCRay ray = make_ray(origin, direction, reach);
+    ray.id = SGI_SHADOW_RAY;
+    ray.tnear = outside;
+    sgi_hit hit;
+    while (can_trace(origin, direction, reach - ray.tnear) && find_hit(tracer, ray, NULL, &hit)) {
+        if (!is_part_of(tracer, lamp, &hit))
+            return true;
+        ray.tnear = nextafterf(glm_max(hit.distance, ray.tnear), INFINITY);
+    }
+    return false;
 }
 
 bool sgi_tracer_parted(const sgi_tracer *tracer, vec3s a, vec3s b)

@@ -2,6 +2,10 @@
 #include "bake/trace/sampling.h"
 #include "bake/trace/tracer_data.h"
 
+/* Light grazes a face below this cosine, 14 degrees: half the turn between the facets of a
+ * twelve-sided column. */
+static const float GRAZING_COSINE = 0.25f;
+
 static float blend(const sgi_hit *hit, float a, float b, float c)
 {
     return a + hit->u * (b - a) + hit->v * (c - a);
@@ -29,6 +33,11 @@ uint32_t sgi_tracer_slot(const sgi_tracer *tracer, const sgi_hit *hit)
     return placed->first_slot + placed->submeshes[hit->triangle];
 }
 
+const sgi_material *sgi_tracer_material(const sgi_tracer *tracer, const sgi_hit *hit)
+{
+    return sgi_level_slot_material(tracer->level, sgi_tracer_slot(tracer, hit));
+}
+
 void sgi_tracer_corners(const sgi_tracer *tracer, uint32_t renderer, uint32_t triangle,
                         vec3s corners[3])
 {
@@ -37,11 +46,15 @@ void sgi_tracer_corners(const sgi_tracer *tracer, uint32_t renderer, uint32_t tr
         corners[i] = sgi_v3(placed->positions[placed->triangles[triangle].v[i]].v);
 }
 
-/* A normal of the mesh, in the world and on the side of `face_normal`. */
-static vec3s world_normal(const sgi_placed *placed, vec3s local, vec3s face_normal)
+/* A normal of the mesh, in the world and on the side of `face_normal`. One that lies in the face,
+ * as on a card of grass, points as given whatever the rounding. */
+static vec3s world_normal(const sgi_placed *placed, const sgi_hit *hit, vec3s local,
+                          vec3s face_normal)
 {
-    vec3s normal = sgi_unit_or(glms_mat3_mulv(placed->normal_matrix, local), face_normal);
-    return glms_vec3_dot(normal, face_normal) < 0.0f ? glms_vec3_negate(normal) : normal;
+    const float in_face = 1e-3f;
+    vec3s given = glms_mat3_mulv(placed->normal_matrix, local);
+    vec3s normal = sgi_unit_or(hit->back ? glms_vec3_negate(given) : given, face_normal);
+    return glms_vec3_dot(normal, face_normal) < -in_face ? glms_vec3_negate(normal) : normal;
 }
 
 sgi_hit_point sgi_tracer_point(const sgi_tracer *tracer, const sgi_hit *hit)
@@ -59,27 +72,40 @@ sgi_hit_point sgi_tracer_point(const sgi_tracer *tracer, const sgi_hit *hit)
         const uint32_t *v = placed->triangles[hit->triangle].v;
         const sgi_float3 *n = placed->normals;
         point.normal =
-            world_normal(placed, blend3(hit, n[v[0]].v, n[v[1]].v, n[v[2]].v), face_normal);
+            world_normal(placed, hit, blend3(hit, n[v[0]].v, n[v[1]].v, n[v[2]].v), face_normal);
     }
     return point;
 }
 
-/* After Hanika, "Hacking the Shadow Terminator" (Ray Tracing Gems II): the mean depth of the point
- * below the tangent planes at the vertices. */
-float sgi_tracer_bulge(const sgi_tracer *tracer, const sgi_hit *hit)
+/* Under grazing light the ray leaves the smooth surface that the normals describe. Its height is
+ * the mean depth of the point below the tangent planes at the vertices, after Hanika, "Hacking the
+ * Shadow Terminator" (Ray Tracing Gems II). */
+vec3s sgi_tracer_shadow_origin(const sgi_tracer *tracer, const sgi_hit *hit, vec3s toward)
 {
     const sgi_placed *placed = &tracer->placed[hit->renderer];
-    if (!placed->normals)
-        return 0.0f;
     sgi_hit_point point = sgi_tracer_point(tracer, hit);
+    vec3s origin = sgi_tracer_lift(tracer, point.position, point.face_normal);
+    float grazing = 1.0f - glms_vec3_dot(point.face_normal, toward) / GRAZING_COSINE;
+    if (grazing <= 0.0f || !placed->normals)
+        return origin;
+    const uint32_t *v = placed->triangles[hit->triangle].v;
     float depths[3];
+    bool is_card = true;
     for (int i = 0; i < 3; i++) {
-        uint32_t vertex = placed->triangles[hit->triangle].v[i];
-        vec3s normal = world_normal(placed, sgi_v3(placed->normals[vertex].v), point.face_normal);
-        vec3s to_vertex = glms_vec3_sub(sgi_v3(placed->positions[vertex].v), point.position);
+        vec3s given = sgi_v3(placed->normals[v[i]].v);
+        vec3s normal = world_normal(placed, hit, given, point.face_normal);
+        vec3s to_vertex = glms_vec3_sub(sgi_v3(placed->positions[v[i]].v), point.position);
         depths[i] = glm_max(glms_vec3_dot(to_vertex, normal), 0.0f);
+        is_card &= glms_vec3_eqv(given, sgi_v3(placed->normals[v[0]].v));
     }
-    return glm_max(blend(hit, depths[0], depths[1], depths[2]), 0.0f);
+    /* A card's normals describe no curve, and it takes their light from either side. */
+    if (is_card)
+        return grazing > 1.0f && glms_vec3_dot(point.normal, toward) > 0.0f
+                   ? sgi_tracer_lift(tracer, point.position, glms_vec3_negate(point.face_normal))
+                   : origin;
+    float height = glm_max(blend(hit, depths[0], depths[1], depths[2]), 0.0f);
+    vec3s raised = sgi_v3_madd(origin, point.normal, height * glm_min(grazing, 1.0f));
+    return sgi_tracer_parted(tracer, origin, raised) ? origin : raised;
 }
 
 static vec3s texture_color(const sgi_tracer *tracer, const sgi_hit *hit, const sgi_texture *texture)
@@ -93,8 +119,7 @@ static vec3s texture_color(const sgi_tracer *tracer, const sgi_hit *hit, const s
 sgi_hit_tint sgi_tracer_tint(const sgi_tracer *tracer, const sgi_hit *hit)
 {
     const sgi_placed *placed = &tracer->placed[hit->renderer];
-    const sgi_material *material =
-        sgi_level_slot_material(tracer->level, sgi_tracer_slot(tracer, hit));
+    const sgi_material *material = sgi_tracer_material(tracer, hit);
     sgi_hit_tint tint = {glms_vec3_zero(), glms_vec3_zero()};
     if (hit->back && !material->double_sided)
         return tint;
@@ -119,8 +144,7 @@ sgi_hit_tint sgi_tracer_tint(const sgi_tracer *tracer, const sgi_hit *hit)
 bool sgi_tracer_is_solid(const sgi_tracer *tracer, const sgi_hit *hit)
 {
     const sgi_placed *placed = &tracer->placed[hit->renderer];
-    const sgi_material *material =
-        sgi_level_slot_material(tracer->level, sgi_tracer_slot(tracer, hit));
+    const sgi_material *material = sgi_tracer_material(tracer, hit);
     if (material->alpha_mode != SGI_ALPHA_MASK)
         return material->alpha_mode == SGI_ALPHA_OPAQUE;
     float alpha = material->base_color[3];
@@ -140,4 +164,10 @@ bool sgi_tracer_is_inside(const sgi_tracer *tracer, const sgi_hit *hit)
 {
     return tracer->placed[hit->renderer].hidden_sides[hit->triangle] &
            (hit->back ? SGI_BACK_HIDDEN : SGI_FRONT_HIDDEN);
+}
+
+bool sgi_tracer_is_shown(const sgi_tracer *tracer, const sgi_hit *hit)
+{
+    return !(tracer->placed[hit->renderer].hidden_sides[hit->triangle] &
+             (hit->back ? SGI_BACK_HIDDEN | SGI_BACK_CULLED : SGI_FRONT_HIDDEN));
 }

@@ -57,6 +57,7 @@ static void place_renderer(sgi_tracer *tracer, const tracer_desc *desc, uint32_t
     tracer->placed[renderer] = (sgi_placed){
         .triangles = geometry->triangles.at + mesh->triangles.first,
         .submeshes = submeshes + mesh->triangles.first,
+        .shells = tracer->shells.of_triangle + mesh->triangles.first,
         .positions = positions,
         .normals = body ? body->normals : SGI_VERTICES(geometry, mesh, normals),
         .colors = SGI_VERTICES(geometry, mesh, colors),
@@ -64,6 +65,7 @@ static void place_renderer(sgi_tracer *tracer, const tracer_desc *desc, uint32_t
         .triangle_count = mesh->triangles.count,
         .first_slot = level->instances.at[renderer].first_slot,
         .mirrored = sgi_m4_mirrors(world),
+        .shadowless = level->renderers.at[renderer].no_shadows,
         .normal_matrix = sgi_m4_normal_matrix(world)};
 }
 
@@ -81,7 +83,8 @@ static sgi_result place_renderers(sgi_tracer *tracer, const tracer_desc *desc, s
     tracer->placed = SGI_NEW(&tracer->heap, sgi_placed, level->renderers.count);
     /* Embree reads 16 bytes at the last vertex. */
     tracer->positions = SGI_NEW(&tracer->heap, sgi_float3, vertices + 1);
-    if (!submeshes || !hidden_sides || !tracer->placed || !tracer->positions)
+    if (!submeshes || !hidden_sides || !tracer->placed || !tracer->positions ||
+        !sgi_shells_find(&tracer->shells, &tracer->heap, &level->geometry))
         return SGI_OUT_OF_MEMORY(error);
 
     sgi_box bounds = sgi_box_empty();
@@ -105,7 +108,7 @@ static sgi_result sort_faces(sgi_tracer *tracer)
     const sgi_level *level = tracer->level;
     for (uint32_t r = 0; r < level->renderers.count; r++) {
         const sgi_placed *placed = &tracer->placed[r];
-        int casting = level->renderers.at[r].no_shadows ? SGI_GROUP_SHADOWLESS : 0;
+        int casting = placed->shadowless ? SGI_GROUP_SHADOWLESS : 0;
         for (uint32_t t = 0; t < placed->triangle_count; t++) {
             SGI_TRY(sgi_baking_poll(tracer->baking, t));
             const sgi_material *material =
@@ -157,10 +160,10 @@ static void attach_group(sgi_tracer *tracer, unsigned index, enum RTCBuildQualit
     rtcSetGeometryMask(geometry, ~0u);
     rtcSetGeometryBuildQuality(geometry, quality);
     rtcSetGeometryUserData(geometry, group);
-    if (group->masked)
+    if (group->masked || group->shadowless) {
         rtcSetGeometryIntersectFilterFunction(geometry, sgi_tracer_filter);
-    if (group->masked || group->shadowless)
         rtcSetGeometryOccludedFilterFunction(geometry, sgi_tracer_filter);
+    }
     rtcCommitGeometry(geometry);
     rtcAttachGeometryByID(tracer->scene, geometry, index);
     rtcReleaseGeometry(geometry);

@@ -42,10 +42,19 @@ void sgi_tracer_destroy(sgi_tracer *tracer);
 /* `direction` is unit; `reach` may be infinite. Of faces that coincide, a front wins. */
 bool sgi_tracer_hit(const sgi_tracer *tracer, vec3s origin, vec3s direction, float reach,
                     sgi_hit *hit);
+/* The next face along the ray that gave `hit`, in its place. Faces that coincide count once. */
+bool sgi_tracer_hit_next(const sgi_tracer *tracer, vec3s origin, vec3s direction, float reach,
+                         sgi_hit *hit);
+/* The first face that casts shadows: the sky and emitters shine through the others. */
+bool sgi_tracer_hit_caster(const sgi_tracer *tracer, vec3s origin, vec3s direction, sgi_hit *hit);
+bool sgi_tracer_casts_shadows(const sgi_tracer *tracer, const sgi_hit *hit);
 /* Whether any face is in the way. */
 bool sgi_tracer_blocked(const sgi_tracer *tracer, vec3s origin, vec3s direction, float reach);
 /* The same for faces that cast shadows. */
 bool sgi_tracer_shadowed(const sgi_tracer *tracer, vec3s origin, vec3s direction, float reach);
+/* The same on the way to a point or spot light, whose own shells are no obstacle (see shells.h). */
+bool sgi_tracer_shadowed_from(const sgi_tracer *tracer, const sgi_light *lamp, vec3s origin,
+                              vec3s direction, float reach);
 
 /* These also take a hit that the caller made up, on any static renderer. */
 sgi_hit_point sgi_tracer_point(const sgi_tracer *tracer, const sgi_hit *hit);
@@ -55,8 +64,10 @@ void sgi_tracer_corners(const sgi_tracer *tracer, uint32_t renderer, uint32_t tr
                         vec3s corners[3]);
 /* Into appearance.slots. */
 uint32_t sgi_tracer_slot(const sgi_tracer *tracer, const sgi_hit *hit);
-/* How far the smooth surface that the vertex normals describe lies above the face; 0 or more. */
-float sgi_tracer_bulge(const sgi_tracer *tracer, const sgi_hit *hit);
+const sgi_material *sgi_tracer_material(const sgi_tracer *tracer, const sgi_hit *hit);
+/* Where a shadow ray starts, so that direct light follows the vertex normal: the facets of a smooth
+ * mesh cast no shadows on one another. `toward` is unit. */
+vec3s sgi_tracer_shadow_origin(const sgi_tracer *tracer, const sgi_hit *hit, vec3s toward);
 /* False where an alpha mask cuts the face away, and on a blended face. */
 bool sgi_tracer_is_solid(const sgi_tracer *tracer, const sgi_hit *hit);
 
@@ -66,8 +77,10 @@ vec3s sgi_tracer_lift(const sgi_tracer *tracer, vec3s position, vec3s face_norma
 /* Whether a face lies between two points that are off any surface. */
 bool sgi_tracer_parted(const sgi_tracer *tracer, vec3s a, vec3s b);
 
-/* Whether nobody can see this side: the back of a one-sided face, or a side of a double-sided one
- * that is shut inside a solid. A point that sees many such sides is buried. */
+/* Whether this side faces the inside of a solid, where nobody can be. That is the back of a
+ * one-sided face, until sgi_bake_visible_backs has judged every side. */
 bool sgi_tracer_is_inside(const sgi_tracer *tracer, const sgi_hit *hit);
+/* Whether it is no inside, and is drawn too. Only such a side has light of its own. */
+bool sgi_tracer_is_shown(const sgi_tracer *tracer, const sgi_hit *hit);
 
 #endif

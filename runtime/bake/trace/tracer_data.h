@@ -4,6 +4,7 @@
 
 #include "bake/trace/coarse_textures.h"
 #include "bake/trace/tracer.h"
+#include "format/shells.h"
 
 #if __has_include(<embree4/rtcore.h>)
 #include <embree4/rtcore.h>
@@ -18,8 +19,8 @@ enum { SGI_GROUP_MASKED = 1, SGI_GROUP_SHADOWLESS = 2, SGI_GROUP_COUNT = 4 };
 /* In a ray's `id`: it passes through renderers that cast no shadow. */
 enum { SGI_SHADOW_RAY = 1 };
 
-/* Bits of `hidden_sides`. */
-enum { SGI_FRONT_HIDDEN = 1, SGI_BACK_HIDDEN = 2 };
+/* Bits of `hidden_sides`. A culled back is in the open, but belongs to a one-sided face. */
+enum { SGI_FRONT_HIDDEN = 1, SGI_BACK_HIDDEN = 2, SGI_BACK_CULLED = 4 };
 
 typedef struct sgi_face {
     uint32_t renderer, triangle;
@@ -37,6 +38,7 @@ typedef struct sgi_face_group {
 typedef struct sgi_placed {
     const sgi_triangle *triangles;
     const uint32_t *submeshes;   /* one a triangle */
+    const uint32_t *shells;      /* one a triangle, into the tracer's; or NULL */
     const sgi_float3 *positions; /* in the world */
     const sgi_float3 *normals;   /* in the mesh's space, or NULL */
     const sgi_float4 *colors;
@@ -44,7 +46,7 @@ typedef struct sgi_placed {
     uint8_t *hidden_sides;   /* one a triangle */
     uint32_t triangle_count; /* 0 if the tracer leaves the renderer out */
     uint32_t first_slot;
-    bool mirrored;
+    bool mirrored, shadowless;
     mat3s normal_matrix;
 } sgi_placed;
 
@@ -57,6 +59,7 @@ struct sgi_tracer {
     uint32_t vertex_count;
     sgi_face_group groups[SGI_GROUP_COUNT];
     sgi_coarse_texture *coarse_textures; /* one an image */
+    sgi_shells shells;
     float least_lift;
     RTCDevice device;
     RTCScene scene;

@@ -66,16 +66,16 @@ static bool is_drawn_per_pixel(const sgi_level *level, const sgi_light *light, u
     return light->mode == SGI_MODE_REALTIME || (light->mode == SGI_MODE_MIXED && !in_lightmap);
 }
 
-static vec3s lamp_irradiance(const truth_work *work, uint32_t lamp, const sgi_hit_point *point,
+static vec3s lamp_irradiance(const truth_work *work, uint32_t lamp, const sgi_hit *hit,
                              uint32_t seed)
 {
     const sgi_paths *paths = &work->paths;
-    vec3s origin = sgi_tracer_lift(paths->tracer, point->position, point->face_normal);
+    vec3s normal = sgi_tracer_point(paths->tracer, hit).normal;
     uint32_t samples = paths->lamps[lamp].light.radius > 0.0f ? work->desc.samples : 1;
     vec3s sum = glms_vec3_zero();
     for (uint32_t i = 0; i < samples; i++) {
-        sgi_incident incident = sgi_paths_punctual_light(paths, lamp, origin, sgi_sobol(i, seed));
-        sum = glms_vec3_add(sum, sgi_incident_on(incident, point->normal));
+        sgi_incident incident = sgi_paths_punctual_light(paths, lamp, hit, sgi_sobol(i, seed));
+        sum = glms_vec3_add(sum, sgi_incident_on(incident, normal));
     }
     return glms_vec3_divs(sum, (float)samples);
 }
@@ -103,7 +103,7 @@ static void trace_pixel(void *context, uint32_t index, uint32_t worker)
             bool per_pixel =
                 is_drawn_per_pixel(paths->level, &paths->lamps[lamp].light, hit.renderer);
             vec3s *sum = per_pixel ? &direct : &indirect;
-            *sum = glms_vec3_add(*sum, lamp_irradiance(work, lamp, &point, seed));
+            *sum = glms_vec3_add(*sum, lamp_irradiance(work, lamp, &hit, seed));
         }
     }
     if (work->desc.direct)

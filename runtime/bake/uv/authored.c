@@ -101,20 +101,18 @@ bool sgi_authored_chart_fault(sgi_heap *heap, const sgi_uv_surface *surface,
     *fault = area_fault(surface, charts);
     if (!sgi_buckets_fill(heap, &faces, charts->count, charts->of_face, surface->face_count))
         return false;
-    double area = 0.0, overlapped = 0.0;
     for (uint32_t c = 0; c < charts->count && !*fault; c++) {
         const uint32_t *members = sgi_bucket_items(&faces, c);
-        double share;
+        double share, area = 0.0;
         if (!overlap_share(heap, &grid, surface, charts, members, sgi_bucket_size(&faces, c),
                            &share))
             return false;
-        for (uint32_t i = 0; i < sgi_bucket_size(&faces, c); i++) {
+        for (uint32_t i = 0; i < sgi_bucket_size(&faces, c); i++)
             area += surface->areas[members[i]];
-            overlapped += share * surface->areas[members[i]];
-        }
+        /* A sliver is a small share of its chart, or less than a texel. */
+        if (share > TOLERATED_SHARE && share * area > 1.0)
+            *fault = "has a chart that overlaps itself";
     }
-    if (overlapped > TOLERATED_SHARE * area)
-        *fault = "has a chart that overlaps itself";
     return true;
 }
 
@@ -139,7 +137,8 @@ bool sgi_authored_layout_fault(sgi_heap *heap, const sgi_uv_surface *surface,
     if (!overlap_share(heap, &grid, surface, charts, faces.items, count, &share))
         return false;
     *fault = share > TOLERATED_SHARE ? "has overlapping faces" : NULL;
-    return true;
+    /* Packing parts charts that overlap a little, but cannot help one that lies on itself. */
+    return *fault || sgi_authored_chart_fault(heap, surface, charts, fault);
 }
 
 /* Whether charts are two texels apart, wherever the texel grid lies. */

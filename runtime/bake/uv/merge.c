@@ -1,11 +1,12 @@
-/* Merges realtime charts, in two ways. Flat charts that touch in one plane always become one, which
- * loses nothing. Then, only while borders still take too many texels, the narrowest charts, called
- * ornaments, are projected onto the chart that they stand on, their host. What is wider than
- * WIDEST_LIMIT only ever joins what faces its own way, so the edge between two such faces stays
- * sharp. All lengths are in texels. */
+/* Merges realtime charts, in two ways. Flat charts that touch in one plane become one, which
+ * loses nothing unless one lies over the other. Then, only while borders still take too many
+ * texels, the narrowest charts, called ornaments, are projected onto the chart that they stand on,
+ * their host. What is wider than WIDEST_LIMIT only ever joins what faces its own way, so the edge
+ * between two such faces stays sharp. All lengths are in texels. */
 #include "bake/uv/merge.h"
 
 #include "bake/uv/nearby.h"
+#include "bake/uv/stacks.h"
 
 /* A chart is flat if its mean normal has this length: its faces lean by about 5 degrees. */
 #define FLAT 0.996f
@@ -62,6 +63,7 @@ typedef struct merging {
     member *members;
     uint64_t *order; /* largest first */
     sgi_nearby nearby;
+    sgi_buckets stacks;
     uint32_t *roots;   /* of each chart: the one whose texels it uses; SGI_NONE until it is known */
     mapping *mappings; /* of each chart: for one that is projected */
     SGI_ARRAY(uint64_t) hosts;
@@ -139,6 +141,14 @@ static bool lies_in_plane(const merging *m, uint32_t chart, const sgi_plane *pla
     return e.lowest > -COPLANAR_HEIGHT && e.highest < COPLANAR_HEIGHT;
 }
 
+static bool is_stacked_on(const merging *m, uint32_t chart, uint32_t root)
+{
+    for (uint32_t i = 0; i < sgi_bucket_size(&m->stacks, chart); i++)
+        if (m->roots[sgi_bucket_items(&m->stacks, chart)[i]] == root)
+            return true;
+    return false;
+}
+
 /* `queue` has room for every chart. */
 static sgi_result flood_plane(merging *m, uint32_t root, uint32_t *queue)
 {
@@ -157,7 +167,7 @@ static sgi_result flood_plane(merging *m, uint32_t root, uint32_t *queue)
             for (uint32_t i = 0; i < m->nearby.found.count; i++) {
                 uint32_t chart = m->nearby.points.at[m->nearby.found.at[i]].chart;
                 if (m->roots[chart] == SGI_NONE && m->members[chart].two_sided == seed->two_sided &&
-                    lies_in_plane(m, chart, &map.plane))
+                    lies_in_plane(m, chart, &map.plane) && !is_stacked_on(m, chart, root))
                     m->roots[queue[count++] = chart] = root;
             }
         }
@@ -325,9 +335,13 @@ static sgi_result try_folding(merging *m, sgi_layout_rules rules, float width, s
 }
 
 sgi_result sgi_merge_charts(sgi_baking *baking, sgi_heap *heap, const sgi_uv_surface *surface,
-                            sgi_layout_rules rules, sgi_charts *charts)
+                            uint32_t renderer, float density, sgi_layout_rules rules,
+                            sgi_charts *charts)
 {
     merging m = {.baking = baking, .heap = heap, .surface = surface, .input = charts};
+    if (!sgi_stacks_find(heap, surface, charts, renderer, 2.0f * COPLANAR_HEIGHT / density,
+                         &m.stacks))
+        return SGI_ERROR_MEMORY;
     SGI_TRY(merge_coplanar(&m, charts));
     double budget = BUDGET_SPARE, cost;
     for (uint32_t f = 0; f < surface->face_count; f++)

@@ -4,8 +4,10 @@
 
 #include "bake/uv/layout.h"
 
-/* Corners are in texels before and after. Safe on any thread; gives no message with its result. */
+/* `surface` is that of `renderer`, at `density` texels a metre. Corners are in texels before and
+ * after. Safe on any thread; gives no message with its result. */
 sgi_result sgi_merge_charts(sgi_baking *baking, sgi_heap *heap, const sgi_uv_surface *surface,
-                            sgi_layout_rules rules, sgi_charts *charts);
+                            uint32_t renderer, float density, sgi_layout_rules rules,
+                            sgi_charts *charts);
 
 #endif

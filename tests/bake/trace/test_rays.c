@@ -86,8 +86,8 @@ static void a_point_in_a_solid_is_buried_and_one_behind_a_face_is_not(void **sta
     const vec3s under_box = {{0, 0.001f, 0}}, beside_box = {{0.6f, 0.001f, 0}};
     assert_near(sgi_burial_on_surface(r.tracer, under_box, UP, 1).inside, 1, 0);
     assert_near(sgi_burial_on_surface(r.tracer, beside_box, UP, 1).inside, 0, 0);
-    assert_true(sgi_is_cramped(r.tracer, under_box, UP, 1));
-    assert_false(sgi_is_cramped(r.tracer, beside_box, UP, 1));
+    assert_true(sgi_is_hidden(r.tracer, under_box, UP, 1));
+    assert_false(sgi_is_hidden(r.tracer, beside_box, UP, 1));
     sgi_survey survey;
     sgi_survey_take(r.tracer, (vec3s){{0, -0.25f, 0}}, &survey);
     assert_true(sgi_is_buried(survey.burial));

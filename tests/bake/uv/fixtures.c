@@ -2,6 +2,7 @@
 
 #include "bake/progress.h"
 #include "bake/surface/keys.h"
+#include "bake/trace/tracer.h"
 
 #include <stdio.h>
 
@@ -132,7 +133,10 @@ static sgi_result run_steps(sgi_baking *baking, const sgi_host *host)
     SGI_TRY(sgi_jobs_start(&baking->heap, host, &baking->jobs, baking->error));
     SGI_TRY(sgi_bake_uv1(baking));
     SGI_TRY(sgi_bake_atlases(baking));
-    return sgi_bake_uv2(baking);
+    SGI_TRY(sgi_bake_tracer(baking));
+    sgi_result result = sgi_bake_uv2(baking);
+    sgi_tracer_destroy(baking->tracer);
+    return result;
 }
 
 sgi_result run_uv_steps(const sgi_scene *scene, uv_run *run)
