@@ -46,8 +46,7 @@ static bool find_subsample(const sgi_subsamples *subsamples, vec2s step, sgi_sub
     if (!sgi_coverage_at(&subsamples->surfels->coverage, subsamples->texel, offset, &sample))
         return false;
     sgi_surfel place = sgi_surfel_at(tracer, &sample, surfel->size);
-    bool is_clear = !(surfel->flags & SGI_SURFEL_CROWDED) && surfel->joined == surfel->present;
-    if (!is_clear &&
+    if (!sgi_surfel_is_clear(surfel) &&
         (sgi_surfels_parted(tracer, surfel, &place) || sgi_surfel_is_covered(tracer, &place)))
         return false;
     *subsample = (sgi_subsample){place.origin, place.normal, place.face_normal, sample.hit};

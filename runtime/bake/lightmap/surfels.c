@@ -81,7 +81,7 @@ static sgi_sight look_toward(const sgi_tracer *tracer, const sgi_surfel *from, c
 
 /* ---- Placing ---- */
 
-static bool is_cramped(const sgi_tracer *tracer, const sgi_surfel *surfel)
+static bool is_hidden(const sgi_tracer *tracer, const sgi_surfel *surfel)
 {
     return sgi_is_hidden(tracer, surfel->origin, surfel->face_normal, surfel->size);
 }
@@ -100,7 +100,7 @@ static uint8_t survey(const sgi_tracer *tracer, const sgi_surfel *surfel, const 
             return SGI_SURFEL_CROWDED | SGI_SURFEL_BURIED;
         flags |= seen == SGI_SEES_OUTSIDE ? SGI_SURFEL_CROWDED : 0;
     }
-    return flags && is_cramped(tracer, surfel) ? flags | SGI_SURFEL_CRAMPED : flags;
+    return flags && is_hidden(tracer, surfel) ? flags | SGI_SURFEL_CRAMPED : flags;
 }
 
 /* Whether the surface nearest `offset` is outside whatever buries `buried`. */
@@ -111,20 +111,10 @@ static bool find_way_out(const sgi_surfels *surfels, uint32_t texel, const sgi_s
     sgi_texel_sample sample;
     sgi_coverage_nearest(&surfels->coverage, texel, offset, &sample);
     sgi_surfel place = sgi_surfel_at(tracer, &sample, buried->size);
-    bool is_covered = buried->flags & SGI_SURFEL_COVERED;
-    if (buried->flags & SGI_SURFEL_CRAMPED) {
-        if (look_toward(tracer, buried, &place) == SGI_SEES_NOTHING || is_cramped(tracer, &place))
-            return false;
-    } else if (!is_covered && look_toward(tracer, buried, &place) != SGI_SEES_INSIDE) {
-        return false;
-    }
-    if (sgi_surfel_is_covered(tracer, &place) ||
-        look_toward(tracer, &place, buried) == SGI_SEES_INSIDE)
-        return false;
-    /* Under a sloping face, there is headroom deeper inside too. */
-    sgi_hit above;
-    if (is_covered &&
-        sgi_look(tracer, place.origin, place.face_normal, INFINITY, &above) == SGI_SEES_INSIDE)
+    /* Pieces overlap, so the way out of one may end in another. */
+    if ((!(buried->flags & SGI_SURFEL_COVERED) &&
+         look_toward(tracer, buried, &place) == SGI_SEES_NOTHING) ||
+        look_toward(tracer, &place, buried) == SGI_SEES_INSIDE || is_hidden(tracer, &place))
         return false;
     *found = place;
     return true;
@@ -190,7 +180,7 @@ static bool is_foreign(const sgi_tracer *tracer, const sgi_surfel *self, const s
     sgi_sight seen = look_toward(tracer, other, self);
     /* Only crowded surfels were tested for lying in a cavity, so any other is tested here. */
     if (seen == SGI_SEES_OUTSIDE)
-        return other->flags & SGI_SURFEL_CROWDED || !is_cramped(tracer, other);
+        return other->flags & SGI_SURFEL_CROWDED || !is_hidden(tracer, other);
     return seen == SGI_SEES_NOTHING && self->flags & SGI_SURFEL_COVERED;
 }
 
@@ -215,6 +205,7 @@ static void join_surfel(void *context, uint32_t texel, const sgi_page *page)
             continue;
         const sgi_surfel *other = &surfels->at[neighbor];
         self->present |= (uint8_t)(1 << d);
+        self->by_burial |= other->flags & SGI_SURFEL_MOVED;
         /* Both ends cast the same rays, so that they agree. */
         if (are_joined(tracer, SGI_MIN(self, other), SGI_MAX(self, other)))
             self->joined |= (uint8_t)(1 << d);

@@ -27,6 +27,7 @@ typedef struct sgi_surfel {
     uint8_t present; /* it is in the same chart */
     uint8_t joined;  /* it is present, and no wall parts the two */
     uint8_t foreign; /* it is present, and lies on a part of this footprint that is beyond a wall */
+    bool by_burial; /* a neighbour was moved, so a part of this footprint may be hidden too */
 } sgi_surfel;
 
 typedef struct sgi_surfels {
@@ -54,6 +55,13 @@ static inline uint32_t sgi_texel_toward(uint32_t texel, const sgi_page *page, in
 
 /* A surfel at a sample of a texel, with no flags or neighbours. */
 sgi_surfel sgi_surfel_at(const sgi_tracer *tracer, const sgi_texel_sample *sample, float size);
+
+/* Whether nothing is known to cross or cover its footprint. */
+static inline bool sgi_surfel_is_clear(const sgi_surfel *surfel)
+{
+    return !(surfel->flags & SGI_SURFEL_CROWDED) && !surfel->by_burial &&
+           surfel->joined == surfel->present;
+}
 
 /* Whether a face lies so close above a point that nobody can see it. */
 bool sgi_surfel_is_covered(const sgi_tracer *tracer, const sgi_surfel *surfel);
