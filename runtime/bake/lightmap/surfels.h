@@ -27,7 +27,7 @@ typedef struct sgi_surfel {
     uint8_t present; /* it is in the same chart */
     uint8_t joined;  /* it is present, and no wall parts the two */
     uint8_t foreign; /* it is present, and lies on a part of this footprint that is beyond a wall */
-    bool by_burial; /* a neighbour was moved, so a part of this footprint may be hidden too */
+    bool by_burial;  /* a neighbour was moved, so a part of this footprint may be hidden too */
 } sgi_surfel;
 
 typedef struct sgi_surfels {

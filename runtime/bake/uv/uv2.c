@@ -153,7 +153,7 @@ static sgi_result make_stream_on(const uv2_step *step, sgi_heap *heap, uint32_t 
         return SGI_ERROR_MEMORY;
     if (!level->renderers.at[s->renderer].keep_realtime_charts)
         SGI_TRY(sgi_merge_charts(step->baking, heap, &surface, s->renderer,
-                                 density_of(level, s->renderer), layout_rules, &charts));
+                                 density_of(step->baking, s->renderer), layout_rules, &charts));
     SGI_TRY(sgi_layout_charts(heap, &surface, layout_rules, &charts, &s->layout));
     s->charts = charts.count;
     write_stream(&surface, &charts,
