@@ -72,6 +72,18 @@ static json_t *describe_camera(const cli_stage *stage, sgi_kind kind, uint32_t i
                      c->target[0], c->target[1], c->target[2], "fov", c->fov);
 }
 
+static json_t *describe_opening(const cli_stage *stage, sgi_kind kind, uint32_t index)
+{
+    (void)kind;
+    sgi_opening_info o = {.struct_size = sizeof o};
+    float share = 1.0f;
+    sgi_level_get_opening(stage->level, index, &o);
+    sgi_opening_get_open_share(stage->runtime, index, &share);
+    return json_pack("{si s[fff] s[fff] s[fff] sf}", "index", (int)index, "center", o.center[0],
+                     o.center[1], o.center[2], "normal", o.axes[2][0], o.axes[2][1], o.axes[2][2],
+                     "size", o.size[0], o.size[1], o.size[2], "open", share);
+}
+
 static json_t *list(const cli_stage *stage, sgi_kind kind,
                     json_t *describe(const cli_stage *, sgi_kind, uint32_t))
 {
@@ -97,13 +109,14 @@ static json_t *describe_level(const cli_stage *stage)
         "mixed_mode", cli_mixed_mode_name(set.mixed_mode), "lightmap_resolution",
         set.lightmap_resolution, "realtime_resolution", set.realtime_resolution);
     return json_pack(
-        "{si si s{s[fff] s[fff]} so so so so so so so}", "triangles", (int)info.triangles, "probes",
-        (int)sgi_level_count(stage->level, SGI_KIND_PROBE), "bounds", "min", low[0], low[1], low[2],
-        "max", high[0], high[1], high[2], "settings", settings, "memory_bytes", memory,
-        "baked_lightmaps", list(stage, SGI_KIND_BAKED_LIGHTMAP, describe_lightmap),
+        "{si si s{s[fff] s[fff]} so so so so so so so so}", "triangles", (int)info.triangles,
+        "probes", (int)sgi_level_count(stage->level, SGI_KIND_PROBE), "bounds", "min", low[0],
+        low[1], low[2], "max", high[0], high[1], high[2], "settings", settings, "memory_bytes",
+        memory, "baked_lightmaps", list(stage, SGI_KIND_BAKED_LIGHTMAP, describe_lightmap),
         "realtime_lightmaps", list(stage, SGI_KIND_REALTIME_LIGHTMAP, describe_lightmap), "lights",
         list(stage, SGI_KIND_LIGHT, describe_light), "cameras",
-        list(stage, SGI_KIND_CAMERA, describe_camera), "renderers",
+        list(stage, SGI_KIND_CAMERA, describe_camera), "openings",
+        list(stage, SGI_KIND_OPENING, describe_opening), "renderers",
         list(stage, SGI_KIND_RENDERER, describe_renderer));
 }
 

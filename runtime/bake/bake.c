@@ -20,6 +20,7 @@ static const step STEPS[] = {
     {"Unwrapping", sgi_bake_uv1, ALWAYS, 0, 1e3, 12, 1, 0},
     {"Preparing rays", sgi_bake_tracer, ALWAYS, 0, 1e4, 6, 0, 0},
     {"Finding visible sides", sgi_bake_visible_backs, ALWAYS, 0, 1e4, 3, 0, 0},
+    {"Openings", sgi_bake_openings, ALWAYS, 0, 2e4, 0.5, 0, 0},
     {"Packing lightmaps", sgi_bake_atlases, ALWAYS, 0, 1e3, 0, 0.1, 0},
     {"Realtime UVs", sgi_bake_uv2, REALTIME_GI, 0, 1e3, 10, 0, 0},
     {"Placing probes", sgi_bake_probe_layout, ALWAYS, 0, 2e5, 3, 0, 0},

@@ -21,6 +21,8 @@ typedef struct sgi_baking {
     struct sgi_grading *grading;         /* NULL where density is the same all over */
     struct sgi_tracer *tracer;           /* from sgi_bake_tracer on */
     bool *back_is_seen;                  /* one a renderer, from sgi_bake_visible_backs on */
+    struct sgi_narrows *narrows;         /* from sgi_bake_visibility on; may be NULL */
+    struct sgi_gates *gates;             /* from sgi_bake_openings on */
     struct sgi_uv_work *uv;              /* what the UV steps hand one another */
     struct sgi_surfels *surfels;         /* from the first sgi_surfels_place on */
     struct sgi_light_cache *light_cache; /* what the lightmaps leave for the probes; may be NULL */
@@ -69,7 +71,7 @@ void sgi_baking_say(sgi_baking *baking, sgi_severity severity, const char *forma
  * of the level unless it starts with `baking`; `lighting` is one record a renderer. */
 
 /* Divides space into cells and portals, unless the level encloses nothing.
- * Writes: the `visibility` section. */
+ * Writes: the `visibility` section; baking.narrows. */
 sgi_result sgi_bake_visibility(sgi_baking *baking);
 
 /* Refuses a spacing that gives too many probes. Writes nothing. */
@@ -92,6 +94,11 @@ sgi_result sgi_bake_tracer(sgi_baking *baking);
  * Reads: baking.tracer; the given probes.positions.
  * Writes: the tracer's hidden sides; baking.back_is_seen. */
 sgi_result sgi_bake_visible_backs(sgi_baking *baking);
+
+/* Chooses the doorways, windows and hatches that a body can shut.
+ * Reads: the `visibility` section; openings.given; baking.narrows; baking.tracer.
+ * Writes: openings.list and openings.clear; baking.gates. */
+sgi_result sgi_bake_openings(sgi_baking *baking);
 
 /* Packs the baked pages. It runs without baked GI too, since realtime detail needs them.
  * Reads: geometry.uv1; baking.uv; baking.back_is_seen.

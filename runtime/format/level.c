@@ -10,6 +10,7 @@
 #define TRANSPORT(type, member, tag) CHUNK(SGI_SECTION_REALTIME, type, transport.member, tag)
 #define PROBES(type, member, tag) CHUNK(SGI_SECTION_PROBES, type, probes.member, tag)
 #define VISIBILITY(type, member, tag) CHUNK(SGI_SECTION_GEOMETRY, type, visibility.member, tag)
+#define OPENINGS(type, member, tag) CHUNK(SGI_SECTION_GEOMETRY, type, openings.member, tag)
 
 // clang-format off
 const sgi_chunk_type sgi_chunk_types[SGI_CHUNK_TYPES] = {
@@ -21,6 +22,7 @@ const sgi_chunk_type sgi_chunk_types[SGI_CHUNK_TYPES] = {
     SGI_TRANSPORT_CHUNKS(TRANSPORT)
     SGI_PROBE_CHUNKS(PROBES)
     SGI_VISIBILITY_CHUNKS(VISIBILITY)
+    SGI_OPENING_CHUNKS(OPENINGS)
 };
 // clang-format on
 

@@ -8,6 +8,7 @@
 
 #include "format/geometry.h"
 #include "format/lightmaps.h"
+#include "format/openings.h"
 #include "format/probes.h"
 #include "format/radiosity.h"
 #include "format/visibility.h"
@@ -107,6 +108,7 @@ struct sgi_level {
     sgi_transport transport;
     sgi_probe_data probes;
     sgi_visibility visibility;
+    sgi_openings openings;
 };
 
 /* A level with every array empty, or a deep copy. NULL when memory runs out. */

@@ -237,6 +237,7 @@ static sgi_result check_all(const sgi_level *level, sgi_error *error)
     SGI_TRY(check_renderers(level, error));
     SGI_TRY(sgi_probe_data_validate(level, error));
     SGI_TRY(sgi_visibility_validate(&level->visibility, error));
+    SGI_TRY(sgi_openings_validate(level, error));
     return sgi_transport_validate(level, error);
 }
 

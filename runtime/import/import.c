@@ -49,6 +49,21 @@ static sgi_result add_settings(sgi_importer *self, sgi_error *error)
                : SGI_OK;
 }
 
+static sgi_result add_openings(sgi_importer *self, sgi_error *error)
+{
+    for (size_t i = 0; i < json_array_size(self->root.openings); i++) {
+        char number[24];
+        snprintf(number, sizeof number, "%zu", i);
+        sgi_where where = sgi_where_is("openings", number);
+        sgi_object_entry entry = sgi_default_object;
+        SGI_TRY(sgi_keys_read(sgi_pose_keys, json_array_get(self->root.openings, i), where.path,
+                              &entry, error));
+        SGI_TRY(sgi_blame(where.path,
+                          sgi_scene_add_opening(self->reader.scene, &entry.object, error), error));
+    }
+    return SGI_OK;
+}
+
 static sgi_result add_sky(sgi_importer *self, bool daylight, sgi_error *error)
 {
     sgi_sky_entry entry = {daylight ? daylight_sky : sgi_default_sky.sky, NULL};
@@ -148,6 +163,7 @@ static sgi_result build(sgi_importer *self, sgi_error *error)
     SGI_TRY(sgi_keys_read(sgi_root_keys, self->file.root, "", &self->root, error));
     SGI_REQUIRE(self->root.objects, SGI_ERROR_FORMAT, "it needs a list of \"objects\"");
     SGI_TRY(add_settings(self, error));
+    SGI_TRY(add_openings(self, error));
     SGI_TRY(sgi_import_objects(self, error));
 
     const sgi_level *contents = sgi_scene_contents(self->reader.scene);

@@ -3,6 +3,7 @@
 #ifndef SGI_LIGHTING_INTERFACE_H
 #define SGI_LIGHTING_INTERFACE_H
 
+#include "lighting/openings/doors.h"
 #include "lighting/world/world.h"
 
 #include <softgi/probes.h>
@@ -11,10 +12,17 @@
 typedef struct sgi_indirect_light {
     sgi_texel *texels; /* of all realtime pages */
     sgi_probe *probes; /* baked plus realtime */
+    sgi_doors doors;
 } sgi_indirect_light;
 
 SGI_SHARED const sgi_world *sgi_runtime_world(const sgi_runtime *runtime);
 SGI_SHARED const sgi_indirect_light *sgi_runtime_published(const sgi_runtime *runtime);
+
+/* sgi_probe_sample_batch in either copy of the light, with walls and doors but without what bodies
+ * hide and give. Positions are finite. */
+SGI_SHARED void sgi_indirect_sample(const sgi_runtime *runtime, const sgi_indirect_light *light,
+                                    const float *positions, size_t count, uint32_t *cells,
+                                    sgi_probe *probes);
 
 /* The open sky's probe, deringed if the level's are. */
 SGI_SHARED sgi_probe sgi_ambient_probe(const sgi_world *world);

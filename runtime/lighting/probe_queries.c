@@ -25,20 +25,26 @@ sgi_probe sgi_ambient_probe(const sgi_world *world)
     return probe;
 }
 
+void sgi_indirect_sample(const sgi_runtime *runtime, const sgi_indirect_light *light,
+                         const float *positions, size_t count, uint32_t *cells, sgi_probe *probes)
+{
+    const sgi_probe_data *data = &runtime->state.world.level->probes;
+    if (data->cells.count) {
+        sgi_probe_sample_fn *sample = SGI_KERNEL_PICK(runtime->state.isa, sgi_sample_probes);
+        sample(data, light->probes, positions, count, cells, probes);
+        return;
+    }
+    sgi_probe ambient = sgi_ambient_probe(&runtime->state.world);
+    for (size_t i = 0; i < count; i++)
+        probes[i] = ambient;
+}
+
 sgi_result sgi_probe_sample_batch(const sgi_runtime *runtime, const float *positions, size_t count,
                                   uint32_t *cells, sgi_probe *probes)
 {
     if (!runtime || (count && (!positions || !probes)) || !are_finite(positions, count))
         return SGI_ERROR_ARGUMENT;
-    const sgi_probe_data *data = &runtime->state.world.level->probes;
-    if (data->cells.count) {
-        sgi_probe_sample_fn *sample = SGI_KERNEL_PICK(runtime->state.isa, sgi_sample_probes);
-        sample(data, runtime->published.light.probes, positions, count, cells, probes);
-        return SGI_OK;
-    }
-    sgi_probe ambient = sgi_ambient_probe(&runtime->state.world);
-    for (size_t i = 0; i < count; i++)
-        probes[i] = ambient;
+    sgi_indirect_sample(runtime, &runtime->published.light, positions, count, cells, probes);
     return SGI_OK;
 }
 

@@ -15,7 +15,13 @@ static bool allocate_light(sgi_heap *heap, const sgi_level *level, sgi_indirect_
 {
     light->texels = SGI_NEW(heap, sgi_texel, texel_count(level));
     light->probes = SGI_NEW(heap, sgi_probe, level->probes.positions.count);
-    return light->texels && light->probes;
+    return light->texels && light->probes && sgi_doors_start(&light->doors, level, heap);
+}
+
+static bool measure_doors(sgi_runtime *runtime)
+{
+    return sgi_doors_measure(&runtime->solved.light.doors, runtime->door_watch,
+                             &runtime->state.world);
 }
 
 static void finish_solve(sgi_runtime *runtime)
@@ -37,10 +43,14 @@ static sgi_result start(sgi_runtime *runtime, const sgi_host *host, sgi_error *e
         (sgi_handles){.first = SGI_FIRST_RUNTIME_HANDLE, .end = SGI_FIRST_PIPELINE_HANDLE};
     sgi_environment_start(state);
     runtime->realtime_probes = SGI_NEW(heap, sgi_sh, level->probes.positions.count);
-    if (!runtime->realtime_probes || !allocate_light(heap, level, &runtime->solved.light) ||
+    runtime->door_watch = sgi_door_watch_new(level, heap);
+    state->world.doors = &runtime->solved.light.doors;
+    if (!runtime->realtime_probes || !runtime->door_watch ||
+        !allocate_light(heap, level, &runtime->solved.light) ||
         !allocate_light(heap, level, &runtime->published.light) || !sgi_lights_start(state) ||
         !sgi_colors_start(state) || !sgi_renderers_start(state))
         return SGI_OUT_OF_MEMORY(error);
+    measure_doors(runtime);
     if (!level->settings.at->no_realtime_gi)
         SGI_TRY(sgi_solver_create(&state->world, heap, state->jobs, state->isa, &runtime->solver,
                                   error));
@@ -123,7 +133,7 @@ static sgi_result solve(sgi_runtime *runtime, const sgi_solver_budget *budget, i
         return SGI_ERROR_ARGUMENT;
     const sgi_solution solution = {runtime->solved.light.texels, runtime->realtime_probes};
     sgi_solver_report report = {.settled = !runtime->solver};
-    bool changed = false;
+    bool changed = measure_doors(runtime);
     for (int i = 0; i < most_steps && !report.settled; i++) {
         report = sgi_solver_step(runtime->solver, budget, &solution);
         changed |= report.changed;
@@ -153,6 +163,7 @@ sgi_result sgi_runtime_publish(sgi_runtime *runtime)
                texel_count(runtime->state.world.level) * sizeof *to->light.texels);
         memcpy(to->light.probes, from->light.probes,
                runtime->state.world.level->probes.positions.count * sizeof *to->light.probes);
+        sgi_doors_copy(&to->light.doors, &from->light.doors);
         runtime->published_revision++;
         runtime->unpublished = false;
     }

@@ -17,6 +17,7 @@ struct sgi_runtime {
     sgi_world_state state;
     sgi_solver *solver; /* NULL without realtime GI */
     sgi_solver_budget budget;
+    sgi_door_watch *door_watch;
     sgi_sh *realtime_probes;
     sgi_solve_result solved; /* written by a solve */
     bool unpublished;

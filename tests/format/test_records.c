@@ -68,7 +68,7 @@ static void the_docs_give_each_record_its_size(void **state)
     }
     fclose(file);
     for (int i = 0; i < SGI_CHUNK_TYPES; i++)
-        if (!documented[i] && !strchr("GC", sgi_chunk_types[i].tag[0]))
+        if (!documented[i] && !strchr("GCD", sgi_chunk_types[i].tag[0]))
             fail_msg("%s is not documented", sgi_chunk_types[i].tag);
 }
 

@@ -3,7 +3,10 @@
  * middle, and down again. A wall blocks both. */
 #include "bake/surface/walls.h"
 
+#include "bake/baking.h"
 #include "bake/trace/sampling.h"
+#include "bake/trace/tracer_data.h"
+#include "lighting/openings/gates.h"
 
 /* The apex's least height, as a share of the points' distance. A lower bump is no wall. */
 static const float LEAST_DETOUR = 0.25f;
@@ -21,4 +24,20 @@ bool sgi_wall_parts(const sgi_tracer *tracer, vec3s a, vec3s a_normal, vec3s b, 
     vec3s up = sgi_unit_or(glms_vec3_add(a_normal, b_normal), a_normal);
     vec3s apex = sgi_v3_madd(glms_vec3_center(a, b), up, height * glms_vec3_distance(a, b));
     return sgi_tracer_parted(tracer, a, apex) || sgi_tracer_parted(tracer, b, apex);
+}
+
+bool sgi_gate_between(const sgi_tracer *tracer, vec3s a, vec3s b)
+{
+    return tracer->baking && tracer->baking->gates && sgi_gates_part(tracer->baking->gates, a, b);
+}
+
+bool sgi_wall_between(const sgi_tracer *tracer, vec3s a, vec3s b)
+{
+    return sgi_gate_between(tracer, a, b) || sgi_tracer_parted(tracer, a, b);
+}
+
+bool sgi_wall_or_gate_parts(const sgi_tracer *tracer, vec3s a, vec3s a_normal, vec3s b,
+                            vec3s b_normal)
+{
+    return sgi_gate_between(tracer, a, b) || sgi_wall_parts(tracer, a, a_normal, b, b_normal);
 }

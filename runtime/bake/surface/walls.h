@@ -8,4 +8,11 @@
 /* Each point is just off its face (see sgi_tracer_lift), and comes with that face's unit normal. */
 bool sgi_wall_parts(const sgi_tracer *tracer, vec3s a, vec3s a_normal, vec3s b, vec3s b_normal);
 
+/* Realtime light is too coarse to be shared across a doorway either, since a door may shut it.
+ * These count the gates of a bake's openings too. The first two look along the straight way. */
+bool sgi_gate_between(const sgi_tracer *tracer, vec3s a, vec3s b);
+bool sgi_wall_between(const sgi_tracer *tracer, vec3s a, vec3s b);
+bool sgi_wall_or_gate_parts(const sgi_tracer *tracer, vec3s a, vec3s a_normal, vec3s b,
+                            vec3s b_normal);
+
 #endif

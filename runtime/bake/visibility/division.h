@@ -1,7 +1,7 @@
 /* The division of a level into cells, and what its stages hand one another. docs/visibility.md
  * describes the method.
  *
- * Only sgi_openings_find decides what is closed. The stages before and after it may choose planes
+ * Only sgi_apertures_find decides what is closed. The stages before and after it may choose planes
  * and join leaves as they like: that changes how much is culled, and never hides a light. */
 #ifndef SGI_BAKE_VISIBILITY_DIVISION_H
 #define SGI_BAKE_VISIBILITY_DIVISION_H
@@ -42,12 +42,12 @@ typedef struct sgi_partition_leaf {
 } sgi_partition_leaf;
 
 /* A convex piece of a node's plane that no blocker covers. */
-typedef struct sgi_opening {
+typedef struct sgi_aperture {
     uint32_t node;
     uint32_t leaves[2]; /* behind and in front */
     sgi_range corners;
     double area;
-} sgi_opening;
+} sgi_aperture;
 
 typedef struct sgi_division {
     sgi_baking *baking;
@@ -62,7 +62,7 @@ typedef struct sgi_division {
     SGI_ARRAY(sgi_partition_node) nodes; /* breadth first */
     SGI_ARRAY(sgi_partition_leaf) leaves;
 
-    SGI_ARRAY(sgi_opening) openings;
+    SGI_ARRAY(sgi_aperture) apertures;
     sgi_corner_pool corners;
 
     uint32_t cell_count, first_crack, first_solid;
@@ -87,8 +87,8 @@ sgi_result sgi_blockers_visit(const sgi_division *division, sgi_blocker_fn *visi
 sgi_result sgi_splitters_choose(sgi_division *division);
 /* Nodes, and empty leaves. */
 sgi_result sgi_partition_build(sgi_division *division);
-/* Openings, and the measures of the leaves. */
-sgi_result sgi_openings_find(sgi_division *division);
+/* Apertures, and the measures of the leaves. */
+sgi_result sgi_apertures_find(sgi_division *division);
 /* Each leaf's cell, and their count. */
 sgi_result sgi_rooms_join(sgi_division *division);
 /* The portals of `visibility`, on the level's heap. */

@@ -1,19 +1,19 @@
-/* Portals: the openings between two cells that lie together in one plane, and the smallest
+/* Portals: the apertures between two cells that lie together in one plane, and the smallest
  * rectangle around them that is found along one of their edges. */
 #include "bake/visibility/division.h"
 #include "base/disjoint_sets.h"
 
 enum {
-    MAX_NEIGHBOURS = 256, /* that an opening is compared with */
+    MAX_NEIGHBOURS = 256, /* that an aperture is compared with */
     MAX_DIRECTIONS = 48
 };
 
 /* Metres. Holes that no more than this lies between, as in a grate, are one portal. */
 static const float BAR_WIDTH = 0.25f;
 
-/* An opening between two cells. */
+/* An aperture between two cells. */
 typedef struct gap {
-    const sgi_opening *opening;
+    const sgi_aperture *aperture;
     uint32_t cells[2];   /* rising */
     sgi_halfspace plane; /* faces the second */
     sgi_box bounds;      /* grown by half a bar */
@@ -35,7 +35,7 @@ static int compare_places(const void *left, const void *right)
     float from = along_sweep(a->bounds.min), to = along_sweep(b->bounds.min);
     if (from != to)
         return from < to ? -1 : 1;
-    return (a->opening > b->opening) - (a->opening < b->opening);
+    return (a->aperture > b->aperture) - (a->aperture < b->aperture);
 }
 
 /* By portal, and then the largest first. */
@@ -44,15 +44,15 @@ static int compare_portals(const void *left, const void *right)
     const gap *a = left, *b = right;
     if (a->portal != b->portal)
         return a->portal < b->portal ? -1 : 1;
-    if (a->opening->area != b->opening->area)
-        return a->opening->area > b->opening->area ? -1 : 1;
-    return (a->opening > b->opening) - (a->opening < b->opening);
+    if (a->aperture->area != b->aperture->area)
+        return a->aperture->area > b->aperture->area ? -1 : 1;
+    return (a->aperture > b->aperture) - (a->aperture < b->aperture);
 }
 
 static uint32_t list_gaps(const sgi_division *division, gap *gaps)
 {
     uint32_t count = 0;
-    for (const sgi_opening *o = division->openings.at; o < SGI_END(division->openings); o++) {
+    for (const sgi_aperture *o = division->apertures.at; o < SGI_END(division->apertures); o++) {
         uint32_t behind = division->leaves.at[o->leaves[0]].cell;
         uint32_t front = division->leaves.at[o->leaves[1]].cell;
         if (behind == front)
@@ -61,7 +61,7 @@ static uint32_t list_gaps(const sgi_division *division, gap *gaps)
         if (behind > front)
             plane = (sgi_halfspace){sgi_vector_scale(plane.normal, -1.0), -plane.offset};
         sgi_box box = sgi_corners_bounds(division->corners.at + o->corners.first, o->corners.count);
-        gaps[count++] = (gap){.opening = o,
+        gaps[count++] = (gap){.aperture = o,
                               .cells = {SGI_MIN(behind, front), SGI_MAX(behind, front)},
                               .plane = plane,
                               .bounds = sgi_bounds_grown(&box, 0.5f * BAR_WIDTH)};
@@ -117,7 +117,7 @@ static sgi_portal rectangle_along(const sgi_division *division, const gap *gaps,
     for (int a = 0; a < 2; a++) {
         sgi_interval all = {DBL_MAX, -DBL_MAX};
         for (uint32_t i = 0; i < count; i++) {
-            sgi_range corners = gaps[i].opening->corners;
+            sgi_range corners = gaps[i].aperture->corners;
             sgi_interval span =
                 sgi_signed_span(&(sgi_halfspace){axes[a], 0.0},
                                 division->corners.at + corners.first, corners.count);
@@ -140,9 +140,9 @@ static sgi_portal fit_portal(const sgi_division *division, const gap *gaps, uint
     sgi_portal best = rectangle_along(division, gaps, count, sgi_vector_across(normal));
     double area = 0.0;
     for (uint32_t i = 0, tried = 0; i < count; i++) {
-        sgi_range range = gaps[i].opening->corners;
+        sgi_range range = gaps[i].aperture->corners;
         const sgi_vector *corners = division->corners.at + range.first;
-        area += gaps[i].opening->area;
+        area += gaps[i].aperture->area;
         for (uint32_t c = 0; c < range.count && tried < MAX_DIRECTIONS; c++, tried++) {
             sgi_vector across = sgi_vector_cross(
                 normal, sgi_vector_sub(corners[(c + 1) % range.count], corners[c]));
@@ -169,8 +169,8 @@ static bool is_sliver(const sgi_division *division, const sgi_portal *portal)
 sgi_result sgi_portals_fit(sgi_division *division, sgi_visibility *visibility)
 {
     sgi_baking *baking = division->baking;
-    gap *gaps = SGI_NEW(division->heap, gap, division->openings.count);
-    uint32_t *parents = SGI_NEW(division->heap, uint32_t, division->openings.count);
+    gap *gaps = SGI_NEW(division->heap, gap, division->apertures.count);
+    uint32_t *parents = SGI_NEW(division->heap, uint32_t, division->apertures.count);
     if (!gaps || !parents)
         return SGI_OUT_OF_MEMORY(baking->error);
     uint32_t count = list_gaps(division, gaps);

@@ -1,9 +1,10 @@
 /* Joins leaves into rooms. Two parts of space are one room if they are wide open to each other,
- * measured against their surfaces. The widest openings go first. Then nooks, such as the space
+ * measured against their surfaces. The widest apertures go first. Then nooks, such as the space
  * under a bed, go to the room that they open into, and rooms are joined whose border is too ragged
  * to be worth following. What is left between rooms is narrow: doorways, windows and cracks. */
 #include "bake/visibility/division.h"
 
+#include "bake/visibility/narrows.h"
 #include "base/disjoint_sets.h"
 
 /* The share of its surface by which a mere recess opens into a larger room, or into the outside. A
@@ -19,6 +20,12 @@ static const double LEAST_ROOM = 0.8;
 
 /* The share that a join needs in each pass. */
 static const double PASSES[] = {0.45, 0.34, 0.25, 0.18, 0.12, 0.09, 0.06, 0.03, 0.01, 0.0};
+
+/* After these passes a room is mostly whole, and a cupboard is not yet part of it. */
+enum { PASSES_BEFORE_NARROWS = 4 };
+/* The least space behind a door, in cubic metres; and the least piece of its hole, in square ones.
+ */
+static const double LEAST_CUPBOARD = 0.5, LEAST_NARROW = 0.04;
 
 enum { MAX_ROUNDS_A_PASS = 24, MAX_BORDER_PLANES = 16 };
 
@@ -143,6 +150,49 @@ static bool join_round(joiner *j, double least_share)
     return true;
 }
 
+static sgi_opening square_in(const sgi_division *division, const sgi_aperture *aperture)
+{
+    sgi_vector normal = division->nodes.at[aperture->node].plane.normal, center = {{0}};
+    sgi_vector across = sgi_vector_across(normal);
+    for (uint32_t i = 0; i < aperture->corners.count; i++)
+        center = sgi_vector_step(center, division->corners.at[aperture->corners.first + i],
+                                 1.0 / aperture->corners.count);
+    float half = (float)(0.5 * sqrt(aperture->area));
+    sgi_opening square = {.half_size = {half, half}};
+    sgi_v3_store(square.center, sgi_vector_rounded(center));
+    sgi_v3_store(square.axes[0], sgi_vector_rounded(across));
+    sgi_v3_store(square.axes[1], sgi_vector_rounded(sgi_vector_cross(normal, across)));
+    sgi_v3_store(square.axes[2], sgi_vector_rounded(normal));
+    return square;
+}
+
+/* Those that are a tenth or more of the ways out of a part. */
+static bool list_narrows(joiner *j)
+{
+    const double least_share = 0.1;
+    sgi_division *division = j->division;
+    sgi_heap *heap = &division->baking->heap;
+    sgi_narrows *narrows = division->baking->narrows = SGI_NEW(heap, sgi_narrows, 1);
+    double *ways_out = SGI_NEW(division->heap, double, division->leaves.count);
+    if (!narrows || !ways_out)
+        return false;
+    for (const room_border *b = j->borders; b < j->borders + j->border_count; b++)
+        for (int side = 0; side < 2; side++)
+            ways_out[b->rooms[side]] += b->rooms[side] == SGI_OUTSIDE ? INFINITY : b->area;
+    for (const sgi_aperture *a = division->apertures.at; a < SGI_END(division->apertures); a++) {
+        const uint32_t parts[2] = {sgi_set_root(j->parents, a->leaves[0]),
+                                   sgi_set_root(j->parents, a->leaves[1])};
+        bool is_narrow = parts[0] != parts[1] && a->area >= LEAST_NARROW &&
+                         a->area >= least_share * fmin(ways_out[parts[0]], ways_out[parts[1]]);
+        for (int side = 0; side < 2; side++)
+            is_narrow &=
+                parts[side] == SGI_OUTSIDE || j->sizes[parts[side]].volume >= LEAST_CUPBOARD;
+        if (is_narrow && !SGI_PUSH(heap, narrows->list, square_in(division, a)))
+            return false;
+    }
+    return true;
+}
+
 /* The outside and the rooms, then the nooks that light can enter, then the sealed ones. */
 static void number_cells(joiner *j)
 {
@@ -170,14 +220,14 @@ static void number_cells(joiner *j)
 
 sgi_result sgi_rooms_join(sgi_division *division)
 {
-    uint32_t leaves = division->leaves.count, openings = division->openings.count;
+    uint32_t leaves = division->leaves.count, apertures = division->apertures.count;
     joiner j = {.division = division,
                 .parents = SGI_NEW(division->heap, uint32_t, leaves),
                 .sizes = SGI_NEW(division->heap, room_size, leaves),
                 .marks = SGI_NEW(division->heap, uint8_t, leaves),
-                .borders = SGI_NEW(division->heap, room_border, openings),
-                .chosen = SGI_NEW(division->heap, room_border, openings),
-                .border_count = openings};
+                .borders = SGI_NEW(division->heap, room_border, apertures),
+                .chosen = SGI_NEW(division->heap, room_border, apertures),
+                .border_count = apertures};
     if (!j.parents || !j.sizes || !j.marks || !j.borders || !j.chosen)
         return SGI_OUT_OF_MEMORY(division->baking->error);
     for (uint32_t i = 0; i < leaves; i++) {
@@ -185,17 +235,20 @@ sgi_result sgi_rooms_join(sgi_division *division)
         j.sizes[i] = (room_size){division->leaves.at[i].surface, division->leaves.at[i].volume};
     }
     j.sizes[SGI_OUTSIDE].surface = INFINITY;
-    for (uint32_t i = 0; i < openings; i++) {
-        const sgi_opening *opening = &division->openings.at[i];
-        uint32_t plane = sgi_division_hash(division, &division->nodes.at[opening->node].plane);
-        j.borders[i] = (room_border){.rooms = {opening->leaves[0], opening->leaves[1]},
+    for (uint32_t i = 0; i < apertures; i++) {
+        const sgi_aperture *aperture = &division->apertures.at[i];
+        uint32_t plane = sgi_division_hash(division, &division->nodes.at[aperture->node].plane);
+        j.borders[i] = (room_border){.rooms = {aperture->leaves[0], aperture->leaves[1]},
                                      .planes = (uint64_t)1 << plane % 64,
-                                     .area = opening->area};
+                                     .area = aperture->area};
     }
     gather_borders(&j);
-    for (size_t pass = 0; pass < SGI_COUNT_OF(PASSES); pass++)
+    for (size_t pass = 0; pass < SGI_COUNT_OF(PASSES); pass++) {
+        if (pass == PASSES_BEFORE_NARROWS && !list_narrows(&j))
+            return SGI_OUT_OF_MEMORY(division->baking->error);
         for (int round = 0; round < MAX_ROUNDS_A_PASS && join_round(&j, PASSES[pass]); round++)
             SGI_TRY(sgi_baking_poll(division->baking, 0));
+    }
     number_cells(&j);
     return SGI_OK;
 }

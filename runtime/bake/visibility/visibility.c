@@ -92,7 +92,7 @@ sgi_result sgi_bake_visibility(sgi_baking *baking)
     if (is_flat(&division))
         return SGI_OK;
     SGI_TRY(sgi_partition_build(&division));
-    SGI_TRY(sgi_openings_find(&division));
+    SGI_TRY(sgi_apertures_find(&division));
     SGI_TRY(sgi_rooms_join(&division));
     SGI_TRY(sgi_portals_fit(&division, &visibility));
     if (division.cell_count == 1 || visibility.portals.count > SGI_MAX_PORTALS) {

@@ -22,13 +22,10 @@
 
 #define STRUCT sgi_root_entry
 const sgi_key sgi_root_keys[] = {
-    {KEY("settings", OBJECT, settings)},
-    {KEY("sky", OBJECT, sky)},
-    {KEY("objects", LIST, objects)},
-    {KEY("lights", LIST, lights)},
-    {KEY("probes", OBJECT, probes)},
-    {KEY("cameras", LIST, cameras)},
-    {NULL},
+    {KEY("settings", OBJECT, settings)}, {KEY("sky", OBJECT, sky)},
+    {KEY("objects", LIST, objects)},     {KEY("lights", LIST, lights)},
+    {KEY("probes", OBJECT, probes)},     {KEY("openings", LIST, openings)},
+    {KEY("cameras", LIST, cameras)},     {NULL},
 };
 #undef STRUCT
 

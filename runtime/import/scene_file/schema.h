@@ -7,7 +7,7 @@
 #include <softgi/level.h>
 
 typedef struct sgi_root_entry {
-    json_t *settings, *sky, *objects, *lights, *probes, *cameras;
+    json_t *settings, *sky, *objects, *lights, *probes, *openings, *cameras;
 } sgi_root_entry;
 
 typedef struct sgi_sky_entry {

@@ -36,7 +36,8 @@ typedef enum sgi_kind {
     SGI_KIND_CAMERA,
     SGI_KIND_BAKED_LIGHTMAP,
     SGI_KIND_REALTIME_LIGHTMAP,
-    SGI_KIND_PROBE
+    SGI_KIND_PROBE,
+    SGI_KIND_OPENING
 } sgi_kind;
 
 /* Which system carries a source's light. A sky and emission are realtime or baked. */
@@ -298,6 +299,15 @@ typedef struct sgi_level_info {
     uint64_t geometry_memory, appearance_memory, baked_memory, realtime_memory, probe_memory;
 } sgi_level_info;
 
+/* A doorway, window or hatch. A body that covers it dims the light that comes through. */
+typedef struct sgi_opening_info {
+    uint32_t struct_size;
+    float center[3];
+    float axes[3]
+              [3]; /* orthonormal: along its longer side, along its shorter one, and through it */
+    float size[3]; /* along those, in metres */
+} sgi_opening_info;
+
 typedef enum sgi_format {
     SGI_FORMAT_RGBA32F,
     SGI_FORMAT_RGBA16F,
@@ -371,6 +381,8 @@ SGI_API sgi_result sgi_level_get_camera(const sgi_level *level, uint32_t index, 
 /* `kind` is one of the two kinds of lightmap. */
 SGI_API sgi_result sgi_level_get_lightmap(const sgi_level *level, sgi_kind kind, uint32_t index,
                                           sgi_lightmap_info *info);
+SGI_API sgi_result sgi_level_get_opening(const sgi_level *level, uint32_t index,
+                                         sgi_opening_info *info);
 SGI_API sgi_result sgi_level_get_probe_position(const sgi_level *level, uint32_t index,
                                                 float position[3]);
 

@@ -267,6 +267,11 @@ typedef struct sgi_surface_light {
 SGI_API sgi_result sgi_lightmap_sample(const sgi_runtime *runtime, const sgi_surface_point *points,
                                        size_t count, sgi_surface_light *results);
 
+/* The share of diffuse light that the bodies at one of the level's openings let through, as last
+ * published: 0 when it is shut, and 1 when nothing is in the way. */
+SGI_API sgi_result sgi_opening_get_open_share(const sgi_runtime *runtime, uint32_t index,
+                                              float *share);
+
 /* Copies the irradiance or direction of a realtime lightmap. Copy again when the `revision` of
  * sgi_runtime_stats has changed. */
 SGI_API sgi_result sgi_runtime_read_lightmap(const sgi_runtime *runtime, uint32_t index,

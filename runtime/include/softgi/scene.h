@@ -27,6 +27,9 @@ SGI_API sgi_result sgi_scene_set_sky(sgi_scene *scene, const sgi_sky *sky,
 /* Three floats a probe, in place of automatic placement. A count of 0 means no probes. */
 SGI_API sgi_result sgi_scene_set_probes(sgi_scene *scene, const float *positions, uint32_t count,
                                         sgi_error *error);
+/* Names a doorway, window or hatch that the baker does not find. It is a cube of 1 m, placed as an
+ * object is so that it fills the hole, and its thinnest side is the way through. */
+SGI_API sgi_result sgi_scene_add_opening(sgi_scene *scene, const sgi_object *box, sgi_error *error);
 
 SGI_API sgi_result sgi_scene_add_image(sgi_scene *scene, const char *name, const sgi_image *image,
                                        uint32_t *index, sgi_error *error);

@@ -37,6 +37,7 @@ uint32_t sgi_level_count(const sgi_level *level, sgi_kind kind)
         [SGI_KIND_BAKED_LIGHTMAP] = level->baked.pages.count,
         [SGI_KIND_REALTIME_LIGHTMAP] = level->realtime.pages.count,
         [SGI_KIND_PROBE] = level->probes.positions.count,
+        [SGI_KIND_OPENING] = level->openings.list.count,
     };
     return (uint32_t)kind < SGI_COUNT_OF(counts) ? counts[kind] : 0;
 }
@@ -135,6 +136,18 @@ sgi_result sgi_level_get_lightmap(const sgi_level *level, sgi_kind kind, uint32_
         return SGI_ERROR_ARGUMENT;
     const sgi_page *page = (baked ? level->baked.pages.at : level->realtime.pages.at) + index;
     sgi_lightmap_info ours = {0, page->width, page->height, page->used_texels};
+    return sgi_struct_write(info, &ours, sizeof ours);
+}
+
+sgi_result sgi_level_get_opening(const sgi_level *level, uint32_t index, sgi_opening_info *info)
+{
+    if (index >= sgi_level_count(level, SGI_KIND_OPENING))
+        return SGI_ERROR_ARGUMENT;
+    const sgi_opening *opening = &level->openings.list.at[index];
+    sgi_opening_info ours = {0};
+    memcpy(ours.center, opening->center, sizeof ours.center);
+    memcpy(ours.axes, opening->axes, sizeof ours.axes);
+    sgi_v3_store(ours.size, glms_vec3_scale(sgi_v3(opening->half_size), 2.0f));
     return sgi_struct_write(info, &ours, sizeof ours);
 }
 

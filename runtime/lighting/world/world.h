@@ -106,6 +106,8 @@ typedef struct sgi_world {
     sgi_slot_colors *colors; /* one for each of the level's material slots */
     uint64_t static_colors_revision;
 
+    const struct sgi_doors *doors; /* for a solve alone, which measures them first */
+
     sgi_handles handles;           /* their slots are in `bodies` and `assets` */
     SGI_ARRAY(sgi_asset *) assets; /* NULL in a free slot */
     uint64_t assets_revision;      /* counts additions and removals, apart from `revision` */

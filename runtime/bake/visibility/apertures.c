@@ -1,4 +1,4 @@
-/* The openings between the leaves: each node's section of space, less the blockers that lie in its
+/* The apertures between the leaves: each node's section of space, less the blockers that lie in its
  * plane, cut up by the subtrees on its two sides. Teller and Séquin, "Visibility Preprocessing for
  * Interactive Walkthroughs" (1991).
  *
@@ -9,7 +9,7 @@
 
 enum {
     MAX_COVERS = 1 << 21,
-    MAX_OPENINGS = 1 << 19,
+    MAX_APERTURES = 1 << 19,
     VISITS_PER_BLOCKER = 256, /* on average, after the first */
     FIRST_VISITS = 1 << 23,
     MAX_NESTING = 64,
@@ -17,7 +17,7 @@ enum {
 };
 
 /* A blocker that crosses a plane covers a thin strip of it, which seals a shallow corner between
- * walls. Steeper or smaller ones would only cut the openings to shreds. */
+ * walls. Steeper or smaller ones would only cut the apertures to shreds. */
 static const double WALL_COSINE = 0.9, DETAIL_COSINE = 0.999;
 /* In tolerances, to each side. A face that strays from one node's plane to the next, each of which
  * the partition took it to lie in, must cover both. */
@@ -198,16 +198,16 @@ static bool measure_leaf(opener *o, const sgi_polygon *piece, const uint32_t lea
     return true;
 }
 
-static bool add_opening(opener *o, const sgi_polygon *piece, const uint32_t leaves[2], int side)
+static bool add_aperture(opener *o, const sgi_polygon *piece, const uint32_t leaves[2], int side)
 {
     if (side == 0)
-        return sink_piece(o, piece, leaves, 1, add_opening);
+        return sink_piece(o, piece, leaves, 1, add_aperture);
     sgi_division *division = o->division;
-    sgi_opening opening = {.node = o->node,
-                           .leaves = {leaves[0] & ~SGI_CELL_LEAF, leaves[1] & ~SGI_CELL_LEAF},
-                           .area = sgi_polygon_area(piece)};
-    return sgi_polygon_keep(piece, division->heap, &division->corners, &opening.corners) &&
-           SGI_PUSH(division->heap, division->openings, opening);
+    sgi_aperture aperture = {.node = o->node,
+                             .leaves = {leaves[0] & ~SGI_CELL_LEAF, leaves[1] & ~SGI_CELL_LEAF},
+                             .area = sgi_polygon_area(piece)};
+    return sgi_polygon_keep(piece, division->heap, &division->corners, &aperture.corners) &&
+           SGI_PUSH(division->heap, division->apertures, aperture);
 }
 
 static bool overlaps(const opener *o, const sgi_polygon *piece, const sgi_halfspace *borders,
@@ -250,13 +250,13 @@ static sgi_result subtract(opener *o, sgi_polygon *piece, sgi_range list, int ne
     sgi_halfspace borders[MAX_BORDERS];
     uint32_t count = 0;
     SGI_TRY(sgi_baking_poll(division->baking, o->calls++));
-    if (nesting == MAX_NESTING || o->tests_left < 0 || division->openings.count > MAX_OPENINGS)
+    if (nesting == MAX_NESTING || o->tests_left < 0 || division->apertures.count > MAX_APERTURES)
         list.count = 0;
     for (; list.count && !count; list.first++, list.count--) {
         count = borders_of(o, &o->covers.at[o->lists.at[list.first]], borders);
         count = overlaps(o, piece, borders, count) ? count : 0;
     }
-    if (!count && !sink_piece(o, piece, division->nodes.at[o->node].children, 0, add_opening))
+    if (!count && !sink_piece(o, piece, division->nodes.at[o->node].children, 0, add_aperture))
         return SGI_OUT_OF_MEMORY(division->baking->error);
     for (uint32_t i = 0; i < count; i++) {
         sgi_polygon rest;
@@ -306,7 +306,7 @@ static sgi_result open_node(opener *o, sgi_range blockers)
     return subtract(o, &section, (sgi_range){0, o->covers.count}, 0);
 }
 
-sgi_result sgi_openings_find(sgi_division *division)
+sgi_result sgi_apertures_find(sgi_division *division)
 {
     opener o = {.division = division,
                 .negligible = NEGLIGIBLE * division->tolerance,

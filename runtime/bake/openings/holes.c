@@ -1,0 +1,200 @@
+/* A place in a hole's plane is open unless a short ray through the plane meets a face, which finds
+ * sheets and the faces of walls. Rays in the plane find jambs and floors. */
+#include "bake/openings/holes.h"
+
+#include "format/opening_rays.h"
+
+/* Metres: half the length of a ray through the plane. */
+static const float SKIN = 0.02f;
+/* Metres. A longer hole is a passage, with an opening at each end. */
+static const float THICKEST_WALL = 1.25f;
+
+enum { SPREAD_SIDE = 80, BISECTIONS = 6 };
+
+static bool meets_face(const sgi_tracer *tracer, const sgi_opening *hole, vec3s local, float *z)
+{
+    sgi_hit hit;
+    local.z -= SKIN;
+    if (!sgi_tracer_hit(tracer, sgi_opening_point(hole, local), sgi_v3(hole->axes[2]), 2.0f * SKIN,
+                        &hit))
+        return false;
+    *z = local.z + hit.distance;
+    return true;
+}
+
+/* Ways 2 a and 2 a + 1 run down and up axis a. */
+static vec3s way_vector(int way)
+{
+    vec3s vector = glms_vec3_zero();
+    vector.raw[way / 2] = way % 2 ? 1.0f : -1.0f;
+    return vector;
+}
+
+/* How far the hole goes on from a place in it, up to `most`. */
+static float open_length(const sgi_tracer *tracer, const sgi_opening *hole, vec3s from, int way,
+                         float most)
+{
+    sgi_hit hit;
+    vec3s along = way_vector(way);
+    float z, low = 0.0f, high = most;
+    if (sgi_tracer_hit(tracer, sgi_opening_point(hole, from), sgi_opening_vector(hole, along), most,
+                       &hit))
+        return fminf(hit.distance, 0.999f * most);
+    if (!meets_face(tracer, hole, sgi_v3_madd(from, along, most), &z))
+        return most;
+    for (int i = 0; i < BISECTIONS; i++) {
+        float middle = 0.5f * (low + high);
+        *(meets_face(tracer, hole, sgi_v3_madd(from, along, middle), &z) ? &high : &low) = middle;
+    }
+    return fminf(high, 0.999f * most);
+}
+
+bool sgi_hole_is_framed(const sgi_tracer *tracer, const sgi_opening *hole)
+{
+    const float step = 0.04f, places[] = {-0.7f, 0.05f, 0.7f};
+    int gaps = 0;
+    for (int way = 0; way < 4; way++)
+        for (size_t i = 0; i < SGI_COUNT_OF(places); i++) {
+            int axis = way / 2;
+            vec3s from = glms_vec3_scale(way_vector(way), hole->half_size[axis] - step);
+            from.raw[!axis] = places[i] * hole->half_size[!axis];
+            gaps += open_length(tracer, hole, from, way, 2.0f * step) == 2.0f * step;
+        }
+    return gaps <= 1;
+}
+
+typedef struct hole_flood {
+    float cell;
+    bool reached[SPREAD_SIDE][SPREAD_SIDE];
+    uint8_t stack[SPREAD_SIDE * SPREAD_SIDE][2];
+    uint32_t stacked;
+    sgi_box extent;
+    float face_z; /* summed over the faces around the hole */
+    uint32_t faces;
+} hole_flood;
+
+/* False at the grid's border. */
+static bool flood_from(const sgi_tracer *tracer, const sgi_opening *hole, hole_flood *flood,
+                       const int at[2])
+{
+    const int middle = SPREAD_SIDE / 2;
+    vec3s from = {{flood->cell * (float)(at[0] - middle), flood->cell * (float)(at[1] - middle)}};
+    for (int way = 0; way < 4; way++) {
+        int next[2] = {at[0], at[1]};
+        next[way / 2] += way % 2 ? 1 : -1;
+        if (next[way / 2] < 0 || next[way / 2] >= SPREAD_SIDE)
+            return false;
+        if (flood->reached[next[0]][next[1]])
+            continue;
+        float z, length = open_length(tracer, hole, from, way, flood->cell);
+        sgi_box_add(&flood->extent, sgi_v3_madd(from, way_vector(way), length));
+        if (length == flood->cell) {
+            flood->reached[next[0]][next[1]] = true;
+            flood->stack[flood->stacked][0] = (uint8_t)next[0];
+            flood->stack[flood->stacked++][1] = (uint8_t)next[1];
+        } else if (meets_face(tracer, hole, sgi_v3_madd(from, way_vector(way), flood->cell), &z)) {
+            flood->face_z += z;
+            flood->faces++;
+        }
+    }
+    return true;
+}
+
+bool sgi_hole_spread(const sgi_tracer *tracer, sgi_opening *hole)
+{
+    /* No round number, so that the grid does not run along the joints of a kit. */
+    const float least_cell = 0.0713f, cells_along_half = 8.3f;
+    hole_flood flood = {.cell = fmaxf(least_cell, hole->half_size[0] / cells_along_half),
+                        .stack = {{SPREAD_SIDE / 2, SPREAD_SIDE / 2}},
+                        .stacked = 1,
+                        .extent = sgi_box_empty()};
+    float z;
+    if (meets_face(tracer, hole, glms_vec3_zero(), &z))
+        return false;
+    flood.reached[SPREAD_SIDE / 2][SPREAD_SIDE / 2] = true;
+    while (flood.stacked) {
+        const uint8_t *top = flood.stack[--flood.stacked];
+        if (!flood_from(tracer, hole, &flood, (const int[]){top[0], top[1]}))
+            return false;
+    }
+    vec3s middle = sgi_box_center(&flood.extent), size = sgi_box_size(&flood.extent);
+    middle.z = flood.faces ? flood.face_z / (float)flood.faces : 0.0f;
+    sgi_v3_store(hole->center, sgi_opening_point(hole, middle));
+    hole->half_size[0] = 0.5f * size.x;
+    hole->half_size[1] = 0.5f * size.y;
+    return true;
+}
+
+/* Whether jambs stand all round at that distance from the plane. Widens `half` to them. */
+static bool has_jambs(const sgi_tracer *tracer, const sgi_opening *hole, float z, float half[2])
+{
+    const float rebate = 0.06f; /* by which a frame may be wider than its narrowest part */
+    /* Off the middle, where a window has its mullion. */
+    vec3s from = {{0.13f * hole->half_size[0], 0.17f * hole->half_size[1], z}};
+    float found[2] = {half[0], half[1]};
+    for (int way = 0; way < 4; way++) {
+        vec3s along = way_vector(way);
+        float start = glms_vec3_dot(from, along);
+        sgi_hit hit;
+        if (!sgi_tracer_hit(tracer, sgi_opening_point(hole, from), sgi_opening_vector(hole, along),
+                            hole->half_size[way / 2] + rebate - start, &hit))
+            return false;
+        found[way / 2] = fmaxf(found[way / 2], start + hit.distance);
+    }
+    memcpy(half, found, sizeof found);
+    return true;
+}
+
+/* How far the jambs go to one side, or infinity. */
+static float jamb_depth(const sgi_tracer *tracer, const sgi_opening *hole, float side)
+{
+    const float step = 0.05f;
+    float half[2] = {0}, low = 0.0f, high = SKIN;
+    while (has_jambs(tracer, hole, side * high, half)) {
+        low = high;
+        high += step;
+        if (low > THICKEST_WALL)
+            return INFINITY;
+    }
+    for (int i = 0; i < BISECTIONS; i++) {
+        float middle = 0.5f * (low + high);
+        *(has_jambs(tracer, hole, side * middle, half) ? &low : &high) = middle;
+    }
+    return low;
+}
+
+bool sgi_hole_find_depth(const sgi_tracer *tracer, sgi_opening *hole)
+{
+    float back = jamb_depth(tracer, hole, -1.0f), front = jamb_depth(tracer, hole, 1.0f);
+    bool is_passage = isinf(back) && isinf(front);
+    back = isinf(back) ? 2.0f * SGI_DOOR_STANDOFF : back;
+    front = isinf(front) ? 2.0f * SGI_DOOR_STANDOFF : front;
+    float middle = 0.5f * (front - back), half[2] = {hole->half_size[0], hole->half_size[1]};
+    has_jambs(tracer, hole, middle, half);
+    sgi_v3_store(hole->center, sgi_opening_point(hole, (vec3s){{0.0f, 0.0f, middle}}));
+    memcpy(hole->half_size, half, sizeof half);
+    hole->half_size[2] = 0.5f * (front + back);
+    return !is_passage;
+}
+
+void sgi_hole_find_clear_rays(const sgi_tracer *tracer, const sgi_opening *opening,
+                              sgi_clear_rays *clear)
+{
+    float depth = opening->half_size[2] + SGI_DOOR_STANDOFF;
+    for (int p = 0; p < SGI_OPENING_PLANES; p++) {
+        sgi_ray_plane plane = sgi_opening_plane(opening, p);
+        for (int f = 0; f < SGI_OPENING_FANS; f++) {
+            sgi_ray_fan fan = sgi_opening_fan(opening, p, f);
+            vec3s along = {{fan.yaw, plane.pitch + plane.slant * fan.yaw, 1.0f}};
+            for (int i = 0; i < SGI_FAN_RAYS; i++) {
+                float x = fan.first + fan.spacing * (float)i;
+                vec3s at = {{x, plane.height + plane.slant * x, 0.0f}};
+                if (fabsf(at.y) < opening->half_size[1] &&
+                    !sgi_tracer_parted(tracer,
+                                       sgi_opening_point(opening, sgi_v3_madd(at, along, -depth)),
+                                       sgi_opening_point(opening, sgi_v3_madd(at, along, depth))))
+                    clear->fans[p][f][i / 8] |= (uint8_t)(1 << i % 8);
+            }
+        }
+    }
+}
