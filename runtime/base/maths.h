@@ -52,6 +52,13 @@ static inline void sgi_basis_around(vec3s axis, vec3s across[2])
     across[1] = (vec3s){{b, sign + axis.y * axis.y * a, -axis.y}};
 }
 
+static inline float sgi_triangle_area(const vec3s corners[3])
+{
+    vec3s twice = glms_vec3_cross(glms_vec3_sub(corners[1], corners[0]),
+                                  glms_vec3_sub(corners[2], corners[0]));
+    return 0.5f * glms_vec3_dot(twice, sgi_unit_or(twice, glms_vec3_zero()));
+}
+
 static inline mat4s sgi_m4(const float m[16])
 {
     mat4s result;

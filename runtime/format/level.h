@@ -129,6 +129,13 @@ static inline const sgi_mesh_record *sgi_level_mesh_of(const sgi_level *level, u
     return &level->geometry.meshes.at[level->renderers.at[renderer].mesh];
 }
 
+static inline uint32_t sgi_static_triangles(const sgi_level *level, uint32_t renderer)
+{
+    return level->renderers.at[renderer].dynamic
+               ? 0
+               : sgi_level_mesh_of(level, renderer)->triangles.count;
+}
+
 static inline const sgi_material *sgi_level_slot_material(const sgi_level *level, uint32_t slot)
 {
     return &level->appearance.materials.at[level->appearance.slots.at[slot]];

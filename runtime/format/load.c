@@ -50,9 +50,37 @@ static const sgi_chunk_type *type_of(const sgi_file_chunk *chunk)
     return NULL;
 }
 
+/* What only version 1 holds, and nothing reads. */
+static bool is_retired(const sgi_file_chunk *chunk, uint32_t version)
+{
+    static const char tags[][5] = {"GOUT", "GGWL", "GWAL"};
+    for (size_t i = 0; version == 1 && i < SGI_COUNT_OF(tags); i++)
+        if (memcmp(tags[i], chunk->tag, sizeof chunk->tag) == 0)
+            return true;
+    return false;
+}
+
+static sgi_result take_records(source *from, const sgi_file_chunk *chunk, void *records,
+                               sgi_error *error)
+{
+    size_t size = (size_t)chunk->count * chunk->record_size;
+    if (!records)
+        return SGI_OUT_OF_MEMORY(error);
+    SGI_TRY(take(from, records, size, error));
+    SGI_REQUIRE(sgi_checksum(records, size) == chunk->checksum, SGI_ERROR_FORMAT,
+                "chunk %.4s is damaged: its checksum is wrong", chunk->tag);
+    return SGI_OK;
+}
+
 static sgi_result read_chunk(source *from, const sgi_file_chunk *chunk, uint32_t version,
                              sgi_level *level, sgi_error *error)
 {
+    if (is_retired(chunk, version)) {
+        void *records = sgi_alloc(&level->heap, (size_t)chunk->count, chunk->record_size);
+        SGI_TRY(take_records(from, chunk, records, error));
+        sgi_free(&level->heap, records);
+        return SGI_OK;
+    }
     const sgi_chunk_type *type = type_of(chunk);
     SGI_REQUIRE(type, SGI_ERROR_FORMAT, "the directory names an unknown chunk");
     sgi_array *array = sgi_chunk_array(level, type);
@@ -65,11 +93,7 @@ static sgi_result read_chunk(source *from, const sgi_file_chunk *chunk, uint32_t
     array->count = (uint32_t)chunk->count;
     size_t size = (size_t)array->count * chunk->record_size;
     void *records = sgi_record_layout_of(type) ? sgi_alloc(&level->heap, size, 1) : array->at;
-    if (!records)
-        return SGI_OUT_OF_MEMORY(error);
-    SGI_TRY(take(from, records, size, error));
-    SGI_REQUIRE(sgi_checksum(records, size) == chunk->checksum, SGI_ERROR_FORMAT,
-                "chunk %s is damaged: its checksum is wrong", type->tag);
+    SGI_TRY(take_records(from, chunk, records, error));
     if (records != array->at) {
         sgi_records_decode(type, version, records, array->count, array->at);
         sgi_free(&level->heap, records);

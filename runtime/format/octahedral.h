@@ -1,6 +1,5 @@
-/* Octahedral maps of directions, with +Y in the middle of the square: the sky's cells, and the bins
- * of a surfel's depth map. After Cigolle et al. 2014, "A Survey of Efficient Representations for
- * Independent Unit Vectors". */
+/* Octahedral maps of directions, with +Y in the middle of the square, for the sky's cells. After
+ * Cigolle et al. 2014, "A Survey of Efficient Representations for Independent Unit Vectors". */
 #ifndef SGI_FORMAT_OCTAHEDRAL_H
 #define SGI_FORMAT_OCTAHEDRAL_H
 
@@ -45,23 +44,6 @@ static inline vec3s sgi_sky_cell_vector(uint32_t cell)
     uint32_t row = cell / SGI_SKY_SIDE, column = cell % SGI_SKY_SIDE;
     return sgi_octahedron_vector(((float)column + 0.5f) / SGI_SKY_SIDE,
                                  ((float)row + 0.5f) / SGI_SKY_SIDE);
-}
-
-/* The direction at `row` and `column` of a sky mask over the depth map's cell that starts at `bin`.
- * Row 0, column 0 is the direction of the bin itself. */
-static inline vec3s sgi_sky_mask_direction(uint32_t bin, uint32_t row, uint32_t column)
-{
-    const float steps = (SGI_DEPTH_MAP_SIDE - 1) * SGI_SKY_MASK_STEPS;
-    row += bin / SGI_DEPTH_MAP_SIDE * SGI_SKY_MASK_STEPS;
-    column += bin % SGI_DEPTH_MAP_SIDE * SGI_SKY_MASK_STEPS;
-    return glms_vec3_normalize(sgi_octahedron_vector((float)column / steps, (float)row / steps));
-}
-
-/* The bin at corner 0..3 of the cell that starts at `bin`. Bins lie on the corners of the grid, not
- * in its cells, so that four always surround a direction without wrapping. */
-static inline uint32_t sgi_depth_map_corner(uint32_t bin, uint32_t corner)
-{
-    return bin + (corner & 1) + (corner >> 1) * SGI_DEPTH_MAP_SIDE;
 }
 
 #endif

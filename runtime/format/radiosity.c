@@ -1,6 +1,7 @@
 /* The checks that make an untrusted level's transport safe to solve, on any number of threads. */
 #include "base/error.h"
 #include "format/level.h"
+#include "format/micropatch_grid.h"
 #include "format/radiosity_codecs.h"
 
 #include <math.h>
@@ -44,7 +45,7 @@ static sgi_result check_systems(const sgi_transport *t, sgi_error *error)
 {
     EXPECT(t->systems.count <= SGI_MAX_SYSTEMS && t->groups.count < MAX_BATCHES &&
                t->blocks.count < MAX_BATCHES && t->materials.count == t->groups.count &&
-               t->depth_maps.count == t->groups.count &&
+               (!t->depth_maps.count || t->depth_maps.count == t->groups.count) &&
                t->clusters.count >= sgi_sky_clusters().count &&
                t->clusters.count <= sgi_black_node(t),
            "counts");
@@ -68,21 +69,33 @@ static sgi_result check_surfels(const sgi_level *level, sgi_error *error)
 {
     const sgi_transport *t = &level->transport;
     for (uint32_t i = 0; i < t->groups.count; i++) {
-        const sgi_surfel_group *group = &t->groups.at[i];
-        sgi_range occluders = group->occluders;
-        /* The last bin starts no cell. */
-        EXPECT(sgi_fits(group->first_sky_mask, sgi_sky_masks_before(group, SGI_DEPTH_MAP_BINS - 1),
-                        t->sky_masks.count),
-               "sky masks");
         const sgi_surfel_materials *materials = &t->materials.at[i];
-        EXPECT(occluders.count <= SGI_MAX_GROUP_OCCLUDERS &&
-                   sgi_fits(occluders.first, occluders.count, t->group_occluders.count) &&
-                   all_below(materials->slot, SGI_BATCH, level->appearance.slots.count) &&
+        EXPECT(all_below(materials->slot, SGI_BATCH, level->appearance.slots.count) &&
                    all_below(materials->gather_point, SGI_BATCH, t->blocks.count * SGI_BATCH + 1),
                "surfels");
     }
-    EXPECT(all_below(t->group_occluders.at, t->group_occluders.count, t->occluder_triangles.count),
-           "occluder triangles");
+    return SGI_OK;
+}
+
+static sgi_result check_micropatches(const sgi_level *level, sgi_error *error)
+{
+    const sgi_transport *t = &level->transport;
+    uint32_t triangles = 0, surfels = sgi_first_sky_node(t);
+    for (uint32_t r = 0; r < level->renderers.count; r++)
+        triangles += sgi_static_triangles(level, r);
+    EXPECT(t->grids.count ? t->grids.count == triangles && t->areas.count == surfels
+                          : !t->areas.count && !t->owners.count,
+           "counts");
+    for (const sgi_micropatch_grid *grid = t->grids.at; grid < SGI_END(t->grids); grid++)
+        for (int side = 0; side < 2; side++)
+            EXPECT(sgi_grid_size(grid) && sgi_grid_apex(grid) < 3 && grid->spacing > 0.0f &&
+                       (grid->first[side] == SGI_NONE ||
+                        sgi_fits(grid->first[side], sgi_grid_size(grid), t->owners.count)),
+                   "micropatches");
+    for (uint32_t i = 0; i < t->owners.count; i++) {
+        uint32_t surfel = t->owners.at[i] & SGI_NO_OWNER;
+        EXPECT(surfel < surfels || surfel == SGI_NO_OWNER, "micropatches");
+    }
     return SGI_OK;
 }
 
@@ -154,6 +167,7 @@ sgi_result sgi_transport_validate(const sgi_level *level, sgi_error *error)
     }
     SGI_TRY(check_systems(t, error));
     SGI_TRY(check_surfels(level, error));
+    SGI_TRY(check_micropatches(level, error));
     SGI_TRY(check_tree(t, (sgi_range){sgi_first_sky_node(t), SGI_SKY_CELLS}, sgi_sky_clusters(),
                        error));
     for (const sgi_system *s = t->systems.at; s < SGI_END(t->systems); s++) {

@@ -17,20 +17,15 @@ enum {
     /* Surfels, gather points and texels are stored side by side, this many to a record, so that
      * each takes one SIMD lane. */
     SGI_BATCH = 16,
-    SGI_DEPTH_MAP_SIDE = 15, /* odd, so that the octahedron's edges lie on the grid */
-    SGI_DEPTH_MAP_BINS = SGI_DEPTH_MAP_SIDE * SGI_DEPTH_MAP_SIDE,
-    SGI_DEPTH_MAP_WORDS = (SGI_DEPTH_MAP_BINS + 3) / 4,
-    SGI_SKY_MASK_STEPS = 3, /* from one bin of a depth map to the next */
-    SGI_SKY_MASK_RAYS = 3,  /* in each direction, from different points of a surfel */
-    SGI_SKY_MASK_SIDE = SGI_SKY_MASK_STEPS + 1,
-    SGI_SKY_MASK_WORDS = (SGI_DEPTH_MAP_BINS + 31) / 32,
     SGI_SKY_SIDE = 44, /* cells about 4.6 degrees wide */
     SGI_SKY_CELLS = SGI_SKY_SIDE * SGI_SKY_SIDE,
     SGI_PACKET_LINKS = 4,
-    SGI_TEXEL_TAPS = 3,     /* enough to interpolate in a plane */
-    SGI_MAX_SYSTEMS = 4096, /* the solver keeps two bits for each pair */
-    SGI_MAX_GROUP_OCCLUDERS = 16
+    SGI_TEXEL_TAPS = 3,    /* enough to interpolate in a plane */
+    SGI_MAX_SYSTEMS = 4096 /* the solver keeps two bits for each pair */
 };
+
+/* No part of a surfel lies more than about this many spacings from its position. */
+#define SGI_SURFEL_REACH 2.0f
 
 /* A part of the level that is solved as one, and has one tree. The systems' ranges tile each array
  * in order. */
@@ -45,10 +40,6 @@ typedef struct sgi_surfel_group {
     float normal[3][SGI_BATCH];       /* the mean over the surfel, so no longer than 1 */
     float radius[SGI_BATCH];          /* of a disc of the surfel's nominal area */
     float center[3], bounding_radius; /* a sphere around the positions */
-    sgi_range occluders;              /* into group_occluders */
-    /* A cell of a depth map is the square between four bins, and is numbered by the first of them.
-     * A set bit says that the cell has a sky mask. The masks follow one another in that order. */
-    uint32_t masked_cells[SGI_SKY_MASK_WORDS], first_sky_mask;
 } sgi_surfel_group;
 
 /* What the surfels of a group reflect and emit. */
@@ -59,25 +50,20 @@ typedef struct sgi_surfel_materials {
     uint32_t gather_point[SGI_BATCH];
 } sgi_surfel_materials;
 
-/* An octahedral depth map for each surfel of a group: how far it sees in each direction, which
- * shadows any lamp without a ray. A bin is a byte (see sgi_depth_encode), and a word holds four. */
+/* How a static triangle is diced (see micropatch_grid.h). Both sides are cut alike. */
+typedef struct sgi_micropatch_grid {
+    uint32_t first[2]; /* into `owners`, for its front and its back; SGI_NONE if that is hidden */
+    uint16_t rows, columns_and_apex;
+    float spacing; /* between the surfels on it, in metres */
+} sgi_micropatch_grid;
+
+/* Version 1 has these and no micropatches: how far each surfel of a group sees, in the directions
+ * of an octahedral grid. They are all that tells the solver where its alpha masks are clear. */
+enum { SGI_DEPTH_MAP_SIDE = 15, SGI_DEPTH_MAP_BINS = SGI_DEPTH_MAP_SIDE * SGI_DEPTH_MAP_SIDE };
+
 typedef struct sgi_depth_maps {
-    uint32_t words[SGI_DEPTH_MAP_WORDS][SGI_BATCH];
+    uint8_t bins[(SGI_DEPTH_MAP_BINS + 3) / 4][SGI_BATCH][4];
 } sgi_depth_maps;
-
-/* A sky visibility mask: a finer grid of directions over one cell of a group's depth maps, stored
- * where the sky's edge crosses that cell. It shadows directional lights. For each direction and
- * surfel it counts the rays, of SGI_SKY_MASK_RAYS, that reach the sky. The 2-bit counts lie in two
- * bit planes, the low one first; bit i of a plane belongs to surfel i. */
-typedef struct sgi_sky_mask {
-    uint16_t open[SGI_SKY_MASK_SIDE][SGI_SKY_MASK_SIDE][2];
-} sgi_sky_mask;
-
-/* A static triangle that fills much of a group's view. Lamps are tested against it exactly, since
- * a depth map is too coarse to keep light from leaking round its edges. */
-typedef struct sgi_occluder_triangle {
-    float corners[3][3], normal[3];
-} sgi_occluder_triangle;
 
 /* An inner node. Its radiance is the weighted mean of its two children, which are earlier nodes of
  * the same tree. The sky's clusters come first. */
@@ -124,10 +110,10 @@ typedef struct sgi_texel_batch {
     X(sgi_system, systems, "GSYS") \
     X(sgi_surfel_group, groups, "GGRP") \
     X(sgi_surfel_materials, materials, "GSRF") /* one a group */ \
-    X(sgi_depth_maps, depth_maps, "GHOR")      /* one a group */ \
-    X(sgi_sky_mask, sky_masks, "GOUT") \
-    X(uint32_t, group_occluders, "GGWL") /* into occluder_triangles */ \
-    X(sgi_occluder_triangle, occluder_triangles, "GWAL") \
+    X(float, areas, "GARE")                    /* one a surfel: of what light can land on */ \
+    X(sgi_micropatch_grid, grids, "GGRD")      /* one a static triangle */ \
+    X(uint32_t, owners, "GOWN")                /* one a micropatch (see sgi_owner_pack) */ \
+    X(sgi_depth_maps, depth_maps, "GHOR")      /* one a group, or none */ \
     X(sgi_cluster, clusters, "GMRG") \
     X(sgi_link_block, blocks, "GBLK") \
     X(sgi_link_sector, sectors, "GRUN") \
@@ -163,21 +149,6 @@ static inline sgi_range sgi_sky_clusters(void)
 static inline uint32_t sgi_range_end(sgi_range range)
 {
     return range.first + range.count;
-}
-
-/* How many of a group's sky masks belong to cells before this one. */
-static inline uint32_t sgi_sky_masks_before(const sgi_surfel_group *group, uint32_t cell)
-{
-    uint32_t count =
-        (uint32_t)__builtin_popcount(group->masked_cells[cell / 32] & ((1u << cell % 32) - 1));
-    for (uint32_t word = 0; word < cell / 32; word++)
-        count += (uint32_t)__builtin_popcount(group->masked_cells[word]);
-    return count;
-}
-
-static inline bool sgi_has_sky_mask(const sgi_surfel_group *group, uint32_t cell)
-{
-    return group->masked_cells[cell / 32] >> cell % 32 & 1;
 }
 
 /* Called when every other section is known to be valid. */

@@ -75,49 +75,18 @@ static inline void sgi_harmonics_decode(const float sums[SGI_PROBE_LANES],
         coefficients[i] = SGI_BASIS_BOUND * (2.0f * sums[i] - sums[0]);
 }
 
-/* ---- A bin of a depth map ----
+/* ---- A bin of a version 1 depth map ----
  *
  * The low seven bits are the distance d to the first face that casts shadows, in radii of the
- * surfel: 11 L(d) + 11, rounded. L is log2 at powers of two and linear between them, which is a
- * float's bits read as a number. */
+ * surfel: 11 L(d) + 11, rounded. L is log2 at powers of two and linear between them. */
 
-enum {
-    SGI_DEPTH_STEPS_PER_OCTAVE = 11,
-    SGI_DEPTH_AT_RADIUS = 11,
-    SGI_DEPTH_FARTHEST = 126,
-    SGI_DEPTH_OPEN = 127,         /* the ray left the level */
-    SGI_DEPTH_HITS_OCCLUDER = 128 /* it met one of the group's occluder triangles */
-};
+enum { SGI_DEPTH_OPEN = 127 }; /* the ray left the level; also the mask of those bits */
 
-/* Before rounding, from a distance's bits as a float or a vector of floats. */
-#define SGI_DEPTH_OF_BITS(bits) \
-    (((bits)*0x1p-23f - 127.0f) * (float)SGI_DEPTH_STEPS_PER_OCTAVE + (float)SGI_DEPTH_AT_RADIUS)
-
-static inline uint8_t sgi_depth_encode(float radii)
+/* In radii. `code` may have a fraction. */
+static inline float sgi_depth_decode(float code)
 {
-    int32_t bits;
-    memcpy(&bits, &radii, sizeof bits);
-    return (uint8_t)glm_clamp(SGI_DEPTH_OF_BITS((float)bits) + 0.5f, 0.0f, SGI_DEPTH_FARTHEST);
-}
-
-/* The bin must still be zero. */
-static inline void sgi_depth_put(sgi_depth_maps *maps, uint32_t lane, uint32_t bin, uint32_t byte)
-{
-    maps->words[bin / 4][lane] |= byte << 8 * (bin % 4);
-}
-
-static inline uint32_t sgi_depth_get(const sgi_depth_maps *maps, uint32_t lane, uint32_t bin)
-{
-    return maps->words[bin / 4][lane] >> 8 * (bin % 4) & 255;
-}
-
-/* ---- One direction of a sky mask ---- */
-
-/* The lane's count must still be zero. */
-static inline void sgi_sky_count_put(uint16_t planes[2], uint32_t lane, uint32_t open_rays)
-{
-    planes[0] |= (uint16_t)((open_rays & 1) << lane);
-    planes[1] |= (uint16_t)(open_rays >> 1 << lane);
+    float octaves = code / 11.0f - 1.0f, whole = floorf(octaves);
+    return ldexpf(1.0f + octaves - whole, (int)whole);
 }
 
 /* ---- A texel's tap: a gather point, above 8 bits of weight ----

@@ -11,6 +11,10 @@
     }
 #define ADDED(version, member) BETWEEN(member, version, 0)
 #define REMOVED(version, member) BETWEEN(member, 1, version)
+#define GONE(version, bytes) \
+    { \
+        SGI_FIELD_GONE, bytes, 1, version \
+    }
 #define FIELD(member) BETWEEN(member, 1, 0)
 
 // clang-format off
@@ -103,6 +107,12 @@ static const sgi_record_field NODE[] = {
     FIELD(parent), FIELD(translation), FIELD(rotation), FIELD(scale), ADDED(2, name)};
 #undef RECORD
 
+#define RECORD sgi_surfel_group
+static const sgi_record_field SURFEL_GROUP[] = {
+    FIELD(position), FIELD(normal), FIELD(radius), FIELD(center), FIELD(bounding_radius),
+    GONE(2, 44)};
+#undef RECORD
+
 #define LAYOUT(tag, is_descriptor, fields) {tag, is_descriptor, fields, SGI_COUNT_OF(fields)}
 static const sgi_record_layout LAYOUTS[] = {
     LAYOUT("SETS", true, SETTINGS),
@@ -115,6 +125,7 @@ static const sgi_record_layout LAYOUTS[] = {
     LAYOUT("MATS", true, MATERIAL),
     LAYOUT("SUBM", false, SUBMESH),
     LAYOUT("PBAK", false, PROBE),
+    LAYOUT("GGRP", false, SURFEL_GROUP),
     LAYOUT("MESH", false, MESH),
     LAYOUT("NODE", false, NODE),
     LAYOUT("TRAK", false, TRACK)};
@@ -152,7 +163,8 @@ void sgi_records_encode(const sgi_chunk_type *type, const void *structs, size_t 
     for (size_t i = 0; i < count; i++, from += type->struct_size)
         for (size_t f = 0; f < layout->field_count; f++) {
             uint32_t size = stored_size(&layout->fields[f], SGI_FILE_VERSION);
-            memcpy(to, from + layout->fields[f].offset, size);
+            if (size)
+                memcpy(to, from + layout->fields[f].offset, size);
             to += size;
         }
 }
@@ -167,7 +179,8 @@ void sgi_records_decode(const sgi_chunk_type *type, uint32_t version, const void
     for (size_t i = 0; i < count; i++, to += type->struct_size) {
         for (size_t f = 0; f < layout->field_count; f++) {
             uint32_t size = stored_size(&layout->fields[f], version);
-            memcpy(to + layout->fields[f].offset, from, size);
+            if (layout->fields[f].offset != SGI_FIELD_GONE)
+                memcpy(to + layout->fields[f].offset, from, size);
             from += size;
         }
         if (layout->is_descriptor)

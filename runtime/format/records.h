@@ -9,6 +9,9 @@
 
 #include "format/chunk_table.h"
 
+/* The offset of a removed field that the struct has no place for. */
+enum { SGI_FIELD_GONE = UINT16_MAX };
+
 typedef struct sgi_record_field {
     uint16_t offset, size;   /* in the struct */
     uint16_t added, removed; /* the first version with it, and the first without, or 0 */

@@ -6,8 +6,18 @@
 
 #include <softgi/scene.h>
 
+static bool has_alpha_masks(const sgi_level *level)
+{
+    for (uint32_t i = 0; i < level->appearance.materials.count; i++)
+        if (level->appearance.materials.at[i].alpha_mode == SGI_ALPHA_MASK)
+            return true;
+    return false;
+}
+
 static bool from_version_1(sgi_level *level)
 {
+    if (!has_alpha_masks(level))
+        sgi_array_free(&level->heap, &level->transport.depth_maps.raw);
     for (uint32_t i = 0; i < level->cameras.count; i++)
         level->cameras.at[i].up[1] = 1.0f;
     for (uint32_t i = 0; i < level->tracks.count; i++)

@@ -6,8 +6,6 @@
 
 typedef struct test_lane_decoders {
     float (*weight)(uint32_t word, int link);
-    float (*depth)(float radii);
-    uint32_t (*sky_count)(const uint16_t planes[2], uint32_t lane);
     uint32_t (*tap_gather_point)(uint32_t tap);
     float (*tap_weight)(uint32_t tap);
 } test_lane_decoders;

@@ -7,16 +7,6 @@ static float weight(uint32_t word, int link)
     return vlink_weight(word + (vuint){0}, link)[LANES - 1];
 }
 
-static float depth(float radii)
-{
-    return vdepth_of(vsplat(radii))[LANES - 1];
-}
-
-static uint32_t sky_count(const uint16_t planes[2], uint32_t lane)
-{
-    return (uint32_t)vsky_counts(planes, lane / LANES * LANES)[lane % LANES];
-}
-
 static uint32_t tap_gather_point(uint32_t tap)
 {
     return (uint32_t)vtap_gather_point(tap + (vuint){0})[LANES - 1];
@@ -27,5 +17,4 @@ static float tap_weight(uint32_t tap)
     return vtap_weight(tap + (vuint){0})[LANES - 1];
 }
 
-const test_lane_decoders SGI_KERNEL(test_decoders) = {weight, depth, sky_count, tap_gather_point,
-                                                      tap_weight};
+const test_lane_decoders SGI_KERNEL(test_decoders) = {weight, tap_gather_point, tap_weight};

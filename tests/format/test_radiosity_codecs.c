@@ -1,6 +1,7 @@
 /* The packed fields of realtime GI, against the formulas of docs/file-format-radiosity.md, and the
  * baker's encoders against the solver's decoders on each instruction set. */
 #include "format/codec_lanes.h"
+#include "format/micropatch_grid.h"
 #include "format/radiosity_codecs.h"
 #include "lighting/probes/sh.h"
 #include "support/check.h"
@@ -100,34 +101,30 @@ static void depths_follow_the_documented_logarithm(void **state)
     (void)state;
     sgi_random random = {4};
     for (size_t i = 0; i < TRIES; i++) {
-        float radii = exp2f(sgi_random_between(&random, -1.0f, 10.4f));
-        double octave = floor(log2((double)radii));
-        double expected = 11.0 * (octave + radii / exp2(octave) - 1.0) + 11.0;
-        assert_near(decoders(i)->depth(radii), expected, 1e-3);
-        assert_near(sgi_depth_encode(radii), expected, 0.501);
+        double radii = exp2(sgi_random_between(&random, -1.0f, 10.4f)), octave = floor(log2(radii));
+        double code = 11.0 * (octave + radii / exp2(octave) - 1.0) + 11.0;
+        assert_near(sgi_depth_decode((float)code) / radii, 1.0, 1e-5);
     }
-    assert_int_equal(sgi_depth_encode(0.0f), 0);
-    assert_int_equal(sgi_depth_encode(1e30f), SGI_DEPTH_FARTHEST);
 }
 
-static void bins_and_sky_counts_keep_to_their_own_lanes(void **state)
+static void micropatches_tile_a_triangle_and_hold_their_own_points(void **state)
 {
     (void)state;
-    sgi_depth_maps maps = {0};
-    uint16_t planes[2] = {0};
-    for (uint32_t lane = 0; lane < SGI_BATCH; lane++) {
-        sgi_sky_count_put(planes, lane, sgi_hash(lane) % 4);
-        for (uint32_t bin = 0; bin < SGI_DEPTH_MAP_BINS; bin++)
-            sgi_depth_put(&maps, lane, bin, sgi_hash(bin * SGI_BATCH + lane) % 256);
-    }
-    for (uint32_t lane = 0; lane < SGI_BATCH; lane++) {
-        for (size_t set = 0; set < SGI_COUNT_OF(SETS); set++)
-            assert_int_equal(decoders(set)->sky_count(planes, lane), sgi_hash(lane) % 4);
-        for (uint32_t bin = 0; bin < SGI_DEPTH_MAP_BINS; bin++) {
-            uint32_t byte = sgi_hash(bin * SGI_BATCH + lane) % 256;
-            assert_int_equal(sgi_depth_get(&maps, lane, bin), byte);
-            assert_int_equal(((const uint8_t *)&maps)[64 * (bin / 4) + 4 * lane + bin % 4], byte);
+    sgi_random random = {6};
+    for (int i = 0; i < 100; i++) {
+        vec3s corners[3];
+        for (int c = 0; c < 9; c++)
+            corners[c / 3].raw[c % 3] = sgi_random_between(&random, -2.0f, 2.0f);
+        sgi_micropatch_grid grid = sgi_grid_plan(corners, sgi_random_between(&random, 0.2f, 9.0f));
+        uint32_t apex = sgi_grid_apex(&grid);
+        double shares = 0.0;
+        for (uint32_t patch = 0; patch < sgi_grid_size(&grid); patch++) {
+            vec3s weights = sgi_grid_point(&grid, patch, sgi_patch_corner(i % 4));
+            assert_int_equal(sgi_grid_patch(&grid, weights.raw[apex], weights.raw[(apex + 1) % 3]),
+                             patch);
+            shares += sgi_grid_share(&grid, patch);
         }
+        assert_near(shares, 1.0, 1e-5);
     }
 }
 
@@ -155,7 +152,7 @@ int main(void)
         cmocka_unit_test(scaled_weights_give_their_total_under_unit_radiance),
         cmocka_unit_test(harmonics_are_stored_without_a_sign_and_come_back),
         cmocka_unit_test(depths_follow_the_documented_logarithm),
-        cmocka_unit_test(bins_and_sky_counts_keep_to_their_own_lanes),
+        cmocka_unit_test(micropatches_tile_a_triangle_and_hold_their_own_points),
         cmocka_unit_test(a_tap_holds_any_gather_point_of_24_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

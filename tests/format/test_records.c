@@ -21,7 +21,8 @@ static void every_byte_of_a_struct_is_in_its_table_once(void **state)
         tables++;
         require(type->struct_size <= LARGEST_STRUCT);
         for (size_t f = 0; f < layout->field_count; f++)
-            for (uint32_t b = 0; b < layout->fields[f].size; b++)
+            for (uint32_t b = 0;
+                 layout->fields[f].offset != SGI_FIELD_GONE && b < layout->fields[f].size; b++)
                 listed[layout->fields[f].offset + b]++;
         for (uint32_t b = 0; b < type->struct_size; b++)
             if (listed[b] != 1)

@@ -6,7 +6,7 @@
 #ifndef SGI_BAKE_RADIOSITY_CLUSTERS_H
 #define SGI_BAKE_RADIOSITY_CLUSTERS_H
 
-#include "bake/radiosity/depth_maps.h"
+#include "bake/radiosity/surroundings.h"
 
 /* Means and variances are over its leaves, by `weight`. */
 typedef struct sgi_hierarchy_node {

@@ -6,13 +6,7 @@
 #include "bake/radiosity/quality.h"
 #include "bake/radiosity/step.h"
 #include "bake/trace/tracer.h"
-
-/* How one side of a triangle is cut up. */
-typedef struct sgi_micropatch_grid {
-    uint32_t first;
-    uint16_t rows; /* toward the corner `apex`; 0: the side has no micropatches */
-    uint16_t columns : 14, apex : 2;
-} sgi_micropatch_grid;
+#include "format/micropatch_grid.h"
 
 typedef struct sgi_micropatch {
     vec3s position, face_normal; /* of its middle, lifted off the face */
@@ -26,16 +20,21 @@ typedef struct sgi_micropatch {
 
 typedef struct sgi_micropatches {
     const sgi_micropatch *at;
-    uint32_t count;
-    const float *spacings;            /* one a triangle: metres between its surfels */
+    uint32_t count, triangle_count;
     const uint32_t *first_triangles;  /* of each renderer, counted through the static ones */
-    const sgi_micropatch_grid *grids; /* the front and the back of each such triangle */
+    const sgi_micropatch_grid *grids; /* of each such triangle */
 } sgi_micropatches;
+
+static inline const sgi_micropatch_grid *sgi_grid_on(const sgi_micropatches *patches,
+                                                     uint32_t renderer, uint32_t triangle)
+{
+    return &patches->grids[patches->first_triangles[renderer] + triangle];
+}
 
 static inline float sgi_spacing_on(const sgi_micropatches *patches, uint32_t renderer,
                                    uint32_t triangle)
 {
-    return patches->spacings[patches->first_triangles[renderer] + triangle];
+    return sgi_grid_on(patches, renderer, triangle)->spacing;
 }
 
 static inline float sgi_spacing_at(const sgi_micropatches *patches, uint32_t patch)

@@ -19,7 +19,6 @@ typedef struct sgi_radiosity_quality {
     uint32_t set_rays;    /* from a gather point; a power of two */
     uint32_t ray_total;   /* that a small level may share out */
     uint32_t block_links;
-    bool soft_sky_masks;      /* trace from several points of a surfel, not only its middle */
     uint32_t obscurance_rays; /* from a baked texel, for realtime detail */
 } sgi_radiosity_quality;
 

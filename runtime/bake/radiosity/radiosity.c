@@ -11,16 +11,16 @@
 /* The steps' shares of the time, on a large level. */
 static const struct {
     float micropatches, surfels, texel_points, gather_points, rays, reweighing, reassigning;
-    float depth_maps, sky_masks, clusters, links, taps, cluster_view;
-} SHARES = {.micropatches = 0.02f,
+    float surroundings, landing_map, clusters, links, taps, cluster_view;
+} SHARES = {.micropatches = 0.04f,
             .surfels = 0.03f,
             .texel_points = 0.05f,
             .gather_points = 0.02f,
-            .rays = 0.5f,
+            .rays = 0.58f,
             .reweighing = 0.01f,
             .reassigning = 0.01f,
-            .depth_maps = 0.17f,
-            .sky_masks = 0.05f,
+            .surroundings = 0.07f,
+            .landing_map = 0.05f,
             .clusters = 0.01f,
             .links = 0.12f,
             .taps = 0.008f,
@@ -71,23 +71,22 @@ static sgi_result build_transport(sgi_baking *baking, const sgi_radiosity_qualit
     if (!layout.system_count)
         return SGI_OK;
 
-    sgi_surfel_depths depths;
-    sgi_sky_visibility sky;
+    const sgi_surroundings *surroundings;
+    sgi_landing_map landing;
     sgi_hierarchy hierarchy;
     sgi_packed_links links;
     sgi_texel_taps taps;
     sgi_cluster_view view;
-    SGI_TRY(sgi_surfel_depths_trace(baking, SHARES.depth_maps, surfels, &layout, &depths));
-    SGI_TRY(sgi_sky_visibility_trace(baking, SHARES.sky_masks, quality, surfels, &layout,
-                                     depths.maps.at, &sky));
-    SGI_TRY(sgi_hierarchy_build(baking, SHARES.clusters, surfels, &in->tally, &layout,
-                                depths.surroundings, &hierarchy));
+    SGI_TRY(sgi_surroundings_trace(baking, SHARES.surroundings, surfels, &layout, &surroundings));
+    SGI_TRY(sgi_landing_map_make(baking, SHARES.landing_map, surfels, &layout, &landing));
+    SGI_TRY(sgi_hierarchy_build(baking, SHARES.clusters, surfels, &in->tally, &layout, surroundings,
+                                &hierarchy));
     const sgi_form_factor_inputs to_link = {surfels, points, &in->rays, &hierarchy};
     SGI_TRY(sgi_links_make(baking, SHARES.links, quality, &layout, &to_link, &links));
     SGI_TRY(sgi_texel_taps_make(baking, SHARES.taps, &in->texels, points, &layout, &taps));
     SGI_TRY(sgi_cluster_view_make(baking, SHARES.cluster_view, &in->texels.coverage, surfels,
                                   &in->tally, &hierarchy, &view));
-    const sgi_transport_parts parts = {surfels,    points, &layout, &depths, &sky,
+    const sgi_transport_parts parts = {surfels,    points, &layout, &landing,
                                        &hierarchy, &links, &taps,   &view};
     return sgi_transport_store(sgi_level_heap(baking), &parts, out)
                ? SGI_OK

@@ -46,18 +46,14 @@ static void write_group(const sgi_transport_parts *parts, uint32_t index, sgi_su
         sgi_box_add(&box, surfel->position);
     }
     group->bounding_radius = sphere_around(&box, group->center);
-    group->occluders = parts->depths->occluder_ranges[index];
-    memcpy(group->masked_cells, parts->sky->groups[index].masked_cells, sizeof group->masked_cells);
-    group->first_sky_mask = parts->sky->groups[index].first;
 }
 
 bool sgi_transport_store(sgi_heap *heap, const sgi_transport_parts *parts, sgi_transport *out)
 {
     const sgi_system_layout *layout = parts->layout;
-    *out = (sgi_transport){.depth_maps.raw = parts->depths->maps.raw,
-                           .sky_masks.raw = parts->sky->masks.raw,
-                           .group_occluders.raw = parts->depths->group_occluders.raw,
-                           .occluder_triangles.raw = parts->depths->occluder_triangles.raw,
+    *out = (sgi_transport){.areas.raw = parts->landing->areas.raw,
+                           .grids.raw = parts->landing->grids.raw,
+                           .owners.raw = parts->landing->owners.raw,
                            .clusters.raw = parts->hierarchy->clusters.raw,
                            .blocks.raw = parts->links->blocks.raw,
                            .sectors.raw = parts->links->sectors.raw,

@@ -3,16 +3,15 @@
 #define SGI_BAKE_RADIOSITY_STORE_H
 
 #include "bake/radiosity/cluster_view.h"
+#include "bake/radiosity/landing_map.h"
 #include "bake/radiosity/links.h"
-#include "bake/radiosity/sky_masks.h"
 #include "bake/radiosity/taps.h"
 
 typedef struct sgi_transport_parts {
     const sgi_surfel_set *surfels;
     const sgi_gather_points *points;
     const sgi_system_layout *layout;
-    const sgi_surfel_depths *depths;
-    const sgi_sky_visibility *sky;
+    const sgi_landing_map *landing;
     const sgi_hierarchy *hierarchy;
     const sgi_packed_links *links;
     const sgi_texel_taps *taps;

@@ -11,8 +11,6 @@
 
 /* Poisson-disc thinning leaves about one point for each square of this many radii. */
 static const float SPACING_PER_RADIUS = 1.1f;
-/* A surfel's micropatches turn at most about 50 degrees from its leader. */
-static const float LEAST_ALIGNMENT = 0.64f;
 /* A surfel whose mean normal is this near its middle micropatch's counts as flat. */
 static const float FLAT_ALIGNMENT = 0.98f;
 /* A micropatch that an alpha mask cuts away has the wrong colour, and counts only if all do. */
@@ -48,8 +46,10 @@ static bool accepts_patch(const void *context, uint32_t leader, uint32_t id)
 {
     const patch_thinning *work = context;
     const sgi_micropatch *a = &work->patches->at[leader], *b = &work->patches->at[id];
-    return a->slot == b->slot && glms_vec3_dot(a->face_normal, b->face_normal) > LEAST_ALIGNMENT &&
-           !sgi_wall_parts(work->tracer, a->position, a->face_normal, b->position, b->face_normal);
+    return a->slot == b->slot &&
+           glms_vec3_dot(a->face_normal, b->face_normal) > SGI_SURFEL_ALIGNMENT &&
+           !sgi_wall_or_gate_parts(work->tracer, a->position, a->face_normal, b->position,
+                                   b->face_normal);
 }
 
 static sgi_result find_leaders(sgi_baking *baking, float share, const sgi_micropatches *patches,
@@ -219,7 +219,7 @@ static vec3s centered_position(const sgi_tracer *tracer, const sgi_radiosity_sur
         glms_vec3_dot(glms_vec3_sub(surfel->centroid, middle->position), middle->face_normal);
     vec3s center = sgi_v3_madd(surfel->centroid, middle->face_normal, -height);
     bool is_safe = glms_vec3_dot(surfel->normal, middle->face_normal) > FLAT_ALIGNMENT &&
-                   !middle->crossed && !sgi_tracer_parted(tracer, middle->position, center);
+                   !middle->crossed && !sgi_wall_between(tracer, middle->position, center);
     return is_safe ? center : middle->position;
 }
 

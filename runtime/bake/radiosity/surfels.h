@@ -5,6 +5,9 @@
 #include "bake/radiosity/micropatches.h"
 #include "bake/surface/keys.h"
 
+/* A surfel's micropatches turn at most about 50 degrees from its leader. */
+#define SGI_SURFEL_ALIGNMENT 0.64f
+
 typedef struct sgi_radiosity_surfel {
     vec3s position, face_normal;              /* where lamps light it; lifted off the face */
     vec3s centroid, normal, albedo, emission; /* the means of its micropatches */

@@ -103,13 +103,6 @@ static inline vec2s sgi_square_to_triangle(vec2s square)
     return (vec2s){{root * (1.0f - square.y), root * square.y}};
 }
 
-static inline float sgi_triangle_area(const vec3s corners[3])
-{
-    vec3s twice = glms_vec3_cross(glms_vec3_sub(corners[1], corners[0]),
-                                  glms_vec3_sub(corners[2], corners[0]));
-    return 0.5f * glms_vec3_dot(twice, sgi_unit_or(twice, glms_vec3_zero()));
-}
-
 /* Picks an item by its weight, given the running sums of `count` weights. `*unit` is in [0, 1), and
  * is stretched to that range again for further use. */
 static inline uint32_t sgi_pick_weighted(const double *sums, uint32_t count, float *unit)

@@ -93,7 +93,22 @@ VINLINE void fill(sgi_body_map *map, const triangle_lanes *all, int t)
         }
 }
 
-static void draw_body(sgi_body_map *map, const sgi_body *body)
+/* A bit for each face that lies within the lamp. */
+VINLINE uint32_t within_lamp(const sgi_body_map *map, const sgi_body *body, const vvec3 local[3],
+                             float radius)
+{
+    vint within = ~(vint){0};
+    for (int i = 0; i < 3; i++) {
+        vvec3 offset = vsub3(vsplat3(body->world + 12), vsplat3(map->origin));
+        offset = vmadd3(offset, vsplat3(body->world), local[i].x);
+        offset = vmadd3(offset, vsplat3(body->world + 4), local[i].y);
+        offset = vmadd3(offset, vsplat3(body->world + 8), local[i].z);
+        within &= vdot3(offset, offset) <= radius * radius;
+    }
+    return vbits(within);
+}
+
+static void draw_body(sgi_body_map *map, const sgi_body *body, float lamp_radius)
 {
     for (int i = 0; i < SIDE * SIDE; i++)
         map->nearness[i] = -FLT_MAX;
@@ -110,19 +125,25 @@ static void draw_body(sgi_body_map *map, const sgi_body *body)
         vvec3 corners[3];
         triangle_lanes lanes;
         load_corners(body, first, corners);
-        for (uint32_t left = set_up((const float(*)[4])rows, corners, &lanes); left;
-             left &= left - 1)
+        uint32_t left = set_up((const float(*)[4])rows, corners, &lanes);
+        if (left && lamp_radius > 0.0f)
+            left &= ~within_lamp(map, body, corners, lamp_radius);
+        for (; left; left &= left - 1)
             fill(map, &lanes, __builtin_ctz(left));
     }
 }
 
-static bool cast_shadow(const sgi_surfel_group *group, uint32_t surfels, const sgi_body_map *map,
-                        uint32_t byte, uint32_t words[SGI_BATCH])
+static uint32_t cast_shadow(const sgi_surfel_group *group, uint32_t surfels,
+                            const sgi_body_map *map, uint32_t landings[SGI_BATCH])
 {
     const float side = SGI_BODY_MAP_SIDE;
-    bool any = false;
+    uint32_t shadowed = 0;
     for (uint32_t lane = 0; lane < SGI_BATCH; lane += LANES) {
-        vvec3 offset = vsub3(vload_planes(group->position, lane), vsplat3(map->origin));
+        vuint words = (vuint)vload_int(landings + lane);
+        vvec3 steps = {vto_float((vint)(words << 24) >> 24), vto_float((vint)(words << 16) >> 24),
+                       vto_float((vint)(words << 8) >> 24)};
+        vvec3 offset = vmadd3(vsub3(vload_planes(group->position, lane), vsplat3(map->origin)),
+                              steps, SGI_OFFSET_RADII * vload(group->radius + lane));
         vfloat rows[4];
         for (int i = 0; i < 4; i++)
             rows[i] = vdot3(offset, vsplat3(map->rows[i])) + map->rows[i][3];
@@ -143,12 +164,11 @@ static bool cast_shadow(const sgi_surfel_group *group, uint32_t surfels, const s
             hidden += vkeep(inside & (vgather(map->nearness, texel) > nearness),
                             (corner & 1 ? x : 1.0f - x) * (corner & 2 ? y : 1.0f - y));
         }
-        vint word = vload_int(words + lane);
-        vint more = vmin_int(vround(hidden * 255.0f), 255 - byte_of(word, byte));
-        vstore_int(words + lane, (vint)((vuint)word + ((vuint)more << 8 * byte)));
-        any |= vany(more > 0);
+        vint more = vmin_int(vround(hidden * 255.0f), 255 - byte_of((vint)words, SGI_HIDDEN_BYTE));
+        vstore_int(landings + lane, (vint)(words + ((vuint)more << 8 * SGI_HIDDEN_BYTE)));
+        shadowed |= vbits(vround(hidden * 255.0f) > 0) << lane;
     }
-    return any;
+    return shadowed;
 }
 
 const sgi_body_map_kernels SGI_KERNEL(sgi_body_maps) = {draw_body, cast_shadow};

@@ -1,12 +1,10 @@
 /* The shadows that moving bodies cast on surfels. Each body is drawn into a small depth map fitted
- * around it, so the detail does not depend on the size of the level.
+ * around it, so the detail does not depend on the size of the level. A surfel reads it where the
+ * light lands, not at its own middle, so a door stops what its frame lets through.
  *
  * When a body moves, only the surfels that it may have shadowed, or may now, are cleared and cast
  * on again. A body with no lit surfel behind it, as one beyond a wall, is never drawn. */
-#include "format/octahedral.h"
 #include "lighting/radiosity/solver_state.h"
-
-#include <string.h>
 
 /* A lamp nearer than this many radii to a body's centre needs all six faces of a cube. */
 static const float ONE_VIEW_RADII = 1.2f;
@@ -29,21 +27,8 @@ bool sgi_solver_reserve_bodies(sgi_solver *solver, uint32_t count)
 
 bool sgi_body_shadows_create(sgi_solver *solver)
 {
-    const sgi_transport *t = solver->transport;
     solver->body_maps = SGI_NEW(solver->heap, sgi_body_map, sgi_jobs_workers(solver->jobs));
-    solver->group_spheres = SGI_NEW(solver->heap, sgi_float4, t->groups.count);
-    for (uint32_t g = 0; solver->group_spheres && g < t->groups.count; g++) {
-        sgi_v3_store(solver->group_spheres[g].v, sgi_v3(t->groups.at[g].center));
-        solver->group_spheres[g].v[3] = t->groups.at[g].bounding_radius;
-    }
-    return solver->body_maps && solver->group_spheres &&
-           sgi_solver_reserve_bodies(solver, solver->world->bodies.count);
-}
-
-static sgi_float4 sphere_around(const sgi_box *box)
-{
-    vec3s center = sgi_box_center(box);
-    return (sgi_float4){{center.x, center.y, center.z, 0.5f * glms_vec3_norm(sgi_box_size(box))}};
+    return solver->body_maps && sgi_solver_reserve_bodies(solver, solver->world->bodies.count);
 }
 
 void sgi_casters_notice(sgi_solver *solver)
@@ -55,7 +40,7 @@ void sgi_casters_notice(sgi_solver *solver)
         sgi_caster *caster = &solver->casters.at[i];
         caster->before = caster->now;
         caster->blocked = caster->blocks;
-        caster->blocks = body->blocks_light && sphere_around(&body->bounds).v[3] > 0.0f;
+        caster->blocks = body->blocks_light && sgi_sphere_around(&body->bounds).v[3] > 0.0f;
         if (caster->blocks)
             caster->now = sgi_region_of(world->level, &body->bounds);
     }
@@ -63,10 +48,10 @@ void sgi_casters_notice(sgi_solver *solver)
 
 static bool note_region(sgi_light_state *state, const sgi_reach *reach, const sgi_region *region)
 {
-    if (!sgi_may_light(&state->lamp, reach, region))
+    if (!sgi_reaches(reach, region))
         return false;
     if (state->moved_count < SGI_MOVED_SPHERES)
-        state->moved[state->moved_count] = sphere_around(&region->box);
+        state->moved[state->moved_count] = sgi_sphere_around(&region->box);
     state->moved_count = SGI_MIN(state->moved_count + 1, SGI_MOVED_SPHERES + 1);
     return true;
 }
@@ -97,15 +82,14 @@ typedef struct shadow_volume {
     bool directional;
     vec3s origin; /* the lamp, or for a directional light the sphere's centre */
     vec3s axis;   /* to the sphere's centre, or for a directional light its unit direction */
-    float radius, spread;
+    float radius;
     float tangent, nearest; /* from the lamp: to the sphere's outline, and to its surface */
 } shadow_volume;
 
 static shadow_volume volume_behind(const sgi_unit_light *lamp, sgi_float4 sphere)
 {
     shadow_volume volume = {.directional = lamp->light.directional,
-                            .radius = FILTER_MARGIN * sphere.v[3],
-                            .spread = lamp->spread};
+                            .radius = FILTER_MARGIN * sphere.v[3]};
     if (volume.directional) {
         volume.origin = sgi_v3(sphere.v);
         volume.axis = glms_vec3_negate(sgi_v3(lamp->light.toward));
@@ -124,8 +108,8 @@ static inline bool touches(const shadow_volume *volume, const float center[3], f
     vec3s offset = glms_vec3_sub(sgi_v3(center), volume->origin);
     float along = glms_vec3_dot(offset, volume->axis), distance2 = glms_vec3_norm2(offset);
     if (volume->directional) {
-        float both = volume->radius + radius, width = both + volume->spread * (along + both);
-        return along >= -both && distance2 - along * along <= width * width;
+        float both = volume->radius + radius;
+        return along >= -both && distance2 - along * along <= both * both;
     }
     float tangent2 = distance2 - radius * radius;
     if (volume->nearest <= 0.0f || tangent2 <= 0.0f)
@@ -137,20 +121,24 @@ static inline bool touches(const shadow_volume *volume, const float center[3], f
            tangent + 2.0f * radius >= volume->nearest;
 }
 
-/* Those of a group's surfels, `among` these, that lie in the volume. */
-static uint32_t surfels_touched(const sgi_solver *solver, const shadow_volume *volume,
-                                uint32_t group, uint32_t among)
+static bool touches_system(const sgi_solver *solver, const shadow_volume *volume, uint32_t system)
 {
-    const float *sphere = solver->group_spheres[group].v;
-    if (!among || !touches(volume, sphere, sphere[3]))
+    sgi_float4 sphere = sgi_sphere_around(&solver->systems[system].region.box);
+    return touches(volume, sphere.v, sphere.v[3]);
+}
+
+/* Those surfels of a page's group `i`, `among` these, whose light lands in the volume. */
+static uint32_t surfels_touched(const sgi_solver *solver, const shadow_volume *volume,
+                                const sgi_light_page *page, uint32_t i, uint32_t among)
+{
+    if (!among || !touches(volume, page->spheres[i].v, page->spheres[i].v[3]))
         return 0;
-    const sgi_surfel_group *surfels = &solver->transport->groups.at[group];
     uint32_t touched = 0;
     for (; among; among &= among - 1) {
-        int i = __builtin_ctz(among);
-        const float at[3] = {surfels->position[0][i], surfels->position[1][i],
-                             surfels->position[2][i]};
-        touched |= (uint32_t)touches(volume, at, 0.0f) << i;
+        uint32_t lane = (uint32_t)__builtin_ctz(among);
+        vec3s at = sgi_landing_point(solver->transport, page->groups[i] * SGI_BATCH + lane,
+                                     page->landings[i][lane]);
+        touched |= (uint32_t)touches(volume, at.raw, 0.0f) << lane;
     }
     return touched;
 }
@@ -159,8 +147,8 @@ static void mark_page(const sgi_solver *solver, const shadow_volume *volume, sgi
 {
     for (uint32_t i = 0; i < page->count; i++) {
         uint32_t dirty = page->dirty >> i & 1 ? page->dirty_surfels[i] : 0;
-        uint32_t clean = SGI_ALL_SURFELS & ~dirty;
-        dirty |= volume ? surfels_touched(solver, volume, page->groups[i], clean) : clean;
+        uint32_t clean = page->lit[i] & ~dirty;
+        dirty |= volume ? surfels_touched(solver, volume, page, i, clean) : clean;
         page->dirty_surfels[i] = (uint16_t)dirty;
         page->dirty |= (uint32_t)(dirty != 0) << i;
     }
@@ -171,10 +159,8 @@ static void mark_groups(const sgi_solver *solver, sgi_light_state *state,
                         const shadow_volume *volume)
 {
     for (uint32_t s = 0; s < solver->transport->systems.count; s++) {
-        const sgi_system *system = &solver->transport->systems.at[s];
         sgi_light_part *part = &state->parts[s];
-        if (part->stale || !part->lit ||
-            (volume && !touches(volume, system->center, system->radius)))
+        if (part->stale || !part->lit || (volume && !touches_system(solver, volume, s)))
             continue;
         SGI_FOR_EACH_PAGE (page, &solver->pool, part->first_page) {
             mark_page(solver, volume, page);
@@ -236,91 +222,74 @@ static void look_from(sgi_body_map *map, vec3s eye, vec3s forward, float tangent
     set_row(map, 3, glms_vec3_zero(), 1.0f);
 }
 
-/* Casts the view that the map is set to into one byte of `hidden`. Returns false, and has not drawn
- * the body, if no dirty surfel lies behind it. */
-static bool cast_view(const casting *work, uint32_t byte)
+/* Casts the view that the map is set to. Returns false, and has not drawn the body, if no dirty
+ * surfel lies behind it. */
+static bool cast_view(const casting *work)
 {
     const sgi_solver *solver = work->solver;
-    const sgi_transport *t = solver->transport;
     bool drawn = false;
     for (uint32_t s = work->first_dirty; s != SGI_NONE; s = work->state->parts[s].next_dirty) {
-        if (!touches(&work->volume, t->systems.at[s].center, t->systems.at[s].radius))
+        if (!touches_system(solver, &work->volume, s))
             continue;
         SGI_FOR_EACH_PAGE (page, &solver->pool, work->state->parts[s].first_page)
             for (uint32_t left = page->dirty; left; left &= left - 1) {
-                int i = __builtin_ctz(left);
+                uint32_t i = (uint32_t)__builtin_ctz(left);
                 uint32_t surfels =
-                    surfels_touched(solver, &work->volume, page->groups[i], page->dirty_surfels[i]);
+                    surfels_touched(solver, &work->volume, page, i, page->dirty_surfels[i]);
                 if (!surfels)
                     continue;
                 if (!drawn)
-                    solver->body_map->draw_body(work->map, work->body);
+                    solver->body_map->draw_body(work->map, work->body, work->state->lamp.radius);
                 drawn = true;
-                if (!(page->shadowed >> i & 1))
-                    memset(page->hidden[i], 0, sizeof page->hidden[i]);
-                if (solver->body_map->cast_shadow(&t->groups.at[page->groups[i]], surfels,
-                                                  work->map, byte, page->hidden[i]))
-                    page->shadowed |= 1u << i;
+                uint32_t shadowed =
+                    solver->body_map->cast_shadow(&solver->transport->groups.at[page->groups[i]],
+                                                  surfels, work->map, page->landings[i]);
+                page->shadowed[i] |= (uint16_t)shadowed;
+                work->state->parts[s].changed |= shadowed != 0;
             }
     }
     work->state->shadow_triangles += drawn ? work->body->triangle_count + TRIANGLES_PER_VIEW : 0;
     return drawn;
 }
 
-/* A directional light is cast along the same four directions as its static shadows. A door that
- * fits its frame then stops all the light that the frame lets through. */
 static void cast_body(casting *work)
 {
     const sgi_unit_light *lamp = &work->state->lamp;
-    sgi_float4 sphere = sphere_around(&work->body->bounds);
+    sgi_float4 sphere = sgi_sphere_around(&work->body->bounds);
     vec3s center = sgi_v3(sphere.v), eye = sgi_v3(lamp->light.position);
     float radius = sphere.v[3], distance = glms_vec3_distance(center, eye);
-    bool needed = true;
     work->volume = volume_behind(lamp, sphere);
     if (lamp->light.directional) {
-        for (uint32_t corner = 0; needed && corner < 4; corner++) {
-            look_along(work->map, center, radius,
-                       sgi_sky_mask_direction(lamp->bin, lamp->row + corner / 2,
-                                              lamp->column + corner % 2));
-            needed = cast_view(work, corner);
-        }
+        look_along(work->map, center, radius, sgi_v3(lamp->light.toward));
+        cast_view(work);
     } else if (distance > ONE_VIEW_RADII * radius) {
         look_from(work->map, eye, glms_vec3_divs(glms_vec3_sub(center, eye), distance),
                   radius / sqrtf((distance - radius) * (distance + radius)));
-        cast_view(work, 0);
+        cast_view(work);
     } else {
+        bool needed = true;
         for (int face = 0; needed && face < 6; face++) {
             vec3s forward = glms_vec3_zero();
             forward.raw[face / 2] = face % 2 ? -1.0f : 1.0f;
             look_from(work->map, eye, forward, 1.0f);
-            needed = cast_view(work, 0);
+            needed = cast_view(work);
         }
     }
 }
 
-static void clear_dirty_surfels(sgi_light_page *page)
+/* Returns whether any had a shadow. */
+static bool clear_dirty_surfels(sgi_light_page *page)
 {
-    for (uint32_t left = page->dirty & page->shadowed; left; left &= left - 1) {
+    bool any = false;
+    for (uint32_t left = page->dirty; left; left &= left - 1) {
         int i = __builtin_ctz(left);
-        for (int s = 0; s < SGI_BATCH; s++)
-            page->hidden[i][s] = page->dirty_surfels[i] >> s & 1 ? 0 : page->hidden[i][s];
+        uint32_t cleared = page->shadowed[i] & page->dirty_surfels[i];
+        page->shadowed[i] ^= (uint16_t)cleared;
+        any |= cleared != 0;
+        for (; cleared; cleared &= cleared - 1)
+            page->landings[i][__builtin_ctz(cleared)] &= ~(255u << 8 * SGI_HIDDEN_BYTE);
     }
-}
-
-static bool relight_page(const sgi_solver *solver, const sgi_unit_light *lamp, sgi_light_page *page)
-{
-    bool changed = false;
-    for (uint32_t left = page->dirty & page->shadowed; left; left &= left - 1) {
-        int i = __builtin_ctz(left);
-        uint32_t any = 0;
-        changed |= solver->surfels->relight(solver->transport, page->groups[i], lamp,
-                                            page->hidden[i], page->irradiance[i]);
-        for (int s = 0; s < SGI_BATCH; s++)
-            any |= page->hidden[i][s];
-        page->shadowed &= ~((uint32_t)!any << i);
-    }
-    page->dirty = 0;
-    return changed;
+    return any;
 }
 
 void sgi_body_shadows_cast(sgi_solver *solver, uint32_t light, sgi_body_map *map)
@@ -334,7 +303,7 @@ void sgi_body_shadows_cast(sgi_solver *solver, uint32_t light, sgi_body_map *map
             state->parts[s].next_dirty = work.first_dirty;
             work.first_dirty = s;
             SGI_FOR_EACH_PAGE (page, &solver->pool, state->parts[s].first_page)
-                clear_dirty_surfels(page);
+                state->parts[s].changed |= clear_dirty_surfels(page);
         }
     state->shadow_triangles = 0;
     for (uint32_t i = 0;
@@ -342,10 +311,10 @@ void sgi_body_shadows_cast(sgi_solver *solver, uint32_t light, sgi_body_map *map
          i++) {
         const sgi_caster *caster = &solver->casters.at[world->movers.at[i]];
         work.body = &world->bodies.at[world->movers.at[i]];
-        if (caster->blocks && sgi_may_light(&state->lamp, &world->reaches.at[light], &caster->now))
+        if (caster->blocks && sgi_reaches(&world->reaches.at[light], &caster->now))
             cast_body(&work);
     }
     for (uint32_t s = work.first_dirty; s != SGI_NONE; s = state->parts[s].next_dirty)
         SGI_FOR_EACH_PAGE (page, &solver->pool, state->parts[s].first_page)
-            state->parts[s].changed |= relight_page(solver, &state->lamp, page);
+            page->dirty = 0;
 }

@@ -1,4 +1,4 @@
-/* Direct light on the surfels: evaluates the lights that moved, casts the shadows of the bodies
+/* Direct light on the surfels: shoots the lights that moved, casts the shadows of the bodies
  * that moved, and sums the cached lights in their present colours. */
 #include "lighting/radiosity/solver_state.h"
 
@@ -16,64 +16,12 @@ static bool is_due(const sgi_solver *solver, const sgi_light_state *state, uint3
            at->stale & (SGI_STALE_LIGHTS | SGI_STALE_SUM);
 }
 
-static uint32_t pages_of(const sgi_solver *solver, uint32_t system)
+static bool is_due_anywhere(const sgi_solver *solver, const sgi_light_state *state)
 {
-    return sgi_pages_for(solver->transport->systems.at[system].groups.count);
-}
-
-static uint32_t pages_due(const sgi_solver *solver, const sgi_light_state *state)
-{
-    uint32_t pages = 0;
     for (uint32_t i = 0; state->shines && i < solver->queued; i++)
-        pages += is_due(solver, state, solver->queue[i]) ? pages_of(solver, solver->queue[i]) : 0;
-    return pages;
-}
-
-/* Gives a light pages enough for every group of its due systems, and lists it for evaluation. */
-static void enlist(sgi_solver *solver, uint32_t light)
-{
-    sgi_light_state *state = &solver->lights.at[light];
-    for (uint32_t i = 0; i < solver->queued; i++)
         if (is_due(solver, state, solver->queue[i]))
-            sgi_chain_resize(&solver->pool, &state->parts[solver->queue[i]].first_page,
-                             pages_of(solver, solver->queue[i]));
-    solver->due_lights.at[solver->due_lights.count++] = light;
-}
-
-static void evaluate_job(void *context, uint32_t index, uint32_t worker)
-{
-    (void)worker;
-    const sgi_solver *solver = context;
-    uint32_t system = solver->queue[index];
-    for (uint32_t i = 0; i < solver->due_lights.count; i++) {
-        const sgi_light_state *state = &solver->lights.at[solver->due_lights.at[i]];
-        sgi_range groups = solver->transport->systems.at[system].groups;
-        if (is_due(solver, state, system))
-            SGI_FOR_EACH_PAGE (page, &solver->pool, state->parts[system].first_page)
-                solver->surfels->fill_page(solver->transport, &groups, &state->lamp, page);
-    }
-}
-
-/* Evaluates the listed lights without the bodies' shadows, and frees the pages that stay empty. */
-static void evaluate_listed(sgi_solver *solver)
-{
-    if (solver->due_lights.count)
-        sgi_jobs_run(solver->jobs, solver->queued, evaluate_job, solver);
-    for (uint32_t l = 0; l < solver->due_lights.count; l++) {
-        sgi_light_state *state = &solver->lights.at[solver->due_lights.at[l]];
-        for (uint32_t i = 0; i < solver->queued; i++) {
-            sgi_light_part *part = &state->parts[solver->queue[i]];
-            if (!is_due(solver, state, solver->queue[i]))
-                continue;
-            sgi_chain_trim(&solver->pool, &part->first_page);
-            if (part->lit || part->first_page != SGI_NONE)
-                solver->systems[solver->queue[i]].stale |= SGI_STALE_SUM;
-            part->lit = part->dirty = part->first_page != SGI_NONE;
-            part->stale = false;
-        }
-        state->evaluated = true;
-    }
-    solver->due_lights.count = 0;
+            return true;
+    return false;
 }
 
 static bool has_room(const sgi_solver *solver, uint32_t pages)
@@ -81,34 +29,67 @@ static bool has_room(const sgi_solver *solver, uint32_t pages)
     return sgi_pool_room(&solver->pool) >= (uint64_t)pages + solver->level_pages;
 }
 
-/* Frees a light's due parts, which are about to be replaced in one way or the other. */
-static void drop_due_parts(sgi_solver *solver, sgi_light_state *state)
+/* Stores a light that has been shot, without the bodies' shadows. One that finds no room stays
+ * stale, and is left to add_uncached. */
+static void store_light(sgi_solver *solver, sgi_light_state *state, const sgi_flux_map *map)
 {
-    for (uint32_t i = 0; i < solver->queued; i++)
-        if (is_due(solver, state, solver->queue[i])) {
-            sgi_chain_resize(&solver->pool, &state->parts[solver->queue[i]].first_page, 0);
-            solver->systems[solver->queue[i]].stale |= SGI_STALE_SUM;
+    const sgi_transport *t = solver->transport;
+    state->wanted_pages = 0;
+    for (uint32_t s = 0; s < t->systems.count; s++)
+        if (state->parts[s].stale) {
+            sgi_chain_free(&solver->pool, &state->parts[s].first_page);
+            state->wanted_pages += sgi_pages_lit(map, t->systems.at[s].groups);
         }
+    bool fits = has_room(solver, state->wanted_pages);
+    for (uint32_t s = 0; s < t->systems.count; s++) {
+        sgi_light_part *part = &state->parts[s];
+        if (!part->stale)
+            continue;
+        if (fits)
+            part->first_page = sgi_chain_store(&solver->pool, t, map, t->systems.at[s].groups);
+        if (!fits || part->lit || part->first_page != SGI_NONE)
+            solver->systems[s].stale |= SGI_STALE_SUM;
+        part->lit = part->dirty = part->first_page != SGI_NONE;
+        part->stale = !fits;
+    }
+    state->evaluated = fits;
 }
 
-/* A light that finds no room stays stale, and is left to add_uncached. */
+static void shoot_job(void *context, uint32_t index, uint32_t worker)
+{
+    (void)worker;
+    const sgi_solver *solver = context;
+    sgi_shoot(&solver->shooting, &solver->shooting.shooters[index],
+              &solver->lights.at[solver->due_lights.at[index]].lamp);
+}
+
+static void shoot_listed(sgi_solver *solver)
+{
+    sgi_jobs_run(solver->jobs, solver->due_lights.count, shoot_job, solver);
+    for (uint32_t i = 0; i < solver->due_lights.count; i++)
+        store_light(solver, &solver->lights.at[solver->due_lights.at[i]],
+                    &solver->shooting.shooters[i].map);
+    solver->due_lights.count = 0;
+}
+
+/* A light is shot whole, as soon as any system that it reaches has its turn. */
 static void evaluate_lights(sgi_solver *solver)
 {
     sgi_systems_queue(solver, SGI_STALE_LIGHTS | SGI_STALE_SUM);
     for (uint32_t i = 0; i < solver->lights.count; i++) {
         sgi_light_state *state = &solver->lights.at[i];
         state->evaluated = false;
-        uint32_t pages = pages_due(solver, state);
-        if (!pages)
+        if (!is_due_anywhere(solver, state))
             continue;
-        if (!has_room(solver, pages))
-            evaluate_listed(solver);
-        if (!has_room(solver, pages))
-            drop_due_parts(solver, state);
-        if (has_room(solver, pages))
-            enlist(solver, i);
+        /* Whether there is room must not depend on how many lights are shot at once. */
+        if (state->wanted_pages)
+            shoot_listed(solver);
+        if (!state->wanted_pages || has_room(solver, state->wanted_pages))
+            solver->due_lights.at[solver->due_lights.count++] = i;
+        if (solver->due_lights.count == solver->shooting.shooter_count)
+            shoot_listed(solver);
     }
-    evaluate_listed(solver);
+    shoot_listed(solver);
 }
 
 static void shadows_job(void *context, uint32_t index, uint32_t worker)
@@ -188,18 +169,23 @@ static void sum_job(void *context, uint32_t index, uint32_t worker)
 static void add_uncached(sgi_solver *solver, uint32_t light)
 {
     sgi_light_state *state = &solver->lights.at[light];
-    enlist(solver, light);
-    sgi_jobs_run(solver->jobs, solver->queued, evaluate_job, solver);
-    solver->due_lights.count = 0;
-    for (uint32_t i = 0; i < solver->queued; i++)
-        state->parts[solver->queue[i]].dirty = is_due(solver, state, solver->queue[i]);
+    sgi_shooter *shooter = solver->shooting.shooters;
+    sgi_shoot(&solver->shooting, shooter, &state->lamp);
+    for (uint32_t i = 0; i < solver->queued; i++) {
+        uint32_t s = solver->queue[i];
+        state->parts[s].dirty = is_due(solver, state, s);
+        if (state->parts[s].dirty)
+            state->parts[s].first_page =
+                sgi_chain_store(&solver->pool, solver->transport, &shooter->map,
+                                solver->transport->systems.at[s].groups);
+    }
     sgi_body_shadows_cast(solver, light, solver->body_maps);
     for (uint32_t i = 0; i < solver->queued; i++) {
         sgi_light_part *part = &state->parts[solver->queue[i]];
         if (!is_due(solver, state, solver->queue[i]))
             continue;
         add_part(solver, state, solver->queue[i]);
-        sgi_chain_resize(&solver->pool, &part->first_page, 0);
+        sgi_chain_free(&solver->pool, &part->first_page);
         part->lit = true;
         part->changed = false;
     }
@@ -217,7 +203,7 @@ uint32_t sgi_direct_update(sgi_solver *solver)
     sgi_jobs_run(solver->jobs, solver->queued, sum_job, solver);
     uint32_t evaluated = 0;
     for (uint32_t i = 0; i < solver->lights.count; i++) {
-        if (pages_due(solver, &solver->lights.at[i]))
+        if (is_due_anywhere(solver, &solver->lights.at[i]))
             add_uncached(solver, i);
         evaluated += solver->lights.at[i].evaluated;
     }

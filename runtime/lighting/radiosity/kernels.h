@@ -3,7 +3,6 @@
 #define SGI_LIGHTING_RADIOSITY_KERNELS_H
 
 #include "base/cpu.h"
-#include "base/punctual.h"
 #include "format/lightmaps.h"
 #include "format/radiosity_codecs.h"
 #include "lighting/radiosity/light_cache.h"
@@ -29,20 +28,6 @@ typedef struct sgi_group_light {
     float irradiance[3][SGI_BATCH];
 } sgi_group_light;
 
-/* A light of unit intensity. */
-typedef struct sgi_unit_light {
-    sgi_punctual light; /* its power is not used */
-    bool casts_shadows;
-    /* A spot's ramp spans `ramp_width` of the cosine. A hard edge at `ramp_pivot` would pass the
-     * same flux, so the ramp can widen about it. */
-    float ramp_pivot, ramp_width, ramp_sine;
-    /* Directional: the depth map's cell that holds `toward`, the first of the four points of a sky
-     * mask that surround it, and their bilinear weights. */
-    uint32_t bin, row, column;
-    float weights[4];
-    float spread; /* the tangent of the widest angle from `toward` to one of the four */
-} sgi_unit_light;
-
 enum { SGI_BODY_MAP_SIDE = 64 };
 
 /* One moving body as a light sees it. A point p lies at (x, y) / w in the map, where x, y, w and q
@@ -53,22 +38,15 @@ typedef struct sgi_body_map {
 } sgi_body_map;
 
 typedef struct sgi_body_map_kernels {
-    /* Fills a map whose view is set. */
-    void (*draw_body)(sgi_body_map *map, const sgi_body *body);
-    /* Adds a map's shadow to one byte of the words of a group's `surfels`, which has a bit for
-     * each. True if any of it falls there. */
-    bool (*cast_shadow)(const sgi_surfel_group *group, uint32_t surfels, const sgi_body_map *map,
-                        uint32_t byte, uint32_t words[SGI_BATCH]);
+    /* Fills a map whose view is set. Faces within `lamp_radius` of its origin are left out. */
+    void (*draw_body)(sgi_body_map *map, const sgi_body *body, float lamp_radius);
+    /* Adds a map's shadow to the landings of a group's `surfels`, which has a bit for each. Returns
+     * those that any of it falls on. */
+    uint32_t (*cast_shadow)(const sgi_surfel_group *group, uint32_t surfels,
+                            const sgi_body_map *map, uint32_t landings[SGI_BATCH]);
 } sgi_body_map_kernels;
 
 typedef struct sgi_surfel_kernels {
-    /* Takes groups from the front of the range until the page is full of ones that the lamp lights.
-     * They have no bodies' shadows yet, and are dirty. */
-    void (*fill_page)(const sgi_transport *transport, sgi_range *groups, const sgi_unit_light *lamp,
-                      sgi_light_page *page);
-    /* Evaluates a group again, with the bodies' shadows. True if its irradiance changed. */
-    bool (*relight)(const sgi_transport *transport, uint32_t group, const sgi_unit_light *lamp,
-                    const uint32_t *hidden, float irradiance[SGI_BATCH]);
     /* `direct` has an entry for each group of the level. */
     void (*add_page)(const sgi_light_page *page, const float color[3], sgi_group_light *direct);
     /* The radiance of surfels: what they emit, and reflect of direct and of received light. */

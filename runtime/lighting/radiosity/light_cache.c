@@ -1,5 +1,7 @@
 #include "lighting/radiosity/light_cache.h"
 
+#include "lighting/radiosity/kernels.h"
+
 static uint32_t take_page(sgi_page_pool *pool)
 {
     uint32_t index = pool->first_free;
@@ -9,34 +11,78 @@ static uint32_t take_page(sgi_page_pool *pool)
         pool->first_free = pool->pages.at[index].next;
     pool->taken++;
     pool->pages.at[index].next = SGI_NONE;
-    pool->pages.at[index].count = 0;
+    pool->pages.at[index].count = pool->pages.at[index].dirty = 0;
     return index;
 }
 
-static void free_from(sgi_page_pool *pool, uint32_t *link)
+void sgi_chain_free(sgi_page_pool *pool, uint32_t *first)
 {
-    while (*link != SGI_NONE) {
-        uint32_t index = *link;
-        *link = pool->pages.at[index].next;
+    while (*first != SGI_NONE) {
+        uint32_t index = *first;
+        *first = pool->pages.at[index].next;
         pool->pages.at[index].next = pool->first_free;
         pool->first_free = index;
         pool->taken--;
     }
 }
 
-void sgi_chain_resize(sgi_page_pool *pool, uint32_t *first, uint32_t length)
+uint32_t sgi_pages_lit(const sgi_flux_map *map, sgi_range groups)
 {
-    uint32_t *link = first;
-    for (uint32_t i = 0; i < length; i++, link = &pool->pages.at[*link].next)
-        if (*link == SGI_NONE)
-            *link = take_page(pool);
-    free_from(pool, link);
+    uint32_t lit = 0;
+    for (uint32_t g = groups.first; g < sgi_range_end(groups); g++)
+        lit += map->touched[g] != 0;
+    return sgi_pages_for(lit);
 }
 
-void sgi_chain_trim(sgi_page_pool *pool, uint32_t *first)
+static uint32_t pack_landing(const sgi_transport *transport, uint32_t surfel, vec3s point)
 {
-    uint32_t *link = first;
-    while (*link != SGI_NONE && pool->pages.at[*link].count)
-        link = &pool->pages.at[*link].next;
-    free_from(pool, link);
+    float radius = transport->groups.at[surfel / SGI_BATCH].radius[surfel % SGI_BATCH];
+    vec3s steps = glms_vec3_scale(glms_vec3_sub(point, sgi_surfel_position(transport, surfel)),
+                                  1.0f / (SGI_OFFSET_RADII * radius));
+    uint32_t landing = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        float raised = steps.raw[axis] + 128.5f;
+        landing |= ((raised > 1.0f ? (uint32_t)glm_min(raised, 255.0f) : 1) ^ 128) << 8 * axis;
+    }
+    return landing;
+}
+
+static void add_group(sgi_light_page *page, const sgi_transport *transport, const sgi_flux_map *map,
+                      uint32_t group)
+{
+    uint32_t i = page->count++;
+    sgi_box box = sgi_box_empty();
+    memset(page->irradiance[i], 0, sizeof page->irradiance[i]);
+    memset(page->landings[i], 0, sizeof page->landings[i]);
+    SGI_FOR_EACH_TOUCHED (surfel, map, group) {
+        const sgi_landing *landing = &map->landings[surfel];
+        uint32_t lane = surfel % SGI_BATCH;
+        page->irradiance[i][lane] =
+            landing->flux > 0.0f ? glm_min(landing->flux, SGI_MAX_RADIANCE) : 0.0f;
+        page->landings[i][lane] = pack_landing(transport, surfel, sgi_v3(landing->moment));
+        sgi_box_add(&box, sgi_landing_point(transport, surfel, page->landings[i][lane]));
+    }
+    page->spheres[i] = sgi_sphere_around(&box);
+    page->groups[i] = group;
+    page->lit[i] = page->dirty_surfels[i] = map->touched[group];
+    page->shadowed[i] = 0;
+    page->dirty |= 1u << i;
+}
+
+uint32_t sgi_chain_store(sgi_page_pool *pool, const sgi_transport *transport,
+                         const sgi_flux_map *map, sgi_range groups)
+{
+    uint32_t first = SGI_NONE;
+    sgi_light_page *page = NULL;
+    for (uint32_t g = groups.first; g < sgi_range_end(groups); g++) {
+        if (!map->touched[g])
+            continue;
+        if (!page || page->count == SGI_PAGE_GROUPS) {
+            uint32_t *link = page ? &page->next : &first;
+            *link = take_page(pool);
+            page = &pool->pages.at[*link];
+        }
+        add_group(page, transport, map, g);
+    }
+    return first;
 }

@@ -4,20 +4,26 @@
 #ifndef SGI_LIGHTING_RADIOSITY_LIGHT_CACHE_H
 #define SGI_LIGHTING_RADIOSITY_LIGHT_CACHE_H
 
-#include "format/radiosity.h"
+#include "lighting/radiosity/shooting.h"
 
-enum { SGI_PAGE_GROUPS = 8, SGI_ALL_SURFELS = (1 << SGI_BATCH) - 1 };
+enum { SGI_PAGE_GROUPS = 8, SGI_HIDDEN_BYTE = 3 };
+
+/* A landing's offset counts in this share of the surfel's radius, so that a signed byte reaches all
+ * of the surfel. */
+#define SGI_OFFSET_RADII (SGI_SURFEL_REACH * 1.7724539f / 127.0f)
 
 typedef struct sgi_light_page {
-    _Alignas(64) float irradiance[SGI_PAGE_GROUPS][SGI_BATCH];
+    _Alignas(64) float irradiance[SGI_PAGE_GROUPS][SGI_BATCH]; /* before the bodies' shadows */
+    /* Bytes 0 to 2 lead from the surfel's position to the middle of where the light lands on it,
+     * which is where bodies shadow it. The last is how much of the light they hide, in 255ths. */
+    uint32_t landings[SGI_PAGE_GROUPS][SGI_BATCH];
+    sgi_float4 spheres[SGI_PAGE_GROUPS]; /* around those middles */
     uint32_t groups[SGI_PAGE_GROUPS];
+    /* A bit for each surfel: it is lit; its shadows must be cast again; bodies hide some of it. */
+    uint16_t lit[SGI_PAGE_GROUPS], dirty_surfels[SGI_PAGE_GROUPS], shadowed[SGI_PAGE_GROUPS];
+    uint32_t dirty; /* a bit for each group that has dirty surfels */
     uint32_t count;
-    uint32_t next;            /* or SGI_NONE */
-    uint32_t shadowed, dirty; /* a bit for each group: `hidden` is set; it has dirty surfels */
-    uint16_t dirty_surfels[SGI_PAGE_GROUPS]; /* a bit for each whose shadows must be cast again */
-    /* How much of the light the bodies hide, in 255ths: for a directional light a byte for each of
-     * its four directions, for another the low byte. */
-    _Alignas(64) uint32_t hidden[SGI_PAGE_GROUPS][SGI_BATCH];
+    uint32_t next; /* or SGI_NONE */
 } sgi_light_page;
 
 typedef struct sgi_page_pool {
@@ -45,9 +51,28 @@ static inline sgi_light_page *sgi_pool_page(const sgi_page_pool *pool, uint32_t 
     for (sgi_light_page *page = sgi_pool_page(pool, first); page; \
          page = sgi_pool_page(pool, (page)->next))
 
-/* Makes a chain `length` pages long. There must be room for any that it gains. */
-void sgi_chain_resize(sgi_page_pool *pool, uint32_t *first, uint32_t length);
-/* Frees the empty pages at the end of a chain. */
-void sgi_chain_trim(sgi_page_pool *pool, uint32_t *first);
+static inline sgi_float4 sgi_sphere_around(const sgi_box *box)
+{
+    vec3s center = sgi_box_center(box);
+    return (sgi_float4){{center.x, center.y, center.z, 0.5f * glms_vec3_norm(sgi_box_size(box))}};
+}
+
+static inline vec3s sgi_landing_point(const sgi_transport *transport, uint32_t surfel,
+                                      uint32_t landing)
+{
+    vec3s offset = {{(int8_t)landing, (int8_t)(landing >> 8), (int8_t)(landing >> 16)}};
+    float radius = transport->groups.at[surfel / SGI_BATCH].radius[surfel % SGI_BATCH];
+    return sgi_v3_madd(sgi_surfel_position(transport, surfel), offset, SGI_OFFSET_RADII * radius);
+}
+
+/* How many pages a light that has been shot fills in these groups. */
+uint32_t sgi_pages_lit(const sgi_flux_map *map, sgi_range groups);
+
+/* Makes a new chain of those pages, for which there must be room. All its surfels are dirty. */
+uint32_t sgi_chain_store(sgi_page_pool *pool, const sgi_transport *transport,
+                         const sgi_flux_map *map, sgi_range groups);
+
+/* Leaves SGI_NONE. */
+void sgi_chain_free(sgi_page_pool *pool, uint32_t *first);
 
 #endif

@@ -1,59 +1,28 @@
 /* Keeps the solver's lights in step with the world's: what each has become, which systems that
  * concerns, and room in the cache for it. */
-#include "format/octahedral.h"
 #include "lighting/radiosity/solver_state.h"
-#include "lighting/visibility/flood.h"
 
 /* The pool has room for half as much again as the lights lit where they were added, and for this
  * many more that light the whole level, so that lights can move without an allocation. */
 enum { ROAMING_LIGHTS = 4 };
 
-static void aim_directional(sgi_unit_light *lamp)
-{
-    const uint32_t steps = (SGI_DEPTH_MAP_SIDE - 1) * SGI_SKY_MASK_STEPS;
-    vec2s at = glms_vec2_scale(sgi_octahedron_point(sgi_v3(lamp->light.toward)), (float)steps);
-    uint32_t column = SGI_MIN((uint32_t)at.x, steps - 1), row = SGI_MIN((uint32_t)at.y, steps - 1);
-    float u = at.x - (float)column, v = at.y - (float)row;
-    lamp->bin = row / SGI_SKY_MASK_STEPS * SGI_DEPTH_MAP_SIDE + column / SGI_SKY_MASK_STEPS;
-    lamp->row = row % SGI_SKY_MASK_STEPS;
-    lamp->column = column % SGI_SKY_MASK_STEPS;
-    for (uint32_t corner = 0; corner < 4; corner++) {
-        vec3s toward =
-            sgi_sky_mask_direction(lamp->bin, lamp->row + corner / 2, lamp->column + corner % 2);
-        float cosine = glms_vec3_dot(toward, sgi_v3(lamp->light.toward));
-        lamp->spread = fmaxf(lamp->spread, sqrtf(fmaxf(1.0f / (cosine * cosine) - 1.0f, 0.0f)));
-        lamp->weights[corner] = (corner & 1 ? u : 1.0f - u) * (corner & 2 ? v : 1.0f - v);
-    }
-}
-
 static sgi_unit_light unit_light_of(const sgi_light *light)
 {
     sgi_unit_light lamp = {.light = sgi_punctual_of(light), .casts_shadows = !light->no_shadows};
-    if (lamp.light.directional)
-        aim_directional(&lamp);
-    if (lamp.light.spot) {
-        lamp.ramp_width = 1.0f / lamp.light.cone_scale;
-        lamp.ramp_pivot = (2.0f / 3.0f - lamp.light.cone_offset) * lamp.ramp_width;
-        lamp.ramp_sine = sinf(glm_rad(light->outer_angle));
-    }
+    sgi_v3_store(lamp.light.power, glms_vec3_one());
+    lamp.radius = lamp.light.directional ? 0.0f : light->radius;
     return lamp;
 }
 
 /* How many pages a light would fill where it is now. */
-static uint32_t measure(const sgi_solver *solver, const sgi_light *light, const sgi_reach *reach)
+static uint32_t measure(const sgi_solver *solver, const sgi_light *light)
 {
     const sgi_unit_light lamp = unit_light_of(light);
+    sgi_shooter *shooter = solver->shooting.shooters;
     uint32_t pages = 0;
-    for (uint32_t s = 0; s < solver->transport->systems.count; s++) {
-        if (!sgi_may_light(&lamp, reach, &solver->systems[s].region))
-            continue;
-        sgi_range groups = solver->transport->systems.at[s].groups;
-        sgi_light_page scratch;
-        do {
-            solver->surfels->fill_page(solver->transport, &groups, &lamp, &scratch);
-            pages += scratch.count > 0;
-        } while (groups.count);
-    }
+    sgi_shoot(&solver->shooting, shooter, &lamp);
+    for (uint32_t s = 0; s < solver->transport->systems.count; s++)
+        pages += sgi_pages_lit(&shooter->map, solver->transport->systems.at[s].groups);
     return pages;
 }
 
@@ -65,15 +34,14 @@ static bool reserve_pages(sgi_solver *solver)
         lights += solver->lights.at[i].parts != NULL;
     }
     uint64_t wanted = measured + measured / 2 + (uint64_t)ROAMING_LIGHTS * solver->level_pages;
-    /* One level's worth more stays free for a light that finds no room, and one is needed while a
-     * light is evaluated. */
-    return !lights || SGI_RESERVE(solver->heap, solver->pool.pages,
-                                  SGI_MIN(wanted, lights * solver->level_pages) +
-                                      2 * (uint64_t)solver->level_pages);
+    /* One level's worth more stays free for a light that finds no room. */
+    return !lights ||
+           SGI_RESERVE(solver->heap, solver->pool.pages,
+                       SGI_MIN(wanted, lights * solver->level_pages) + solver->level_pages);
 }
 
 /* Baked and mixed lights never shine here, and get nothing. */
-static bool equip(sgi_solver *solver, uint32_t slot, const sgi_light *light, const sgi_reach *reach)
+static bool equip(sgi_solver *solver, uint32_t slot, const sgi_light *light)
 {
     uint32_t count = SGI_MAX(slot + 1, solver->lights.count);
     uint32_t systems = solver->transport->systems.count;
@@ -88,7 +56,7 @@ static bool equip(sgi_solver *solver, uint32_t slot, const sgi_light *light, con
         for (uint32_t s = 0; state->parts && s < systems; s++)
             state->parts[s].first_page = SGI_NONE;
     }
-    state->measured_pages = measure(solver, light, reach);
+    state->measured_pages = measure(solver, light);
     return state->parts != NULL;
 }
 
@@ -99,16 +67,14 @@ bool sgi_lights_create(sgi_solver *solver)
     for (uint32_t s = 0; s < solver->transport->systems.count; s++)
         solver->level_pages += sgi_pages_for(solver->transport->systems.at[s].groups.count);
     for (uint32_t i = 0; i < world->lights.count; i++)
-        if (!equip(solver, i, &world->lights.at[i].light, &world->reaches.at[i]))
+        if (!equip(solver, i, &world->lights.at[i].light))
             return false;
     return reserve_pages(solver);
 }
 
 bool sgi_solver_reserve_light(sgi_solver *solver, uint32_t slot, const sgi_light *light)
 {
-    sgi_reach reach;
-    sgi_flood_light(solver->flood, light, &reach);
-    return equip(solver, slot, light, &reach) && reserve_pages(solver);
+    return equip(solver, slot, light) && reserve_pages(solver);
 }
 
 /* Returns whether it changed. */
@@ -129,13 +95,14 @@ static void notice_placement(sgi_solver *solver, uint32_t index)
     sgi_light_state *state = &solver->lights.at[index];
     state->placement = slot->placement;
     state->lamp = unit_light_of(&slot->light);
+    state->wanted_pages = 0;
     for (uint32_t s = 0; s < solver->transport->systems.count; s++) {
         sgi_light_part *part = &state->parts[s];
-        part->stale = slot->in_use && sgi_may_light(&state->lamp, &solver->world->reaches.at[index],
-                                                    &solver->systems[s].region);
+        part->stale = slot->in_use &&
+                      sgi_reaches(&solver->world->reaches.at[index], &solver->systems[s].region);
         if (part->stale || !part->lit)
             continue;
-        sgi_chain_resize(&solver->pool, &part->first_page, 0);
+        sgi_chain_free(&solver->pool, &part->first_page);
         part->lit = false;
         solver->systems[s].stale |= SGI_STALE_SUM;
     }

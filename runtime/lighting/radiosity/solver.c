@@ -38,8 +38,9 @@ sgi_result sgi_solver_create(const sgi_world *world, sgi_heap *heap, sgi_jobs *j
                       .received =
                           SGI_NEW(heap, sgi_received, (size_t)t->blocks.count * SGI_BATCH + 1)};
     if (!s->slots || !s->direct || !s->nodes || !s->sky_image || !s->received ||
-        !sgi_systems_create(s) || !sgi_lights_create(s) || !sgi_body_shadows_create(s) ||
-        !sgi_boost_create(s))
+        !sgi_systems_create(s) ||
+        !sgi_shooting_start(&s->shooting, heap, jobs, isa, world->level) || !sgi_lights_create(s) ||
+        !sgi_body_shadows_create(s) || !sgi_boost_create(s))
         return SGI_OUT_OF_MEMORY(error);
     *solver = s;
     return SGI_OK;

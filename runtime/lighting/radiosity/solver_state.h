@@ -47,10 +47,11 @@ typedef struct sgi_light_state {
     sgi_unit_light lamp;
     float color[3];
     bool shines;
-    bool evaluated;        /* in this step */
-    uint64_t placement;    /* the revision that was last seen */
-    sgi_light_part *parts; /* one a system; NULL unless the light is realtime */
-    uint32_t measured_pages;
+    bool evaluated;          /* in this step */
+    uint64_t placement;      /* the revision that was last seen */
+    sgi_light_part *parts;   /* one a system; NULL unless the light is realtime */
+    uint32_t measured_pages; /* where it was added */
+    uint32_t wanted_pages;   /* where it is; 0 until it has been shot there */
     /* Spheres around where bodies were and are, since its shadows were last cast. A count past the
      * array's size means that any shadow may have changed. */
     sgi_float4 moved[SGI_MOVED_SPHERES];
@@ -113,12 +114,12 @@ struct sgi_solver {
 
     SGI_ARRAY(sgi_light_state) lights;
     SGI_ARRAY(uint32_t) due_lights; /* of the stage in work; has room for all */
+    sgi_shooting shooting;
     sgi_page_pool pool;
     uint32_t level_pages; /* what a light that lit every surfel would fill */
 
     SGI_ARRAY(sgi_caster) casters; /* one a body */
-    sgi_float4 *group_spheres;
-    sgi_body_map *body_maps; /* one a worker */
+    sgi_body_map *body_maps;       /* one a worker */
     uint32_t next_shadow_turn;
 
     sgi_slot_light *slots;
@@ -176,13 +177,6 @@ void sgi_boost_apply(const sgi_solver *solver, const sgi_system *system);
 
 /* Sets the radiance of the sky's cells. */
 void sgi_sky_cells_update(sgi_solver *solver);
-
-/* A directional light's four directions stray from its reach. */
-static inline bool sgi_may_light(const sgi_unit_light *lamp, const sgi_reach *reach,
-                                 const sgi_region *region)
-{
-    return lamp->light.directional || sgi_reaches(reach, region);
-}
 
 static inline void sgi_average_clusters(const sgi_transport *transport, sgi_range clusters,
                                         sgi_rgb *nodes)

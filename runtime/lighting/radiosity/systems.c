@@ -6,9 +6,6 @@
 /* A system that cannot be seen from the focus is solved once in this many steps. */
 enum { UNSEEN_PERIOD = 4 };
 
-/* A surfel blurs the edge of a spot light over up to about this many of its radii. */
-static const float REGION_RADII = 2.0f;
-
 /* Until a step has been timed: a whole update on one thread of a slow CPU. */
 static const double FIRST_SECONDS_PER_PACKET = 2e-8;
 
@@ -77,16 +74,8 @@ static void find_borders(sgi_solver *solver, uint16_t *owners)
 
 static sgi_region region_of(const sgi_solver *solver, const sgi_system *system)
 {
-    sgi_box box = sgi_box_empty();
+    sgi_box box = sgi_surfel_bounds(solver->transport, system->groups);
     sgi_box_add(&box, sgi_v3(system->center));
-    for (uint32_t g = system->groups.first; g < sgi_range_end(system->groups); g++)
-        for (int lane = 0; lane < SGI_BATCH; lane++) {
-            const sgi_surfel_group *group = &solver->transport->groups.at[g];
-            vec3s at = {
-                {group->position[0][lane], group->position[1][lane], group->position[2][lane]}};
-            sgi_box_add(&box, glms_vec3_adds(at, REGION_RADII * group->radius[lane]));
-            sgi_box_add(&box, glms_vec3_subs(at, REGION_RADII * group->radius[lane]));
-        }
     return sgi_region_of(solver->world->level, &box);
 }
 
