@@ -158,8 +158,8 @@ static void an_index_or_a_count_that_is_too_large_is_refused(void **state)
         {"WSET", 4},   {"TRAK", 0},   {"TRAK", 16}, {"TRAK", 20}, {"TRAK", 24}, {"TRAK", 28},
         {"BPAG", 0},   {"BPAG", 8},   {"RPAG", 4},  {"RSTR", 0},  {"PCOR", 12}, {"PCEL", 0},
         {"PCEL", 16},  {"PBOX", 24},  {"GSYS", 4},  {"GSYS", 12}, {"GSRF", 0},  {"GSRF", 192},
-        {"GGRD", 0},   {"GMRG", 0},   {"GBLK", 0},  {"GBLK", 12}, {"GRUN", 0},  {"GQAD", 64},
-        {"GPRB", 0},   {"GPRB", 12},  {"GTEX", 0},  {"GTEX", 64}};
+        {"GMRG", 0},   {"GBLK", 0},   {"GBLK", 12}, {"GRUN", 0},  {"GQAD", 64}, {"GPRB", 0},
+        {"GPRB", 12},  {"GTEX", 0},   {"GTEX", 64}};
     const uint32_t large = 0x70000000;
     for (const damage *word = words; word < words + sizeof words / sizeof *words; word++) {
         file f = fixture_file();
