@@ -33,5 +33,6 @@ SGI_SHARED sgi_result sgi_image_decode(const sgi_level *level, uint32_t image, s
                                        sgi_bitmap *bitmap, sgi_error *error);
 
 SGI_SHARED float sgi_srgb_to_linear(float encoded);
+SGI_SHARED float sgi_linear_to_srgb(float linear);
 
 #endif

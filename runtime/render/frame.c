@@ -122,6 +122,7 @@ static sgi_result prepare(sgi_pipeline *pipeline, const sgi_frame *given, sgi_er
     sgi_camera camera;
     SGI_TRY(accept_frame(&frame, given, error));
     SGI_TRY(sgi_camera_accept(&camera, frame.camera, error));
+    SGI_TRY(sgi_effects_accept(&frame, pipeline->runtime, error));
     sgi_viewpoint viewpoint = sgi_viewpoint_of(&camera, frame.width, frame.height);
     SGI_TRY(sgi_pipeline_update_draws(pipeline, error));
     sgi_box bounds = sgi_raster_bounds(sgi_raster_scene_draws(pipeline->scene));
@@ -132,6 +133,7 @@ static sgi_result prepare(sgi_pipeline *pipeline, const sgi_frame *given, sgi_er
     if (!sgi_lamps_gather(&pipeline->lamps, &pipeline->heap, pipeline->world, &viewpoint, maps) ||
         !make_room(pipeline, &frame))
         return SGI_OUT_OF_MEMORY(error);
+    SGI_TRY(sgi_effects_place(pipeline, &frame, &viewpoint, error));
     pipeline->frame = frame;
     pipeline->viewpoint = viewpoint;
     for (uint32_t i = 0; i < sgi_jobs_workers(pipeline->jobs); i++)
@@ -190,9 +192,11 @@ static void shade_tile(const sgi_pipeline *pipeline, sgi_worker *worker)
     }
     worker->lamps.count =
         sgi_lamps_cull(&pipeline->lamps, &pipeline->viewpoint, tile, worker->lamps.at);
+    SGI_KERNEL_PICK(pipeline->isa, sgi_list_effects)(pipeline, worker);
     SGI_KERNEL_PICK(pipeline->isa, sgi_shade_solid)(pipeline, worker);
     if (view == SGI_VIEW_PROBES)
         sgi_probe_balls_draw(pipeline, worker);
+    SGI_KERNEL_PICK(pipeline->isa, sgi_fog_solid)(pipeline, worker);
     if (sgi_view_is_radiance(view) || view == SGI_VIEW_ALBEDO)
         SGI_KERNEL_PICK(pipeline->isa, sgi_shade_blended)(pipeline, worker);
 }
@@ -213,6 +217,9 @@ static void draw_tile(void *context, uint32_t index, uint32_t worker_index)
     sgi_write_depth_fn *write_depth = SGI_KERNEL_PICK(pipeline->isa, sgi_write_depth);
     if (frame->depth)
         write_depth(pipeline, worker->tile, frame->depth, frame->depth_pitch);
+    if (pipeline->effects.depth.count)
+        write_depth(pipeline, worker->tile, pipeline->effects.depth.at,
+                    frame->width * sizeof(float));
     shade_tile(pipeline, worker);
     if (is_metered(frame))
         meter_tile(frame, worker);
@@ -284,11 +291,13 @@ static void run_on_rows(const sgi_pipeline *pipeline, sgi_rows_fn *kernel)
 
 static void present(const sgi_pipeline *pipeline)
 {
-    if (pipeline->frame.format == SGI_TARGET_RGB32F)
-        return;
-    if (sgi_pipeline_has(pipeline, SGI_FEATURE_ANTIALIASING))
+    bool has_canvas = pipeline->frame.format != SGI_TARGET_RGB32F;
+    if (has_canvas && sgi_pipeline_has(pipeline, SGI_FEATURE_ANTIALIASING))
         run_on_rows(pipeline, SGI_KERNEL_PICK(pipeline->isa, sgi_find_edges));
-    run_on_rows(pipeline, SGI_KERNEL_PICK(pipeline->isa, sgi_present_rows));
+    if (has_canvas)
+        run_on_rows(pipeline, SGI_KERNEL_PICK(pipeline->isa, sgi_present_rows));
+    if (pipeline->effects.lines.count || pipeline->effects.overlays.count)
+        run_on_rows(pipeline, SGI_KERNEL_PICK(pipeline->isa, sgi_paint_rows));
 }
 
 /* The stages run mixed together in each tile, so its time is split as the workers' was. */
@@ -322,6 +331,7 @@ sgi_result sgi_pipeline_draw(sgi_pipeline *pipeline, const sgi_frame *frame, sgi
     double start = sgi_seconds();
     SGI_TRY(prepare(pipeline, frame, error));
     double prepared = sgi_seconds();
+    SGI_KERNEL_PICK(pipeline->isa, sgi_light_effects)(pipeline);
     expose_and_draw(pipeline);
     double drawn = sgi_seconds();
     present(pipeline);

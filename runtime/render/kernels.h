@@ -9,9 +9,14 @@ typedef size_t sgi_sorter_size_fn(void);
 SGI_KERNEL_DECLARE(sgi_sorter_size_fn, sgi_sorter_size);
 
 typedef void sgi_shade_fn(const sgi_pipeline *pipeline, sgi_worker *worker);
+/* Lists the sprites and decals that may touch the worker's tile. */
+SGI_KERNEL_DECLARE(sgi_shade_fn, sgi_list_effects);
 /* Shades the solid faces of the worker's tile, and the sky, into `shaded`. */
 SGI_KERNEL_DECLARE(sgi_shade_fn, sgi_shade_solid);
-/* Rasterises and shades the tile's alpha-blended faces, and lays them over `shaded`. */
+/* Puts the frame's fog, if it has any, in front of them. */
+SGI_KERNEL_DECLARE(sgi_shade_fn, sgi_fog_solid);
+/* Rasterises and shades the tile's alpha-blended faces, and lays them and its sprites over
+ * `shaded`. */
 SGI_KERNEL_DECLARE(sgi_shade_fn, sgi_shade_blended);
 
 /* Fills `shaded` with the depth view. */
@@ -30,6 +35,8 @@ typedef void sgi_rows_fn(const sgi_pipeline *pipeline, uint32_t first_row, uint3
 SGI_KERNEL_DECLARE(sgi_rows_fn, sgi_find_edges);
 /* Copies rows of the canvas to the target. With anti-aliasing, it needs every row's edges. */
 SGI_KERNEL_DECLARE(sgi_rows_fn, sgi_present_rows);
+/* Paints the lines and overlays on rows of the target. */
+SGI_KERNEL_DECLARE(sgi_rows_fn, sgi_paint_rows);
 
 /* Bits of the canvas's `edges`: the pixel differs from that neighbour. */
 enum { SGI_EDGE_BELOW = 1, SGI_EDGE_RIGHT = 2 };

@@ -6,6 +6,7 @@
 #include "base/cpu.h"
 #include "lighting/interface.h"
 #include "render/debug_views/charts.h"
+#include "render/effects/effects.h"
 #include "render/meshes.h"
 #include "render/post/exposure.h"
 #include "render/raster/scene.h"
@@ -29,6 +30,7 @@ typedef struct sgi_worker {
     SGI_ARRAY(uint32_t) lamps; /* those in the tile's frustum */
     sgi_layer_lamps *layer_lamps;
     sgi_deferred *deferred; /* NULL until there are enough lamps to need it */
+    sgi_tile_effects effects;
     /* Of this frame. */
     sgi_histogram histogram;
     double raster_seconds, shading_seconds;
@@ -76,6 +78,7 @@ struct sgi_pipeline {
     sgi_frame frame; /* with its pitch filled in */
     sgi_viewpoint viewpoint;
     sgi_lamps lamps;
+    sgi_effects effects;
     sgi_canvas canvas;
     float exposure;
     sgi_shadows *shadows; /* these two are of its history */

@@ -1,4 +1,5 @@
 /* Each lightmap is written as floats for an engine, and as an image for a viewer. */
+#include "image/decode.h"
 #include "import/export/exporter.h"
 
 #include "base/sort.h"
@@ -28,10 +29,7 @@ static float choose_white(const exported_page *map)
 
 static uint8_t encode_srgb(float linear)
 {
-    linear = glm_clamp_zo(linear);
-    return (uint8_t)lrintf(255.0f * (linear <= 0.0031308f
-                                         ? linear * 12.92f
-                                         : 1.055f * powf(linear, 1 / 2.4f) - 0.055f));
+    return (uint8_t)lrintf(255.0f * sgi_linear_to_srgb(glm_clamp_zo(linear)));
 }
 
 static sgi_shown_lightmap add_picture(sgi_writer *writer, const exported_page *map,

@@ -193,6 +193,18 @@ sgi_box sgi_raster_bounds(const sgi_raster *raster)
     return bounds;
 }
 
+float sgi_raster_held_reach(const sgi_raster *raster, const sgi_viewpoint *viewpoint)
+{
+    float reach = 0.0f;
+    for (uint32_t i = 0; i < raster->held.count && !viewpoint->orthographic; i++) {
+        const sgi_placed_draw *placed = &raster->draws.at[raster->held.at[i]];
+        for (int corner = 0; corner < 8 && placed->draw.holder == 1 + viewpoint->viewport; corner++)
+            reach = fmaxf(reach, glms_vec3_distance(sgi_box_corner(&placed->bounds, corner),
+                                                    sgi_v3(viewpoint->eye)));
+    }
+    return reach;
+}
+
 sgi_isa sgi_raster_isa(const sgi_raster *raster)
 {
     return raster->isa;
@@ -211,6 +223,6 @@ sgi_fragment_source sgi_raster_source(const sgi_raster *raster, uint32_t id)
     const sgi_shape_tree *shape = placed->draw.shape;
     const sgi_meshlet *meshlet = &shape->meshlets.at[number - placed->first_meshlet];
     uint32_t triangle = meshlet->first_triangle + (id >> 1) % SGI_MESHLET_TRIANGLES;
-    return (sgi_fragment_source){draw, meshlet->submesh, shape->triangles[triangle], id & 1,
-                                 placed->draw.holder != 0};
+    return (sgi_fragment_source){draw,   meshlet->submesh,     shape->triangles[triangle],
+                                 id & 1, placed->draw.dynamic, placed->draw.holder != 0};
 }

@@ -71,7 +71,8 @@ typedef struct sgi_fragment_source {
     uint32_t draw, submesh;
     uint32_t triangle; /* counted from the mesh's first */
     bool back;         /* seen from behind, mirroring allowed for; this is bit 0 of the id */
-    bool held;         /* its depth is that of a shrunken copy: see SGI_HELD_SHRINK */
+    bool dynamic;
+    bool held; /* its depth is that of a shrunken copy: see SGI_HELD_SHRINK */
 } sgi_fragment_source;
 
 typedef struct sgi_raster sgi_raster;
@@ -92,6 +93,8 @@ sgi_result sgi_raster_commit(sgi_raster *raster, sgi_error *error);
 
 /* About all draws but the held ones. */
 sgi_box sgi_raster_bounds(const sgi_raster *raster);
+/* How far from the eye a viewpoint's held draws reach, at most; 0 if it has none. */
+float sgi_raster_held_reach(const sgi_raster *raster, const sgi_viewpoint *viewpoint);
 
 /* Fills tile->solid for the tile whose top left pixel is (x, y). */
 void sgi_raster_draw_tile(const sgi_raster *raster, const sgi_viewpoint *viewpoint, uint32_t x,

@@ -55,7 +55,8 @@ typedef struct packet_source {
     float depths[LANES];
 } packet_source;
 
-/* One pixel in each lane. Vectors are in the world, and positions count from the camera. */
+/* One pixel in each lane. Vectors are in the world, and positions count from the camera. Those of
+ * a held mesh are shrunk toward it, so that they take the light that is there. */
 typedef struct packet {
     vvec3 position, view, face, vertex_normal;
     vfloat lod_offset; /* log2 of how far distance and angle stretch a pixel */
@@ -73,11 +74,18 @@ typedef struct packet {
     vvec3 color;
 } packet;
 
-/* The blended faces of a tile, as far as they have been laid one behind another. */
+/* The blended faces and sprites of a tile, as far as they have been laid one behind another. */
 typedef struct blend_buffer {
     _Alignas(64) float radiance[3][SGI_TILE_PIXELS];
     float transmittance[SGI_TILE_PIXELS]; /* the share of what lies behind that still shows */
+    float unfogged[SGI_TILE_PIXELS];      /* that share, times what the fog leaves of a layer */
+    /* Sprites have been laid up to the first distance, and are being laid up to the second. */
+    float passed[SGI_TILE_PIXELS], limit[SGI_TILE_PIXELS];
+    uint32_t first, end; /* the pixels that are in use */
 } blend_buffer;
+
+/* What shows less than this is lost in the rounding of what lies in front of it. */
+#define LEAST_TRANSMITTANCE (0.5f * FLT_EPSILON)
 
 typedef struct batch {
     const sgi_pipeline *pipeline;
@@ -131,10 +139,18 @@ void SGI_KERNEL(sgi_request_texels)(batch *work);
 void SGI_KERNEL(sgi_read_lightmaps)(batch *work);
 void SGI_KERNEL(sgi_subtract_shadows)(batch *work);
 void SGI_KERNEL(sgi_apply_material)(batch *work);
+void SGI_KERNEL(sgi_apply_decals)(batch *work); /* within the last */
 void SGI_KERNEL(sgi_gather_indirect)(batch *work);
 /* One of these three gives the colour. */
 void SGI_KERNEL(sgi_light_surface)(batch *work);
 void SGI_KERNEL(sgi_sum_direct_irradiance)(batch *work);
 void SGI_KERNEL(sgi_paint_view)(batch *work);
+
+/* For a tile that has sprites. The first widens the buffer's range to hold them. The second lays
+ * those in front of the tile's blended layer, and the third all that are left. */
+typedef void sprites_fn(const sgi_pipeline *pipeline, const sgi_worker *worker, blend_buffer *to);
+sprites_fn SGI_KERNEL(sgi_begin_sprites);
+sprites_fn SGI_KERNEL(sgi_draw_sprites_before_layer);
+sprites_fn SGI_KERNEL(sgi_draw_last_sprites);
 
 #endif

@@ -1,10 +1,38 @@
 /* Shading a batch: the stages that each kind of view needs, and then its pixels into the tile. */
 #include "render/shading/batch.h"
 
+#include "render/effects/fog.h"
+
 static void copy_to_color(batch *work, size_t member)
 {
     for (packet *p = work->packets; p < batch_end(work); p++)
         p->color = *(const vvec3 *)((const char *)p + member);
+}
+
+static void scale_positions(batch *work, float scale)
+{
+    for (packet *p = work->packets; p < batch_end(work); p++)
+        p->position = vscale3(p->position, vsplat(scale));
+}
+
+/* `stage` adds the layer's lamps. A held mesh takes those that reach the eye instead, at its true
+ * size. They have no shadow maps, so no thread writes to their list. */
+static void add_direct_light(batch *work, void (*stage)(batch *work))
+{
+    if (!work->submesh->held) {
+        stage(work);
+        return;
+    }
+    sgi_layer_lamps *lamps = work->worker->layer_lamps;
+    sgi_array forward = lamps->forward.raw;
+    uint32_t deferred = lamps->deferred.count;
+    lamps->forward.raw = work->pipeline->effects.held_list.raw;
+    lamps->deferred.count = 0;
+    scale_positions(work, SGI_HELD_SHRINK);
+    stage(work);
+    scale_positions(work, 1.0f / SGI_HELD_SHRINK);
+    lamps->forward.raw = forward;
+    lamps->deferred.count = deferred;
 }
 
 static void shade_radiance(batch *work)
@@ -18,7 +46,7 @@ static void shade_radiance(batch *work)
         return;
     }
     SGI_KERNEL(sgi_gather_indirect)(work);
-    SGI_KERNEL(sgi_light_surface)(work);
+    add_direct_light(work, SGI_KERNEL(sgi_light_surface));
 }
 
 static void shade_irradiance(batch *work)
@@ -27,7 +55,7 @@ static void shade_irradiance(batch *work)
     SGI_KERNEL(sgi_subtract_shadows)(work);
     SGI_KERNEL(sgi_gather_indirect)(work);
     if (work->pipeline->frame.view == SGI_VIEW_DIRECT)
-        SGI_KERNEL(sgi_sum_direct_irradiance)(work);
+        add_direct_light(work, SGI_KERNEL(sgi_sum_direct_irradiance));
     else
         copy_to_color(work, offsetof(packet, irradiance));
 }
@@ -117,6 +145,8 @@ void SGI_KERNEL(sgi_shade_batch)(batch *work, sgi_shaded_tile *solid, blend_buff
         shade_irradiance(work);
     else
         SGI_KERNEL(sgi_paint_view)(work);
+    for (packet *p = work->packets; blended && has_fog(work->pipeline) && p < batch_end(work); p++)
+        p->color = through_fog(work->pipeline, p->color, fog_to_point(work->pipeline, p->position));
     if (blended)
         write_blended(work, blended);
     else

@@ -341,6 +341,8 @@ void SGI_KERNEL(sgi_interpolate)(batch *work)
         p->vertex_normal = vnormalize3_rough((vvec3){normal[0], normal[1], normal[2]});
         p->view = vscale3(p->view, -vrsqrt_rough(vdot3(p->view, p->view)));
     }
+    for (packet *p = work->packets; work->submesh->held && p < batch_end(work); p++)
+        p->lod_offset += vlog2_rough(vsplat(SGI_HELD_SHRINK));
     for (uint32_t i = 0; i < work->packet_count && submesh_has_extras(work->submesh); i++)
         spread_many(work->extras, sizeof(varyings), work->sources[i].setups,
                     work->packets[i].weights, work->extra[i]);

@@ -3,6 +3,7 @@
  * A layer's pixels are sorted by submesh as they are read. A packet that shows one submesh goes
  * whole into that submesh's queue, and the pixels of any other are gathered into new packets. A
  * queue is shaded when it holds a batch, so every lane is busy and has one material. */
+#include "render/effects/fog.h"
 #include "render/kernels.h"
 #include "render/shading/batch.h"
 #include "shaders_c/sky.h"
@@ -279,9 +280,6 @@ void SGI_KERNEL(sgi_shade_solid)(const sgi_pipeline *pipeline, sgi_worker *worke
 
 /* ---- Blended layers ---- */
 
-/* What shows less than this is lost in the rounding of what lies in front of it. */
-#define LEAST_TRANSMITTANCE (0.5f * FLT_EPSILON)
-
 /* Lists the packets of the tile's layer that have a pixel to shade, and returns their number. */
 static uint32_t list_showing(sorter *sort, sgi_tile *tile)
 {
@@ -303,30 +301,65 @@ static uint32_t list_showing(sorter *sort, sgi_tile *tile)
     return count;
 }
 
-void SGI_KERNEL(sgi_shade_blended)(const sgi_pipeline *pipeline, sgi_worker *worker)
+/* Deferred lamps add to a layer after it has been fogged, so their light needs the fog's share. */
+static const float *shares_for_lamps(sorter *sort, const sgi_tile *tile, uint32_t count)
 {
-    sgi_tile *tile = worker->tile;
-    if (!sgi_raster_next_layer(sgi_raster_scene_draws(pipeline->scene), tile))
-        return;
-    sorter *sort = begin_tile(pipeline, worker, true);
     blend_buffer *blended = &sort->blended;
-    /* The first layer has every block that any has. */
-    uint32_t first = tile->blended_blocks[0] * SGI_BLOCK_PIXELS;
-    uint32_t end = (tile->blended_blocks[tile->blended_block_count - 1] + 1u) * SGI_BLOCK_PIXELS;
-    for (uint32_t at = first; at < end; at += LANES) {
+    if (!has_fog(sort->work.pipeline))
+        return blended->transmittance;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t at = sort->packets[i];
+        vstore(blended->unfogged + at,
+               vload(blended->transmittance + at) *
+                   fog_to_layer(sort->work.pipeline, tile, &tile->blended, at));
+    }
+    return blended->unfogged;
+}
+
+static void begin_blending(const sgi_pipeline *pipeline, const sgi_worker *worker, bool has_layer,
+                           blend_buffer *blended)
+{
+    const sgi_tile *tile = worker->tile;
+    blended->first = SGI_TILE_PIXELS;
+    blended->end = 0;
+    if (has_layer) {
+        /* The first layer has every block that any has. */
+        blended->first = tile->blended_blocks[0] * SGI_BLOCK_PIXELS;
+        blended->end =
+            (tile->blended_blocks[tile->blended_block_count - 1] + 1u) * SGI_BLOCK_PIXELS;
+    }
+    if (worker->effects.sprites.count)
+        SGI_KERNEL(sgi_begin_sprites)(pipeline, worker, blended);
+    for (uint32_t at = blended->first, end = blended->end; at < end; at += LANES) {
         for (int c = 0; c < 3; c++)
             vstore(blended->radiance[c] + at, vsplat(0.0f));
         vstore(blended->transmittance + at, vsplat(1.0f));
     }
-    do {
+}
+
+void SGI_KERNEL(sgi_shade_blended)(const sgi_pipeline *pipeline, sgi_worker *worker)
+{
+    sgi_tile *tile = worker->tile;
+    bool has_layer = sgi_raster_next_layer(sgi_raster_scene_draws(pipeline->scene), tile);
+    bool has_sprites = worker->effects.sprites.count > 0;
+    if (!has_layer && !has_sprites)
+        return;
+    sorter *sort = begin_tile(pipeline, worker, true);
+    blend_buffer *blended = &sort->blended;
+    begin_blending(pipeline, worker, has_layer, blended);
+    for (; has_layer; has_layer = sgi_raster_next_layer(sort->raster, tile)) {
+        if (has_sprites)
+            SGI_KERNEL(sgi_draw_sprites_before_layer)(pipeline, worker, blended);
         uint32_t count = list_showing(sort, tile);
-        sgi_cull_for_layer(pipeline, worker, blended->transmittance);
+        sgi_cull_for_layer(pipeline, worker, shares_for_lamps(sort, tile, count));
         shade_layer(sort, &tile->blended, count);
         SGI_KERNEL(sgi_shade_deferred)(pipeline, worker, blended->radiance);
-    } while (sgi_raster_next_layer(sort->raster, tile));
+    }
+    if (has_sprites)
+        SGI_KERNEL(sgi_draw_last_sprites)(pipeline, worker, blended);
     for (int c = 0; c < 3; c++) {
         float *solid = worker->shaded.radiance[c];
-        for (uint32_t at = first; at < end; at += LANES)
+        for (uint32_t at = blended->first, end = blended->end; at < end; at += LANES)
             vstore(solid + at, vload(blended->radiance[c] + at) +
                                    vload(solid + at) * vload(blended->transmittance + at));
     }

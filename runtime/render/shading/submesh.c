@@ -43,6 +43,15 @@ static void sample_probe(const sgi_pipeline *pipeline, vec3s position, uint32_t 
     pack_probe(pipeline, probe, position.raw, packed);
 }
 
+void sgi_shader_probe_at(const sgi_pipeline *pipeline, vec3s position, uint32_t *cell,
+                         sgi_shader_probe *probe)
+{
+    if (sgi_pipeline_has(pipeline, SGI_FEATURE_PROBES))
+        sample_probe(pipeline, position, cell, probe);
+    else
+        pack_probe(pipeline, sgi_ambient_probe(pipeline->world), NULL, probe);
+}
+
 const sgi_shader_probe *sgi_submesh_volume_node(sgi_shaded_submesh *submesh,
                                                 const sgi_pipeline *pipeline, uint32_t node)
 {
@@ -94,6 +103,8 @@ static void describe_probes(sgi_shaded_submesh *submesh, const sgi_pipeline *pip
     uint32_t cell = atomic_load_explicit(cache, memory_order_relaxed);
     if (!sgi_pipeline_has(pipeline, SGI_FEATURE_PROBES)) {
         pack_probe(pipeline, sgi_ambient_probe(pipeline->world), NULL, &submesh->probe);
+    } else if (submesh->held) {
+        sample_probe(pipeline, sgi_v3(pipeline->viewpoint.eye), &cell, &submesh->probe);
     } else if (added) {
         vec3s centre = sgi_box_center(&added->geometry.meshes.at->bounds);
         sample_probe(pipeline, sgi_m4_point(sgi_m4(added->world), centre), &cell, &submesh->probe);
@@ -209,6 +220,8 @@ void sgi_submesh_describe(sgi_shaded_submesh *submesh, const sgi_pipeline *pipel
     submesh->body = source->draw;
     submesh->index = source->submesh;
     submesh->back = source->back;
+    submesh->dynamic = source->dynamic;
+    submesh->held = source->held;
     if (added)
         describe_added(submesh, pipeline, added);
     else

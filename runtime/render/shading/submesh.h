@@ -38,8 +38,8 @@ typedef struct sgi_volume {
 } sgi_volume;
 
 typedef struct sgi_shaded_submesh {
-    uint32_t body, index; /* among the body's submeshes */
-    bool back;
+    uint32_t body, index;     /* among the body's submeshes */
+    bool back, dynamic, held; /* as in sgi_fragment_source */
 
     const sgi_triangle *triangles;
     const sgi_float3 *positions;
@@ -65,6 +65,10 @@ typedef struct sgi_shaded_submesh {
 
 void sgi_submesh_describe(sgi_shaded_submesh *submesh, const sgi_pipeline *pipeline,
                           const sgi_fragment_source *source);
+
+/* The probe that lights a point of the world. `cell` is as for sgi_probe_sample. */
+void sgi_shader_probe_at(const sgi_pipeline *pipeline, vec3s position, uint32_t *cell,
+                         sgi_shader_probe *probe);
 
 /* Node x + side (y + side z) of the submesh's proxy volume. */
 const sgi_shader_probe *sgi_submesh_volume_node(sgi_shaded_submesh *submesh,

@@ -1,5 +1,5 @@
-/* The surface at each pixel: glTF's factors, times its maps and vertex colours, and then whatever
- * the engine's own shader makes of them. */
+/* The surface at each pixel: glTF's factors, times its maps and vertex colours, under its decals,
+ * and then whatever the engine's own shader makes of them. */
 #include "render/shading/batch.h"
 #include "shaders_c/color.h"
 
@@ -207,10 +207,12 @@ static sgi_fragments describe_fragments(const batch *work, plain_arrays *arrays)
 static void run_engine_shader(batch *work)
 {
     const sgi_pipeline *pipeline = work->pipeline;
+    const vfloat scale = vsplat(work->submesh->held ? SGI_HELD_SHRINK : 1.0f);
     plain_arrays arrays;
     for (uint32_t i = 0; i < work->packet_count; i++) {
         const packet *p = &work->packets[i];
-        put_vector(arrays.position, i, vadd3(p->position, vsplat3(pipeline->viewpoint.eye)));
+        put_vector(arrays.position, i,
+                   vmadd3(vsplat3(pipeline->viewpoint.eye), p->position, scale));
         put_vector(arrays.normal, i, p->normal);
         put_vector(arrays.base_color, i, p->base_color);
         put_vector(arrays.emission, i, p->emission);
@@ -242,6 +244,8 @@ void SGI_KERNEL(sgi_apply_material)(batch *work)
         apply_further_binding(work, binding);
     if (work->submesh->colors)
         apply_vertex_colors(work);
+    if (work->worker->effects.decals.count && !work->submesh->held)
+        SGI_KERNEL(sgi_apply_decals)(work);
     if (work->pipeline->frame.shader)
         run_engine_shader(work);
 }
