@@ -12,7 +12,13 @@ static bool read_texels(sgi_level *level, const char *path)
     FILE *file = fopen(path, "rb");
     if (!file)
         return false;
-    uint32_t texel = 0;
+    /* The other baker knows no cuts. */
+    sgi_baked *baked = &level->baked;
+    uint32_t texel = 0, count = sgi_pages_texels(baked->pages.at, baked->pages.count);
+    baked->cuts.count = baked->cut_cells.count = 0;
+    baked->texels.count = SGI_MIN(baked->texels.count, count);
+    baked->shadowmask.count = SGI_MIN(baked->shadowmask.count, count);
+    baked->detail.count = SGI_MIN(baked->detail.count, count);
     for (float rgb[3]; texel < level->baked.texels.count && fread(rgb, sizeof rgb, 1, file);
          texel++)
         if (rgb[0] >= 0.0f)

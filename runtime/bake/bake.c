@@ -85,7 +85,7 @@ static sgi_result run_without_gi(sgi_baking *baking)
 static bool complete_layers(sgi_level *level)
 {
     sgi_baked *baked = &level->baked;
-    uint32_t texels = sgi_pages_texels(baked->pages.at, baked->pages.count);
+    uint32_t texels = sgi_baked_values(baked);
     while (baked->shadowmask.count && baked->shadowmask.count < texels)
         if (!SGI_PUSH(&level->heap, baked->shadowmask, UINT32_MAX))
             return false;

@@ -119,7 +119,7 @@ sgi_result sgi_bake_probe_layout(sgi_baking *baking);
 /* With baked GI. External pages keep what they hold.
  * Reads: baked.pages; lighting.baked; geometry.uv1; the lights' channels; baking.tracer.
  * Writes: baked.texels if any source is baked or mixed; baked.shadowmask if any light has a
- * channel; with either, baking.surfels and baking.light_cache. */
+ * channel; with either, baking.surfels, the cuts of `baked`, and baking.light_cache. */
 sgi_result sgi_bake_lightmaps(sgi_baking *baking);
 
 /* With baked GI.

@@ -136,6 +136,26 @@ static sgi_result check_pages(const sgi_page *pages, uint32_t count, uint32_t li
     return SGI_OK;
 }
 
+/* `values` is the length of the layers. */
+static sgi_result check_cuts(const sgi_baked *baked, uint32_t values, sgi_error *error)
+{
+    uint32_t texels = sgi_pages_texels(baked->pages.at, baked->pages.count);
+    EXPECT(baked->cut_cells.count == (baked->cuts.count ? (texels + 31) / 32 : 0),
+           "the marks of cuts do not fit the lightmaps");
+    const sgi_page *page = baked->pages.at;
+    for (uint32_t i = 0; i < baked->cuts.count; i++) {
+        const sgi_cell_cut *cut = &baked->cuts.at[i];
+        EXPECT(cut->cell < texels && (i == 0 || cut[-1].cell <= cut->cell),
+               "cut %u is out of order, or in no lightmap", i);
+        while (cut->cell >= page->first_texel + page->width * page->height)
+            page++;
+        EXPECT(cut->block >= texels && (uint64_t)cut->block + page->width + 1 < values &&
+                   sgi_all_sane(&cut->lines[0][0], 3) && sgi_all_sane(&cut->lines[1][0], 3),
+               "cut %u lies outside the baked layers, or is not a number", i);
+    }
+    return SGI_OK;
+}
+
 static sgi_result check_lightmaps(const sgi_level *level, sgi_error *error)
 {
     const sgi_baked *baked = &level->baked;
@@ -144,8 +164,12 @@ static sgi_result check_lightmaps(const sgi_level *level, sgi_error *error)
     SGI_TRY(check_pages(realtime->pages.at, realtime->pages.count, SGI_MAX_REALTIME_TEXELS, error));
     uint32_t texels = sgi_pages_texels(baked->pages.at, baked->pages.count);
     const uint32_t layers[] = {baked->texels.count, baked->shadowmask.count, baked->detail.count};
+    uint32_t values = sgi_baked_values(baked);
     for (size_t i = 0; i < SGI_COUNT_OF(layers); i++)
-        EXPECT(layers[i] == 0 || layers[i] == texels, "a baked layer does not fit its lightmaps");
+        EXPECT(layers[i] == 0 || (layers[i] == (baked->cuts.count ? values : texels) &&
+                                  values <= SGI_MAX_BAKED_TEXELS),
+               "a baked layer does not fit its lightmaps");
+    SGI_TRY(check_cuts(baked, values, error));
     for (uint32_t i = 0; i < realtime->streams.count; i++)
         EXPECT(sgi_fits(realtime->streams.at[i].first, realtime->streams.at[i].count,
                         realtime->uv2.count),

@@ -53,6 +53,9 @@ sgi_result sgi_image_denoise(const sgi_surfels *surfels, sgi_value *image, int p
 sgi_result sgi_image_mend(const sgi_surfels *surfels, sgi_value *image, sgi_image_kind kind,
                           float share);
 
+/* Whether its footprint is seen on more than one side of a wall. */
+bool sgi_texel_is_shared(const sgi_surfel *surfels, uint32_t texel, const sgi_page *page);
+
 /* Pairs of bilinear fetches that should agree, since they meet on a smooth surface. */
 typedef struct sgi_seams sgi_seams;
 sgi_result sgi_seams_find(const sgi_surfels *surfels, sgi_seams **seams, float share);

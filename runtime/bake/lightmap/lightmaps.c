@@ -44,9 +44,10 @@ static sgi_result make_images(sgi_lightmapper *mapper, bool has_mask)
 {
     sgi_heap *heap = &mapper->baking->scratch;
     uint32_t count = mapper->surfels.coverage.texel_count;
-    mapper->light = SGI_NEW_LARGE(mapper->baking, heap, sgi_value, count);
+    uint32_t values = sgi_surfels_values(&mapper->surfels);
+    mapper->light = SGI_NEW_LARGE(mapper->baking, heap, sgi_value, values);
     mapper->area_light = SGI_NEW_LARGE(mapper->baking, heap, vec3s, count);
-    mapper->mask = has_mask ? SGI_NEW_LARGE(mapper->baking, heap, sgi_value, count) : NULL;
+    mapper->mask = has_mask ? SGI_NEW_LARGE(mapper->baking, heap, sgi_value, values) : NULL;
     mapper->cache = SGI_NEW_LARGE(mapper->baking, &mapper->baking->heap, sgi_cached_texel, count);
     sgi_light_cache *cache = SGI_NEW(&mapper->baking->heap, sgi_light_cache, 1);
     if (!mapper->light || !mapper->area_light || (has_mask && !mapper->mask) || !mapper->cache ||
@@ -63,11 +64,23 @@ static sgi_result make_images(sgi_lightmapper *mapper, bool has_mask)
     return SGI_OK;
 }
 
+/* The extra texels take their sources' values: all of them, or those that serve one side alone. */
+static void copy_to_extras(const sgi_surfels *surfels, sgi_value *image, bool shared_too)
+{
+    for (uint32_t i = 0; i < surfels->extras.count; i++) {
+        uint32_t source = surfels->extras.at[i].source;
+        if (source != SGI_NONE && (shared_too || !surfels->at[source].shared))
+            image[surfels->coverage.texel_count + i] = image[source];
+    }
+}
+
 static sgi_result finish_image(const sgi_lightmapper *mapper, const sgi_seams *seams,
                                sgi_value *image, sgi_image_kind kind)
 {
+    copy_to_extras(&mapper->surfels, image, true);
     SGI_TRY(sgi_image_mend(&mapper->surfels, image, kind, 0.0f));
     SGI_TRY(sgi_image_stitch(seams, image, kind));
+    copy_to_extras(&mapper->surfels, image, false);
     return sgi_image_dilate(&mapper->surfels, image, 0.0f);
 }
 
@@ -91,13 +104,16 @@ static sgi_texel pack_texel(const sgi_value *value, const sgi_surfel *surfel)
 static sgi_result store_light(const sgi_lightmapper *mapper)
 {
     sgi_level *level = mapper->baking->level;
-    uint32_t kept = level->baked.texels.count, count = mapper->surfels.coverage.texel_count;
+    uint32_t kept = level->baked.texels.count, count = sgi_surfels_values(&mapper->surfels);
     if (!SGI_RESIZE(&level->heap, level->baked.texels, count))
         return SGI_OUT_OF_MEMORY(mapper->baking->error);
     for (uint32_t texel = kept; texel < count; texel++) {
         SGI_TRY(sgi_baking_poll(mapper->baking, texel));
-        level->baked.texels.at[texel] =
-            pack_texel(&mapper->light[texel], &mapper->surfels.at[texel]);
+        uint32_t pages = mapper->surfels.coverage.texel_count;
+        uint32_t source = texel < pages ? texel : mapper->surfels.extras.at[texel - pages].source;
+        if (source != SGI_NONE)
+            level->baked.texels.at[texel] =
+                pack_texel(&mapper->light[texel], &mapper->surfels.at[source]);
     }
     return SGI_OK;
 }
@@ -105,7 +121,7 @@ static sgi_result store_light(const sgi_lightmapper *mapper)
 static sgi_result store_mask(const sgi_lightmapper *mapper)
 {
     sgi_level *level = mapper->baking->level;
-    uint32_t kept = level->baked.shadowmask.count, count = mapper->surfels.coverage.texel_count;
+    uint32_t kept = level->baked.shadowmask.count, count = sgi_surfels_values(&mapper->surfels);
     if (!SGI_RESIZE(&level->heap, level->baked.shadowmask, count))
         return SGI_OUT_OF_MEMORY(mapper->baking->error);
     for (uint32_t texel = kept; texel < count; texel++) {

@@ -73,19 +73,32 @@ static void group_neighbors(const sgi_surfel *surfels, uint32_t texel, const sgi
     }
 }
 
-/* A neighbour that can be reached round a pole or the end of a wall is on the same side. */
+/* Of the neighbours, those beyond a wall. One that can be reached round a pole or the end of a wall
+ * is on the same side. */
+static unsigned walled_off(const sgi_surfel *surfels, uint32_t texel, const sgi_page *page,
+                           uint32_t groups[MEMBERS])
+{
+    unsigned beyond = surfels[texel].foreign;
+    if (beyond)
+        group_neighbors(surfels, texel, page, groups);
+    for (int d = 0; d < SGI_NEIGHBORS; d++)
+        if (beyond >> d & 1 && sgi_set_root(groups, d) == sgi_set_root(groups, SELF))
+            beyond &= ~(1u << d);
+    return beyond;
+}
+
 static void mend_split(void *context, uint32_t texel, const sgi_page *page)
 {
     const mend_work *work = context;
     const sgi_surfel *self = &work->surfels[texel];
     work->to[texel] = work->from[texel];
-    if (!self->foreign)
-        return;
     uint32_t groups[MEMBERS];
-    group_neighbors(work->surfels, texel, page, groups);
+    unsigned beyond = walled_off(work->surfels, texel, page, groups);
+    if (!beyond)
+        return;
     side sums[MEMBERS] = {0};
     for (int d = 0; d < SGI_NEIGHBORS; d++) {
-        if (!(self->foreign >> d & 1))
+        if (!(beyond >> d & 1))
             continue;
         side *sum = &sums[sgi_set_root(groups, d)];
         float weight = d % 2 ? CORNER_WEIGHT : SIDE_WEIGHT;
@@ -97,38 +110,57 @@ static void mend_split(void *context, uint32_t texel, const sgi_page *page)
     if (!(self->flags & SGI_SURFEL_BURIED))
         sides[count++] = (side){work->from[texel], OWN_WEIGHT};
     for (uint32_t group = 0; group < MEMBERS; group++) {
-        if (sums[group].weight == 0.0f || group == sgi_set_root(groups, SELF))
+        if (sums[group].weight == 0.0f)
             continue;
         sides[count] = sums[group];
         sgi_value_scale(&sides[count++].value, 1.0f / sums[group].weight);
     }
-    if (count)
-        work->to[texel] = serve_sides(sides, count, work->kind);
+    work->to[texel] = serve_sides(sides, count, work->kind);
 }
 
-/* The corner of a room may reach into a footprint between two neighbours, with no surfel in it. It
- * shows as two adjacent neighbours that a wall parts. mend_split has given those their darker side,
- * so their values stand for the corner. */
+/* The corner of a room may reach into a footprint between neighbour `d` and the next, with no
+ * surfel in it. It shows as a wall that parts those two. */
+static bool has_corner(const sgi_surfel *surfels, uint32_t texel, const sgi_page *page, int d)
+{
+    const sgi_surfel *self = &surfels[texel];
+    int next = (d + 1) % SGI_NEIGHBORS, bordering = self->joined | self->foreign;
+    if (!(bordering >> d & bordering >> next & 1) ||
+        !((self->joined >> d | self->joined >> next) & 1))
+        return false;
+    const sgi_surfel *a = &surfels[sgi_texel_toward(texel, page, d, 1)];
+    return !ring_is_joined(a, d, 1) && a->foreign &&
+           surfels[sgi_texel_toward(texel, page, next, 1)].foreign;
+}
+
+/* mend_split has given the two neighbours their darker side, so their values stand for the corner.
+ */
 static void mend_corner(void *context, uint32_t texel, const sgi_page *page)
 {
     const mend_work *work = context;
-    const sgi_surfel *self = &work->surfels[texel];
     side sides[MEMBERS] = {{work->from[texel], OWN_WEIGHT}};
-    int count = 1, bordering = self->joined | self->foreign;
+    int count = 1;
     for (int d = 0; d < SGI_NEIGHBORS; d++) {
-        int next = (d + 1) % SGI_NEIGHBORS;
-        if (!(bordering >> d & bordering >> next & 1) ||
-            !((self->joined >> d | self->joined >> next) & 1))
+        if (!has_corner(work->surfels, texel, page, d))
             continue;
-        uint32_t a = sgi_texel_toward(texel, page, d, 1),
-                 b = sgi_texel_toward(texel, page, next, 1);
-        if (ring_is_joined(&work->surfels[a], d, 1) || !work->surfels[a].foreign ||
-            !work->surfels[b].foreign)
-            continue;
-        side pair[2] = {{work->from[a], 1.0f}, {work->from[b], 1.0f}};
+        side pair[2] = {
+            {work->from[sgi_texel_toward(texel, page, d, 1)], 1.0f},
+            {work->from[sgi_texel_toward(texel, page, (d + 1) % SGI_NEIGHBORS, 1)], 1.0f}};
         sides[count++] = (side){serve_sides(pair, 2, work->kind), CORNER_WEIGHT};
     }
     work->to[texel] = count > 1 ? serve_sides(sides, count, work->kind) : work->from[texel];
+}
+
+bool sgi_texel_is_shared(const sgi_surfel *surfels, uint32_t texel, const sgi_page *page)
+{
+    uint32_t groups[MEMBERS];
+    unsigned beyond = walled_off(surfels, texel, page, groups);
+    unsigned sides = surfels[texel].flags & SGI_SURFEL_BURIED ? 0 : 1u << MEMBERS;
+    for (int d = 0; d < SGI_NEIGHBORS; d++) {
+        if (has_corner(surfels, texel, page, d))
+            return true;
+        sides |= beyond >> d & 1 ? 1u << sgi_set_root(groups, d) : 0;
+    }
+    return __builtin_popcount(sides) > 1;
 }
 
 sgi_result sgi_image_mend(const sgi_surfels *surfels, sgi_value *image, sgi_image_kind kind,

@@ -20,7 +20,12 @@ static const float DISC_RIM = 0.49f;
 /* A penumbra is wide, so its noise shows more than an edge's. It takes this many times the rays. */
 enum { PENUMBRA_FACTOR = 4 };
 
+/* What faces away from a light still counts a little, so that a mean of nothing else has a value.
+ */
 static const float LEAST_MASK_WEIGHT = 1e-3f;
+
+/* Until the mask is finished, the cosine of each channel's light lies this many channels on. */
+enum { MASK_COSINES = 4 };
 
 typedef struct light_state {
     const sgi_traced_light *lamp;
@@ -38,7 +43,7 @@ typedef struct direct_work {
 /* One light's effect on a texel. */
 typedef struct light_result {
     sgi_value light;
-    float visibility;
+    float visibility, cosine; /* means over the texel */
 } light_result;
 
 static bool may_reach(const sgi_light *light, vec3s center, float radius)
@@ -141,6 +146,7 @@ static light_result filter_light(const sgi_lightmapper *mapper, sgi_subsamples *
     }
     sgi_value_scale(&result.light, 1.0f / (float)samples);
     result.visibility /= total;
+    result.cosine = total / (float)samples;
     return result;
 }
 
@@ -152,7 +158,10 @@ static void store_result(const sgi_lightmapper *mapper, uint32_t texel, const sg
         sgi_value_add(&mapper->light[texel], &result->light, 1.0f);
     if (light->mask_slot) {
         float *channel = &mapper->mask[texel].v[light->mask_slot - 1];
-        *channel = glm_min(*channel, result->visibility);
+        if (result->visibility <= *channel) {
+            channel[0] = result->visibility;
+            channel[MASK_COSINES] = result->cosine;
+        }
     }
 }
 
@@ -188,7 +197,9 @@ static void light_texel(const sgi_lightmapper *mapper, uint32_t texel, light_sta
         const sgi_light *light = &state->lamp->light;
         if (!may_reach(light, surfel->origin, MASK_MARGIN * surfel->size))
             continue;
-        light_result result = {.visibility = state->visible};
+        float cosine = glms_vec3_dot(toward_light(state->lamp, subsamples.at), surfel->normal);
+        light_result result = {.visibility = state->visible,
+                               .cosine = glm_max(cosine, LEAST_MASK_WEIGHT)};
         bool matters = light->mask_slot || state->unshadowed == 0.0f ||
                        state->unshadowed >= WEAK_SHARE * total;
         if (matters && has_edge(&subsamples, state)) {
@@ -226,6 +237,46 @@ static void light_patch(void *context, uint32_t index, uint32_t worker)
         light_texel(mapper, patch->texels[i], states, count);
 }
 
+typedef struct mask_spreading {
+    const sgi_lightmapper *mapper;
+    sgi_value *to;
+} mask_spreading;
+
+/* Where a surface turns from a light, a texel's own mask hardly shows, but it is filtered into its
+ * neighbours' places, where it does. So a neighbour that faces the light far better has a say. */
+static void spread_mask(void *context, uint32_t texel, const sgi_page *page)
+{
+    const mask_spreading *work = context;
+    const sgi_value *mask = work->mapper->mask;
+    work->to[texel] = mask[texel];
+    for (int c = 0; c < MASK_COSINES && work->mapper->surfels.at[texel].joined; c++) {
+        float own = mask[texel].v[MASK_COSINES + c], sum = own * mask[texel].v[c], total = own;
+        for (int d = 0; d < SGI_NEIGHBORS && own > 0.0f; d++) {
+            if (!(work->mapper->surfels.at[texel].joined >> d & 1))
+                continue;
+            const sgi_value *other = &mask[sgi_texel_toward(texel, page, d, 1)];
+            float weight = glm_max(other->v[MASK_COSINES + c] - STEEP_RATIO * own, 0.0f);
+            sum += weight * other->v[c];
+            total += weight;
+        }
+        work->to[texel].v[c] = total > own ? sum / total : mask[texel].v[c];
+    }
+}
+
+static sgi_result finish_mask(sgi_lightmapper *mapper)
+{
+    sgi_baking *baking = mapper->baking;
+    uint32_t count = sgi_surfels_values(&mapper->surfels);
+    mask_spreading work = {mapper, SGI_NEW_LARGE(baking, &baking->scratch, sgi_value, count)};
+    if (!work.to)
+        return SGI_OUT_OF_MEMORY(baking->error);
+    memcpy(work.to, mapper->mask, count * sizeof *work.to);
+    SGI_TRY(sgi_surfels_visit(&mapper->surfels, 0.0f, spread_mask, &work));
+    sgi_free(&baking->scratch, mapper->mask);
+    mapper->mask = work.to;
+    return SGI_OK;
+}
+
 sgi_result sgi_lightmapper_punctual_lights(sgi_lightmapper *mapper, float share)
 {
     sgi_baking *baking = mapper->baking;
@@ -241,5 +292,6 @@ sgi_result sgi_lightmapper_punctual_lights(sgi_lightmapper *mapper, float share)
         if (light->mode != SGI_MODE_REALTIME && (light->mask_slot || light->intensity > 0.0f))
             work.light_count += sgi_lamps_of_light(light, work.lamps + work.light_count);
     }
-    return sgi_baking_run(baking, share, mapper->patches.list.count, light_patch, &work);
+    SGI_TRY(sgi_baking_run(baking, share, mapper->patches.list.count, light_patch, &work));
+    return mapper->mask ? finish_mask(mapper) : SGI_OK;
 }

@@ -4,6 +4,7 @@
  * parts from it. Every later filter follows those links. */
 #include "bake/lightmap/surfels.h"
 
+#include "bake/lightmap/cuts.h"
 #include "bake/surface/burial.h"
 #include "bake/surface/walls.h"
 
@@ -63,20 +64,21 @@ bool sgi_surfel_is_covered(const sgi_tracer *tracer, const sgi_surfel *surfel)
     return sgi_is_covered(tracer, surfel->origin, surfel->face_normal, surfel->size);
 }
 
-static vec3s skim_point(const sgi_surfel *surfel)
+vec3s sgi_surfel_skim(const sgi_surfel *surfel)
 {
     return sgi_v3_madd(surfel->origin, surfel->face_normal, SKIM_HEIGHT * surfel->size);
 }
 
 bool sgi_surfels_parted(const sgi_tracer *tracer, const sgi_surfel *a, const sgi_surfel *b)
 {
-    return sgi_wall_parts(tracer, skim_point(a), a->face_normal, skim_point(b), b->face_normal);
+    return sgi_wall_parts(tracer, sgi_surfel_skim(a), a->face_normal, sgi_surfel_skim(b),
+                          b->face_normal);
 }
 
 static sgi_sight look_toward(const sgi_tracer *tracer, const sgi_surfel *from, const sgi_surfel *to)
 {
-    return sgi_look_along(tracer, skim_point(from),
-                          glms_vec3_sub(skim_point(to), skim_point(from)));
+    sgi_hit hit;
+    return sgi_look_to(tracer, sgi_surfel_skim(from), sgi_surfel_skim(to), &hit);
 }
 
 /* ---- Placing ---- */
@@ -95,7 +97,9 @@ static uint8_t survey(const sgi_tracer *tracer, const sgi_surfel *surfel, const 
     for (int corner = 1; corner < SGI_NEIGHBORS; corner += 2) {
         vec3s offset = sgi_v3_madd(glms_vec3_scale(steps[0], SGI_NEIGHBOR_X[corner]), steps[1],
                                    SGI_NEIGHBOR_Y[corner]);
-        sgi_sight seen = sgi_look_along(tracer, skim_point(surfel), offset);
+        vec3s skim = sgi_surfel_skim(surfel);
+        sgi_hit hit;
+        sgi_sight seen = sgi_look_to(tracer, skim, glms_vec3_add(skim, offset), &hit);
         if (seen == SGI_SEES_INSIDE)
             return SGI_SURFEL_CROWDED | SGI_SURFEL_BURIED;
         flags |= seen == SGI_SEES_OUTSIDE ? SGI_SURFEL_CROWDED : 0;
@@ -225,7 +229,8 @@ static sgi_result place_all(sgi_baking *baking, float share)
     if (!surfels->at)
         return SGI_OUT_OF_MEMORY(baking->error);
     SGI_TRY(sgi_surfels_visit(surfels, 0.6f * share, place_surfel, surfels));
-    return sgi_surfels_visit(surfels, 0.4f * share, join_surfel, surfels);
+    SGI_TRY(sgi_surfels_visit(surfels, 0.3f * share, join_surfel, surfels));
+    return sgi_cuts_find(surfels, 0.1f * share);
 }
 
 sgi_result sgi_surfels_place(sgi_surfels *surfels, sgi_baking *baking, float share)

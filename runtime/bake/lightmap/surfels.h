@@ -28,16 +28,29 @@ typedef struct sgi_surfel {
     uint8_t joined;  /* it is present, and no wall parts the two */
     uint8_t foreign; /* it is present, and lies on a part of this footprint that is beyond a wall */
     bool by_burial;  /* a neighbour was moved, so a part of this footprint may be hidden too */
+    bool shared;     /* see sgi_texel_is_shared */
 } sgi_surfel;
+
+/* A texel of a cut's block. It copies `source`, which lies on the cut's side of the wall, and
+ * stands in the place of `corner`. Both are SGI_NONE in the room that blocks leave free. */
+typedef struct sgi_extra_texel {
+    uint32_t source, corner;
+} sgi_extra_texel;
 
 typedef struct sgi_surfels {
     sgi_baking *baking;
     sgi_atlas_coverage coverage;
     sgi_surfel *at; /* one a texel of all baked pages; zero where the coverage has none */
+    SGI_ARRAY(sgi_extra_texel) extras; /* they follow the pages' texels in each baked layer */
 } sgi_surfels;
 
-/* They are placed once, and last for the bake. Here and in imaging.h, `share` is as in
- * sgi_baking_run. */
+static inline uint32_t sgi_surfels_values(const sgi_surfels *surfels)
+{
+    return surfels->coverage.texel_count + surfels->extras.count;
+}
+
+/* They are placed once, with the level's cuts, and last for the bake. Here and in imaging.h,
+ * `share` is as in sgi_baking_run. */
 sgi_result sgi_surfels_place(sgi_surfels *surfels, sgi_baking *baking, float share);
 
 /* Calls `visit` for each covered texel, on all threads. */
@@ -65,6 +78,9 @@ static inline bool sgi_surfel_is_clear(const sgi_surfel *surfel)
 
 /* Whether a face lies so close above a point that nobody can see it. */
 bool sgi_surfel_is_covered(const sgi_tracer *tracer, const sgi_surfel *surfel);
+
+/* Where rays along the surface start. */
+vec3s sgi_surfel_skim(const sgi_surfel *surfel);
 
 /* Whether a wall stands between two nearby points of a surface. */
 bool sgi_surfels_parted(const sgi_tracer *tracer, const sgi_surfel *a, const sgi_surfel *b);

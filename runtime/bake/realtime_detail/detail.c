@@ -120,6 +120,25 @@ static void pack(void *context, uint32_t texel, const sgi_page *page)
                               << 16;
 }
 
+/* A texel of a cut leads from the corner that it stands in for to the target of its source. */
+static void pack_extras(const detail_packing *work)
+{
+    for (uint32_t i = 0; i < work->surfels->extras.count; i++) {
+        sgi_extra_texel extra = work->surfels->extras.at[i];
+        if (extra.source == SGI_NONE)
+            continue;
+        uint32_t word = work->detail[extra.source];
+        const sgi_realtime_lookup *from = &work->lookups[extra.corner];
+        const sgi_realtime_lookup *to = &work->lookups[extra.source];
+        if (extra.source != extra.corner && to->page && !from->straddles && !to->straddles) {
+            vec2s shift = glms_vec2_sub(work->targets[extra.source], from->center);
+            word = (word & ~0xffffu) | sgi_signed_byte_pack(shift.x * SGI_DETAIL_SHIFT_UNIT) |
+                   sgi_signed_byte_pack(shift.y * SGI_DETAIL_SHIFT_UNIT) << 8;
+        }
+        work->detail[work->surfels->coverage.texel_count + i] = word;
+    }
+}
+
 sgi_result sgi_bake_realtime_detail(sgi_baking *baking)
 {
     sgi_level *level = baking->level;
@@ -131,11 +150,13 @@ sgi_result sgi_bake_realtime_detail(sgi_baking *baking)
     SGI_TRY(sgi_detail_avoid_walls(&surfels, SHIFTING, work.lookups, baking->texel_sites,
                                    &work.targets));
     work.averages = average_obscurance(level, &work, &baking->scratch);
-    uint32_t count = surfels.coverage.texel_count;
+    uint32_t count = sgi_surfels_values(&surfels);
     if (!work.averages || !SGI_RESIZE(&level->heap, level->baked.detail, count))
         return SGI_OUT_OF_MEMORY(baking->error);
     work.detail = level->baked.detail.at;
     for (uint32_t texel = 0; texel < count; texel++)
         work.detail[texel] = SGI_DETAIL_NEUTRAL;
-    return sgi_surfels_visit(&surfels, 0.0f, pack, &work);
+    SGI_TRY(sgi_surfels_visit(&surfels, 0.0f, pack, &work));
+    pack_extras(&work);
+    return SGI_OK;
 }

@@ -17,11 +17,11 @@ sgi_sight sgi_look(const sgi_tracer *tracer, vec3s origin, vec3s direction, floa
     return sgi_tracer_is_inside(tracer, hit) ? SGI_SEES_INSIDE : SGI_SEES_OUTSIDE;
 }
 
-sgi_sight sgi_look_along(const sgi_tracer *tracer, vec3s origin, vec3s offset)
+sgi_sight sgi_look_to(const sgi_tracer *tracer, vec3s origin, vec3s target, sgi_hit *hit)
 {
-    sgi_hit hit;
+    vec3s offset = glms_vec3_sub(target, origin);
     return sgi_look(tracer, origin, sgi_unit_or(offset, glms_vec3_zero()), glms_vec3_norm(offset),
-                    &hit);
+                    hit);
 }
 
 /* Casts a ray of any length, and counts it in `tally`. */
@@ -104,6 +104,29 @@ bool sgi_is_covered(const sgi_tracer *tracer, vec3s origin, vec3s face_normal, f
                               glm_min(HEADROOM, HEADROOM_TEXELS * texel_size));
 }
 
+static bool ends_inside(const sgi_tracer *tracer, sgi_sight sight, const sgi_hit *hit)
+{
+    return sight == SGI_SEES_INSIDE && sgi_tracer_casts_shadows(tracer, hit);
+}
+
+/* Where pieces overlap, the front of one stands inside another. So the ray is mirrored in the front
+ * that it meets, and must not end inside then either. */
+static bool has_view(const sgi_tracer *tracer, vec3s origin, vec3s direction, float reach)
+{
+    sgi_hit hit;
+    sgi_sight sight = sgi_look(tracer, origin, direction, INFINITY, &hit);
+    if (sight == SGI_SEES_NOTHING)
+        return true;
+    if (hit.distance <= reach || ends_inside(tracer, sight, &hit))
+        return false;
+    sgi_hit_point point = sgi_tracer_point(tracer, &hit);
+    vec3s mirrored = sgi_v3_madd(direction, point.face_normal,
+                                 -2.0f * glms_vec3_dot(direction, point.face_normal));
+    sight = sgi_look(tracer, sgi_tracer_lift(tracer, point.position, point.face_normal), mirrored,
+                     INFINITY, &hit);
+    return !ends_inside(tracer, sight, &hit);
+}
+
 bool sgi_is_hidden(const sgi_tracer *tracer, vec3s origin, vec3s face_normal, float texel_size)
 {
     if (sgi_is_covered(tracer, origin, face_normal, texel_size))
@@ -111,13 +134,8 @@ bool sgi_is_hidden(const sgi_tracer *tracer, vec3s origin, vec3s face_normal, fl
     float reach = glm_min(CAVITY, CAVITY_TEXELS * texel_size);
     sgi_axes axes = sgi_axes_about(face_normal);
     int views = 0;
-    for (uint32_t ray = 0; ray < HEMISPHERE_RAYS && views < 2; ray++) {
-        vec3s direction = sgi_cosine_direction(&axes, axes.normal, sgi_sobol(ray, 1));
-        sgi_hit hit;
-        sgi_sight sight = sgi_look(tracer, origin, direction, INFINITY, &hit);
-        views += sight == SGI_SEES_NOTHING ||
-                 (hit.distance > reach &&
-                  (sight == SGI_SEES_OUTSIDE || !sgi_tracer_casts_shadows(tracer, &hit)));
-    }
+    for (uint32_t ray = 0; ray < HEMISPHERE_RAYS && views < 2; ray++)
+        views += has_view(tracer, origin,
+                          sgi_cosine_direction(&axes, axes.normal, sgi_sobol(ray, 1)), reach);
     return views < 2;
 }

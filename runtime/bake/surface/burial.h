@@ -14,8 +14,8 @@ typedef enum sgi_sight { SGI_SEES_NOTHING, SGI_SEES_OUTSIDE, SGI_SEES_INSIDE } s
 /* Classes one ray. `hit` is set unless it sees nothing. */
 sgi_sight sgi_look(const sgi_tracer *tracer, vec3s origin, vec3s direction, float reach,
                    sgi_hit *hit);
-/* The same for the ray that ends at `origin` + `offset`. */
-sgi_sight sgi_look_along(const sgi_tracer *tracer, vec3s origin, vec3s offset);
+/* The same for the ray that ends at `target`. */
+sgi_sight sgi_look_to(const sgi_tracer *tracer, vec3s origin, vec3s target, sgi_hit *hit);
 
 /* Shares of all the rays from a point. */
 typedef struct sgi_burial {

@@ -11,6 +11,8 @@
 typedef struct sgi_span_map {
     sgi_layers layers; /* all NULL if it has no page */
     float scale[2], offset[2];
+    const sgi_baked *cuts; /* NULL unless the page is a baked one, of a level with cuts */
+    uint32_t first_texel;  /* of that page */
 } sgi_span_map;
 
 typedef void sgi_span_lightmaps_fn(const sgi_span_map *baked, const sgi_span_map *realtime,

@@ -24,9 +24,9 @@ static sgi_span_map map_of(sgi_layers layers, const sgi_placement *placement)
 {
     const float width = (float)layers.width, height = (float)layers.height;
     return (sgi_span_map){
-        layers,
-        {placement->scale[0] * width, placement->scale[1] * height},
-        {placement->offset[0] * width - 0.5f, placement->offset[1] * height - 0.5f}};
+        .layers = layers,
+        .scale = {placement->scale[0] * width, placement->scale[1] * height},
+        .offset = {placement->offset[0] * width - 0.5f, placement->offset[1] * height - 0.5f}};
 }
 
 sgi_result sgi_span_sample_lightmaps(const sgi_runtime *runtime, const sgi_span *span)
@@ -37,8 +37,11 @@ sgi_result sgi_span_sample_lightmaps(const sgi_runtime *runtime, const sgi_span 
     const sgi_renderer_lighting *lighting = &level->lighting.at[span->renderer];
     sgi_span_map baked = {0}, realtime = {0};
     const sgi_placement *side = sgi_placement_of(lighting->baked, span->back);
-    if (side->lightmap != SGI_NONE)
+    if (side->lightmap != SGI_NONE) {
         baked = map_of(sgi_layers_baked(level, side->lightmap), side);
+        baked.cuts = level->baked.cuts.count ? &level->baked : NULL;
+        baked.first_texel = level->baked.pages.at[side->lightmap].first_texel;
+    }
     side = sgi_placement_of(lighting->realtime, span->back);
     if (side->lightmap != SGI_NONE)
         realtime = map_of(

@@ -1,6 +1,7 @@
 /* Lightmaps and probes over a span of pixels, by the formulas of docs/embedding.md. A lookup is a
  * long chain of dependent loads, so each step runs over many vectors before the next begins. */
 #include "base/types.h"
+#include "lighting/level/lanes_cuts.h"
 #include "lighting/level/lanes_lightmap.h"
 #include "lighting/spans/kernels.h"
 #include "lighting/spans/lanes_span.h"
@@ -34,7 +35,9 @@ VINLINE void locate(chunk *work, const sgi_span_map *map, const float *const uv[
             at[c] = at[c] * map->scale[c] + map->offset[c];
             at[c] = shifted ? at[c] + work->shift[i][c] : at[c];
         }
-        lightmap_locate(&page, at[0], at[1], &work->points[i]);
+        bool in_one_cell = lightmap_locate(&page, at[0], at[1], &work->points[i]);
+        if (map->cuts)
+            lightmap_follow_cuts(map->cuts, map->first_texel, in_one_cell, &work->points[i]);
     }
 }
 

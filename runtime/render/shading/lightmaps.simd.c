@@ -1,5 +1,6 @@
 /* The lightmaps at each pixel: baked light, the shadowmask and the realtime detail, and then the
  * realtime light that the detail steers. */
+#include "lighting/level/lanes_cuts.h"
 #include "lighting/level/lanes_lightmap.h"
 #include "render/shading/batch.h"
 
@@ -32,6 +33,11 @@ VINLINE void look_up(const batch *work, const sgi_page *page, int varying, looku
         const vfloat *place = work->packets[i].common + varying;
         in_one_cell |= (uint32_t)lightmap_locate(&size, place[0], place[1], &found->points[i]) << i;
     }
+    const sgi_baked *baked = &work->pipeline->level->baked;
+    for (uint32_t i = 0; varying == VARYING_BAKED && baked->cuts.count && i < work->packet_count;
+         i++)
+        if (!lightmap_follow_cuts(baked, 0, in_one_cell >> i & 1, &found->points[i]))
+            in_one_cell &= ~(1u << i);
     found->page = page;
     found->in_one_cell = in_one_cell;
     found->scattered = batch_all(work) & ~in_one_cell;

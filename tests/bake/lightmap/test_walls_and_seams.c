@@ -46,6 +46,85 @@ static void no_light_crosses_a_wall_of_no_thickness(void **state)
     }
 }
 
+/* Each point lies a fiftieth of a texel from the wall. */
+static void the_foot_of_a_thin_wall_has_no_dark_line(void **state)
+{
+    (void)state;
+    sgi_random random = {4};
+    for (int trial = 0; trial < 2 * TRIALS; trial++) {
+        sgi_scene *scene = baked_floor(4, 5);
+        test_object room = random_box(&random, TEST_ROOM, true);
+        test_add_object(scene, &room);
+        test_add_light(scene, SUN);
+        baked b = baked_start(scene, SGI_QUALITY_PREVIEW);
+        assert_outline(b, &room, 1.005f, 100, 1);
+        baked_stop(b);
+    }
+}
+
+/* Two pieces of a kit overlap, and are sunk into two slabs that overlap too. */
+static void pieces_that_overlap_leave_no_dark_spots(void **state)
+{
+    (void)state;
+    sgi_random random = {5};
+    for (int trial = 0; trial < TRIALS; trial++) {
+        sgi_scene *scene = baked_scene(sgi_random_between(&random, 6, 20), SGI_MIXED_SHADOWMASK);
+        float depth = sgi_random_between(&random, 0.08f, 0.6f);
+        for (int piece = 0; piece < 4; piece++) {
+            bool wall = piece >= 2;
+            float x = (piece % 2 ? 1.0f : -1.0f) * sgi_random_between(&random, 0.7f, 0.98f);
+            test_add_object(scene, &(test_object){.shape = TEST_BOX,
+                                                  .position = {x, wall ? 0.9f : -0.1f,
+                                                               wall ? -0.5f * depth : 0},
+                                                  .scale = {2, wall ? 2 : 0.2f, wall ? depth : 2},
+                                                  .double_sided = trial % 2});
+        }
+        test_add_light(
+            scene, (sgi_light){.mode = SGI_MODE_BAKED, .direction = {0, -1, -1}, .intensity = 1});
+        baked b = baked_start(scene, SGI_QUALITY_PREVIEW);
+        for (int i = -40; i <= 40; i++) {
+            float x = 0.02f * (float)i;
+            assert_near(baked_at(b, i > 0, x, 0, 0.003f).irradiance[0], sqrt(0.5), 0.01);
+            assert_near(baked_at(b, 2 + (i > 0), x, 0.003f, 0).irradiance[0], sqrt(0.5), 0.01);
+        }
+        baked_stop(b);
+    }
+}
+
+static void a_rug_keeps_its_shadow_under_it(void **state)
+{
+    (void)state;
+    sgi_random random = {6};
+    for (int trial = 0; trial < TRIALS; trial++) {
+        sgi_scene *scene = baked_floor(sgi_random_between(&random, 6, 16), 4);
+        test_object rug = random_box(&random, TEST_QUAD, trial % 2);
+        rug.position[1] = sgi_random_between(&random, 0.001f, 0.02f);
+        test_add_object(scene, &rug);
+        test_add_light(scene, SUN);
+        baked b = baked_start(scene, SGI_QUALITY_PREVIEW);
+        assert_outline(b, &rug, 1.005f, 100, 1);
+        baked_stop(b);
+    }
+}
+
+static void a_crate_that_faces_inward_is_a_solid(void **state)
+{
+    (void)state;
+    sgi_random random = {7};
+    for (int trial = 0; trial < TRIALS; trial++) {
+        sgi_scene *scene = baked_floor(6, 5);
+        test_object crate = random_box(&random, TEST_ROOM, false);
+        float side = sgi_random_between(&random, 0.5f, 2.5f);
+        crate.scale[0] = crate.scale[1] = crate.scale[2] = side;
+        crate.position[1] = 0.49f * side;
+        test_add_object(scene, &crate);
+        test_add_light(scene, SUN);
+        baked b = baked_start(scene, SGI_QUALITY_PREVIEW);
+        assert_outline(b, &crate, 0.5f * side + 0.005f, 100, 1);
+        baked_stop(b);
+    }
+}
+
 static void texels_in_a_solid_leave_no_dark_fringe(void **state)
 {
     (void)state;
@@ -119,6 +198,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_light_crosses_a_wall_of_no_thickness),
+        cmocka_unit_test(the_foot_of_a_thin_wall_has_no_dark_line),
+        cmocka_unit_test(pieces_that_overlap_leave_no_dark_spots),
+        cmocka_unit_test(a_rug_keeps_its_shadow_under_it),
+        cmocka_unit_test(a_crate_that_faces_inward_is_a_solid),
         cmocka_unit_test(texels_in_a_solid_leave_no_dark_fringe),
         cmocka_unit_test(a_cramped_cavity_leaves_no_dark_fringe),
         cmocka_unit_test(a_wide_lamp_does_not_shine_through_the_wall_beside_it),
