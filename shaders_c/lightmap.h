@@ -99,14 +99,22 @@ VINLINE vfloat cell_blend(const quad *channel, const vcorner_weights *weights)
 }
 
 typedef struct lightmap_cell {
-    quad irradiance[3], direction[3];
+    quad irradiance[3], direction[3], source_shares;
 } lightmap_cell;
 
-VINLINE vlightmap_sample lightmap_read_cell(const lightmap_cell *cell, const vcorner_weights *at)
+/* If `source_excess` is not NULL, it times a texel's share raises the weight of that texel's light.
+ */
+VINLINE vlightmap_sample lightmap_read_cell(const lightmap_cell *cell, const vcorner_weights *at,
+                                            const vfloat *source_excess)
 {
+    vcorner_weights lit = *at;
+    VUNROLL
+    for (int i = 0; i < 4; i++)
+        if (source_excess)
+            lit.of[i] *= 1.0f + *source_excess * ((const float *)&cell->source_shares)[i];
     const quad *light = cell->irradiance, *way = cell->direction;
     return (vlightmap_sample){
-        {cell_blend(light, at), cell_blend(light + 1, at), cell_blend(light + 2, at)},
+        {cell_blend(light, &lit), cell_blend(light + 1, &lit), cell_blend(light + 2, &lit)},
         {cell_blend(way, at), cell_blend(way + 1, at), cell_blend(way + 2, at)}};
 }
 

@@ -24,6 +24,14 @@ VINLINE vvec3 vtexel_irradiance(vvec3 sum)
     return (vvec3){sum.x * RGB9E5_UNIT(0), sum.y * RGB9E5_UNIT(1), sum.z * RGB9E5_UNIT(2)};
 }
 
+/* From the last byte of the detail, over SGI_DETAIL_GAIN_UNIT, to what each unit of a realtime
+ * texel's last byte adds to its weight. */
+VINLINE vfloat vsource_excess(vfloat stored)
+{
+    vfloat root = 1.0f + stored;
+    return (root * root * root - 1.0f) * (1.0f / SGI_SOURCE_SHARE_UNIT);
+}
+
 /* One channel of the `color` of four texels. */
 VINLINE quad quad_texel_irradiance(quad_int colors, int channel)
 {

@@ -28,8 +28,13 @@ typedef struct sgi_texel {
 #define SGI_TEXEL_BURIED 0x01000000u
 #define SGI_FOCUS_UNIT 32.0f
 
-/* Realtime detail: two signed bytes that move the realtime lookup by 1/64 texel each, then a gain
- * in units of 1/128. */
+/* In a realtime texel, the last byte of `direction` is the share of the light that has come
+ * straight from the sky and from emitters, and takes the source gain. */
+#define SGI_SOURCE_SHARE_UNIT 255.0f
+
+/* Realtime detail: two signed bytes that move the realtime lookup by 1/64 texel each, a gain in
+ * units of 1/128, and a signed byte b for the source gain, which is (1 + b / 128)^3. */
+enum { SGI_DETAIL_SOURCE_SHIFT = 24 };
 #define SGI_DETAIL_SHIFT_UNIT 64.0f
 #define SGI_DETAIL_GAIN_UNIT 128.0f
 #define SGI_DETAIL_NEUTRAL 0x00800000u

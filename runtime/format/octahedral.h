@@ -39,6 +39,13 @@ static inline uint32_t sgi_sky_cell(vec3s direction)
            SGI_MIN((uint32_t)p.x, SGI_SKY_SIDE - 1u);
 }
 
+/* In steradians, from the length of a vector to the cell. The octahedron's square is 2 by 2, and a
+ * piece of it at a distance r fills its area / r^3. */
+static inline float sgi_sky_cell_angle(float length)
+{
+    return 4.0f / (SGI_SKY_CELLS * length * length * length);
+}
+
 static inline vec3s sgi_sky_cell_vector(uint32_t cell)
 {
     uint32_t row = cell / SGI_SKY_SIDE, column = cell % SGI_SKY_SIDE;

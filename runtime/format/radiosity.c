@@ -134,10 +134,45 @@ static sgi_result check_links(const sgi_level *level, sgi_error *error)
                    links->probe < level->probes.positions.count,
                "probes");
     }
-    for (uint32_t i = 0; i < t->packets.count; i++)
-        EXPECT(all_below(t->packets.at[i].nodes, SGI_PACKET_LINKS,
-                         sgi_cluster_node(t, t->clusters.count)),
-               "links");
+    EXPECT(packet == t->packets.count, "links");
+    return SGI_OK;
+}
+
+/* A system writes its gated nodes as it gathers, so no other may read them. */
+static bool reads_own_nodes(const sgi_transport *t, sgi_range packets, sgi_range gated)
+{
+    uint32_t first = sgi_first_gated_node(t);
+    bool own = true;
+    for (uint32_t i = packets.first; i < sgi_range_end(packets); i++)
+        for (int link = 0; link < SGI_PACKET_LINKS; link++) {
+            uint32_t node = t->packets.at[i].nodes[link];
+            own &= node < first || holds(gated, node - first);
+        }
+    return own;
+}
+
+static sgi_result check_nodes(const sgi_level *level, sgi_error *error)
+{
+    const sgi_transport *t = &level->transport;
+    EXPECT((!t->system_gated_nodes.count || t->system_gated_nodes.count == t->systems.count) &&
+               t->gated_nodes.count <= INT32_MAX,
+           "counts");
+    uint32_t next = 0;
+    for (uint32_t s = 0; s < t->systems.count; s++) {
+        const sgi_system *system = &t->systems.at[s];
+        sgi_range gated = sgi_gated_nodes_of(t, s);
+        EXPECT(follows(gated, &next, t->gated_nodes.count), "gated nodes");
+        for (uint32_t b = system->blocks.first; b < sgi_range_end(system->blocks); b++)
+            EXPECT(reads_own_nodes(t, t->blocks.at[b].packets, gated), "links");
+        for (uint32_t p = system->probes.first; p < sgi_range_end(system->probes); p++)
+            EXPECT(reads_own_nodes(t, t->probes.at[p].packets, gated), "links");
+    }
+    for (uint32_t i = 0; i < t->gated_nodes.count; i++) {
+        const sgi_gated_node *gated = &t->gated_nodes.at[i];
+        EXPECT(gated->node < sgi_first_gated_node(t), "gated nodes");
+        for (uint32_t k = 0; k < sgi_gate_count(&gated->gates); k++)
+            EXPECT(gated->gates.openings[k] < level->openings.list.count, "gated nodes");
+    }
     return SGI_OK;
 }
 
@@ -175,6 +210,7 @@ sgi_result sgi_transport_validate(const sgi_level *level, sgi_error *error)
         SGI_TRY(check_tree(t, leaves, s->clusters, error));
     }
     SGI_TRY(check_links(level, error));
+    SGI_TRY(check_nodes(level, error));
     return check_texels(level, error);
 }
 

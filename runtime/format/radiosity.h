@@ -6,8 +6,9 @@
  * whose inner nodes are clusters. A gather point sums the radiance of some nodes, each times a form
  * factor; such a pair is a link. A lightmap texel interpolates three gather points.
  *
- * All nodes share one numbering: the surfels, the sky's cells, one node that is always black, and
- * the clusters. The packed fields are read and written through radiosity_codecs.h. */
+ * All nodes share one numbering: the surfels, the sky's cells, one node that is always black,
+ * the clusters and the gated nodes. The packed fields are read and written through
+ * radiosity_codecs.h. */
 #ifndef SGI_FORMAT_RADIOSITY_H
 #define SGI_FORMAT_RADIOSITY_H
 
@@ -72,6 +73,20 @@ typedef struct sgi_cluster {
     float share; /* the weight of the second */
 } sgi_cluster;
 
+enum { SGI_MAX_GATES = 4, SGI_NO_GATE = UINT16_MAX };
+
+/* The openings that a ray crosses, in rising order. SGI_NO_GATE fills the rest. */
+typedef struct sgi_gate_set {
+    uint16_t openings[SGI_MAX_GATES];
+} sgi_gate_set;
+
+/* A node as it is seen through openings. Its radiance is that of a surfel, sky cell or cluster,
+ * times the share of each opening that is not shut. */
+typedef struct sgi_gated_node {
+    uint32_t node;
+    sgi_gate_set gates;
+} sgi_gated_node;
+
 /* Four links of a block. Byte i of a gather point's word is its form factor to nodes[i] (see
  * sgi_weight_encode). */
 typedef struct sgi_link_packet {
@@ -119,6 +134,8 @@ typedef struct sgi_texel_batch {
     X(sgi_link_sector, sectors, "GRUN") \
     X(sgi_link_packet, packets, "GQAD") /* the blocks', then the probes' */ \
     X(sgi_probe_links, probes, "GPRB") \
+    X(sgi_gated_node, gated_nodes, "GGAT") \
+    X(sgi_range, system_gated_nodes, "GSGA") /* those that each system reads; may be empty */ \
     X(sgi_texel_batch, texels, "GTEX") \
     X(uint32_t, texel_clusters, "GTCL") /* one a realtime texel */
 
@@ -139,6 +156,37 @@ static inline uint32_t sgi_black_node(const sgi_transport *transport)
 static inline uint32_t sgi_cluster_node(const sgi_transport *transport, uint32_t cluster)
 {
     return sgi_black_node(transport) + 1 + cluster;
+}
+
+static inline uint32_t sgi_first_gated_node(const sgi_transport *transport)
+{
+    return sgi_cluster_node(transport, transport->clusters.count);
+}
+
+static inline uint32_t sgi_node_count(const sgi_transport *transport)
+{
+    return sgi_first_gated_node(transport) + transport->gated_nodes.count;
+}
+
+/* The node itself, or the one that a gated node copies. */
+static inline uint32_t sgi_ungated_node(const sgi_transport *transport, uint32_t node)
+{
+    uint32_t first = sgi_first_gated_node(transport);
+    return node < first ? node : transport->gated_nodes.at[node - first].node;
+}
+
+static inline sgi_range sgi_gated_nodes_of(const sgi_transport *transport, uint32_t system)
+{
+    return transport->system_gated_nodes.count ? transport->system_gated_nodes.at[system]
+                                               : (sgi_range){0, 0};
+}
+
+static inline uint32_t sgi_gate_count(const sgi_gate_set *set)
+{
+    uint32_t count = 0;
+    while (count < SGI_MAX_GATES && set->openings[count] != SGI_NO_GATE)
+        count++;
+    return count;
 }
 
 static inline sgi_range sgi_sky_clusters(void)

@@ -59,8 +59,10 @@ sgi_result sgi_runtime_read_lightmap(const sgi_runtime *runtime, uint32_t index,
     SGI_REQUIRE_RUNTIME(runtime);
     SGI_REQUIRE(index < runtime->state.world.level->realtime.pages.count, SGI_ERROR_ARGUMENT,
                 "there is no realtime lightmap %u", index);
-    SGI_REQUIRE(layer == SGI_LAYER_IRRADIANCE || layer == SGI_LAYER_DIRECTION, SGI_ERROR_ARGUMENT,
-                "a realtime lightmap has irradiance and direction only");
+    SGI_REQUIRE(layer == SGI_LAYER_IRRADIANCE || layer == SGI_LAYER_DIRECTION ||
+                    layer == SGI_LAYER_SOURCE_IRRADIANCE,
+                SGI_ERROR_ARGUMENT,
+                "a realtime lightmap has irradiance, direction and source irradiance only");
     sgi_layers layers =
         sgi_layers_realtime(runtime->state.world.level, runtime->published.light.texels, index);
     return sgi_layers_copy(&layers, layer, pixels, error);

@@ -38,8 +38,9 @@ typedef struct sgi_worker {
 } sgi_worker;
 
 /* The bytes of a texel of `baked_layers`: the shadowmask and the realtime detail, in the form that
- * shaders_c/filter.h reads. The shift is signed as it is; the others are stored less 128. */
-enum { SGI_LAYERS_MASK = 0, SGI_LAYERS_SHIFT = 4, SGI_LAYERS_GAIN = 6 };
+ * shaders_c/filter.h reads. The shift and the source gain are signed as they are; the others are
+ * stored less 128. */
+enum { SGI_LAYERS_MASK = 0, SGI_LAYERS_SHIFT = 4, SGI_LAYERS_GAIN = 6, SGI_LAYERS_COUNT = 8 };
 
 enum { SGI_EDGE_MARGIN = 2 };
 

@@ -65,7 +65,7 @@ static void set_lightmaps(const gl_renderer *self, GLuint program, const gl_body
         sgi_lightmap_info info = {.struct_size = sizeof info};
         sgi_level_get_lightmap(self->level, SGI_KIND_REALTIME_LIGHTMAP, realtime->lightmap, &info);
         glUniform2f(UNIFORM("realtime_texel"), 1.0f / (float)info.width, 1.0f / (float)info.height);
-        glBindTextures(UNIT_REALTIME, 2, self->realtime[realtime->lightmap]);
+        glBindTextures(UNIT_REALTIME, 3, self->realtime[realtime->lightmap]);
     }
     glUniform4f(UNIFORM("lightmap_scales"), baked->scale[0], baked->scale[1], realtime->scale[0],
                 realtime->scale[1]);

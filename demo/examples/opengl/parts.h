@@ -29,9 +29,9 @@ enum {
     MAP_OCCLUSION,
     MAP_EMISSION,
     MAPS,
-    UNIT_BAKED = MAPS,              /* one for each sgi_layer */
-    UNIT_REALTIME = UNIT_BAKED + 4, /* irradiance and direction */
-    UNIT_SHADOWS = UNIT_REALTIME + 2,
+    UNIT_BAKED = MAPS,              /* one for each baked sgi_layer */
+    UNIT_REALTIME = UNIT_BAKED + 4, /* irradiance, direction and source irradiance */
+    UNIT_SHADOWS = UNIT_REALTIME + 3,
     UNIT_SKY
 };
 // clang-format off
@@ -132,7 +132,7 @@ struct gl_renderer {
     sgi_settings settings;
     int width, height;
     GLuint framebuffer, empty_array, samplers[3][3], sky_image;
-    GLuint (*baked)[4], (*realtime)[2];
+    GLuint (*baked)[4], (*realtime)[3];
     uint64_t lighting_revision, frame_number;
 
     gl_mesh *meshes;

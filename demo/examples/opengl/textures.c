@@ -156,7 +156,8 @@ static void upload_sky(gl_renderer *self)
 static void upload_layer(gl_renderer *self, sgi_kind kind, uint32_t index, sgi_layer layer,
                          GLuint *texture)
 {
-    const layer_format *format = layer == SGI_LAYER_IRRADIANCE ? &COLOR : &BYTES;
+    const layer_format *format =
+        layer == SGI_LAYER_IRRADIANCE || layer == SGI_LAYER_SOURCE_IRRADIANCE ? &COLOR : &BYTES;
     sgi_lightmap_info info = {.struct_size = sizeof info};
     sgi_level_get_lightmap(self->level, kind, index, &info);
     sgi_pixels pixels = {.struct_size = sizeof pixels,
@@ -198,7 +199,9 @@ void gl_update_realtime_lightmaps(gl_renderer *self)
     if (stats.revision == self->lighting_revision)
         return;
     self->lighting_revision = stats.revision;
+    const sgi_layer layers[3] = {SGI_LAYER_IRRADIANCE, SGI_LAYER_DIRECTION,
+                                 SGI_LAYER_SOURCE_IRRADIANCE};
     for (uint32_t i = 0; i < sgi_level_count(self->level, SGI_KIND_REALTIME_LIGHTMAP); i++)
-        for (sgi_layer layer = 0; layer <= SGI_LAYER_DIRECTION; layer++)
-            upload_layer(self, SGI_KIND_REALTIME_LIGHTMAP, i, layer, &self->realtime[i][layer]);
+        for (int l = 0; l < 3; l++)
+            upload_layer(self, SGI_KIND_REALTIME_LIGHTMAP, i, layers[l], &self->realtime[i][l]);
 }

@@ -323,7 +323,10 @@ typedef enum sgi_layer {
     SGI_LAYER_SHADOWMASK, /* baked lightmaps only: visibility of four mixed lights */
     /* Baked lightmaps only: what the realtime lightmap is too coarse for. Move the realtime lookup
      * by (xy - 0.5) * 4 realtime texels, and multiply its result by 2 z. */
-    SGI_LAYER_REALTIME_DETAIL
+    SGI_LAYER_REALTIME_DETAIL,
+    /* Realtime lightmaps only: the part of the irradiance that comes straight from the sky and from
+     * emitters. To sharpen their shadows, multiply this part by the detail's (2 w)^3. */
+    SGI_LAYER_SOURCE_IRRADIANCE
 } sgi_layer;
 
 /* Realtime irradiance is multiplied by 1 + dot(d, vertex normal), but by no less than this: around

@@ -6,9 +6,9 @@
 #include "shaders_c/color.h"
 #include "shaders_c/lightmap.h"
 
-/* `pitch` is the page's width. */
+/* `pitch` is the page's width. `source_excess` is NULL for a baked lightmap. */
 VINLINE vlightmap_sample lightmap_read(const sgi_texel *texels, size_t pitch,
-                                       const vlightmap_point *point)
+                                       const vlightmap_point *point, const vfloat *source_excess)
 {
     vint top[4], bottom[4]; /* colour and direction, left and then right */
     vload_row_pairs(texels, texels + pitch, point->index, sizeof *texels, top, bottom);
@@ -16,6 +16,11 @@ VINLINE vlightmap_sample lightmap_read(const sgi_texel *texels, size_t pitch,
     vtranspose_groups(bottom);
 
     vcorner_weights weights = corner_weights(point);
+    const vuint shares[4] = {(vuint)top[1], (vuint)top[3], (vuint)bottom[1], (vuint)bottom[3]};
+    VUNROLL
+    for (int i = 0; i < 4; i++)
+        if (source_excess)
+            weights.of[i] *= 1.0f + *source_excess * vto_float((vint)(shares[i] >> 24));
     vvec3 sum = vtexel_accumulate(vgrey3(vsplat(-0.0f)), top[0], weights.of[0]);
     sum = vtexel_accumulate(sum, top[2], weights.of[1]);
     sum = vtexel_accumulate(sum, bottom[0], weights.of[2]);

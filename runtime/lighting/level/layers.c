@@ -37,12 +37,15 @@ sgi_float4 sgi_layers_read(const sgi_layers *layers, sgi_layer layer, size_t tex
         uint32_t detail = layers->detail ? layers->detail[texel] : SGI_DETAIL_NEUTRAL;
         return (sgi_float4){{sgi_signed_byte(detail, 0) / (4.0f * SGI_DETAIL_SHIFT_UNIT) + 0.5f,
                              sgi_signed_byte(detail, 1) / (4.0f * SGI_DETAIL_SHIFT_UNIT) + 0.5f,
-                             byte_of(detail, 2) / (2.0f * SGI_DETAIL_GAIN_UNIT), 1.0f}};
+                             byte_of(detail, 2) / (2.0f * SGI_DETAIL_GAIN_UNIT),
+                             sgi_signed_byte(detail, 3) / (2.0f * SGI_DETAIL_GAIN_UNIT) + 0.5f}};
     }
     sgi_texel packed = layers->texels ? layers->texels[texel] : (sgi_texel){0};
-    vec3s value = layer == SGI_LAYER_IRRADIANCE
-                      ? sgi_texel_irradiance(packed)
-                      : glms_vec3_adds(glms_vec3_scale(sgi_texel_direction(packed), 0.25f), 0.5f);
+    vec3s value = layer == SGI_LAYER_DIRECTION
+                      ? glms_vec3_adds(glms_vec3_scale(sgi_texel_direction(packed), 0.25f), 0.5f)
+                      : sgi_texel_irradiance(packed);
+    if (layer == SGI_LAYER_SOURCE_IRRADIANCE)
+        value = glms_vec3_scale(value, byte_of(packed.direction, 3) / SGI_SOURCE_SHARE_UNIT);
     return (sgi_float4){{value.x, value.y, value.z, 1.0f}};
 }
 
@@ -84,11 +87,12 @@ sgi_result sgi_layers_copy(const sgi_layers *layers, sgi_layer layer, const sgi_
                                    [SGI_FORMAT_RGBA8] = 4};
     sgi_pixels to;
     SGI_TRY(SGI_STRUCT_READ(sgi_pixels, &to, pixels, error));
-    SGI_REQUIRE((uint32_t)layer <= SGI_LAYER_REALTIME_DETAIL &&
+    SGI_REQUIRE((uint32_t)layer <= SGI_LAYER_SOURCE_IRRADIANCE &&
                     (uint32_t)to.format < SGI_COUNT_OF(sizes),
                 SGI_ERROR_ARGUMENT, "there is no such layer or format");
-    SGI_REQUIRE(to.format != SGI_FORMAT_RGB9E5 || layer == SGI_LAYER_IRRADIANCE, SGI_ERROR_ARGUMENT,
-                "RGB9E5 is for irradiance only");
+    SGI_REQUIRE(to.format != SGI_FORMAT_RGB9E5 || layer == SGI_LAYER_IRRADIANCE ||
+                    layer == SGI_LAYER_SOURCE_IRRADIANCE,
+                SGI_ERROR_ARGUMENT, "RGB9E5 is for irradiance only");
     size_t size = sizes[to.format], pitch = to.pitch ? to.pitch : size * layers->width;
     SGI_REQUIRE(to.data && pitch >= size * layers->width, SGI_ERROR_ARGUMENT,
                 "the pixels are NULL, or their pitch is below %zu", size * layers->width);
@@ -104,6 +108,8 @@ sgi_result sgi_level_read_lightmap(const sgi_level *level, uint32_t index, sgi_l
 {
     SGI_REQUIRE(index < sgi_level_count(level, SGI_KIND_BAKED_LIGHTMAP), SGI_ERROR_ARGUMENT,
                 "there is no baked lightmap %u", index);
+    SGI_REQUIRE(layer != SGI_LAYER_SOURCE_IRRADIANCE, SGI_ERROR_ARGUMENT,
+                "only a realtime lightmap has source irradiance");
     sgi_layers layers = sgi_layers_baked(level, index);
     return sgi_layers_copy(&layers, layer, pixels, error);
 }

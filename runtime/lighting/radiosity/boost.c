@@ -16,7 +16,7 @@ bool sgi_boost_create(sgi_solver *solver)
         .gain = 1.0f,
         .slots =
             SGI_NEW(solver->heap, sgi_slot_light, solver->world->level->appearance.slots.count),
-        .nodes = SGI_NEW(solver->heap, sgi_rgb, sgi_cluster_node(t, t->clusters.count)),
+        .nodes = SGI_NEW(solver->heap, sgi_rgb, sgi_node_count(t)),
         .direct = SGI_NEW(solver->heap, sgi_received, points),
         .boosted = SGI_NEW(solver->heap, sgi_received, points),
         .probes = SGI_NEW(solver->heap, sgi_sh, solver->world->level->probes.positions.count)};
@@ -38,6 +38,7 @@ static void gather_job(void *context, uint32_t index, uint32_t worker)
     (void)worker;
     const sgi_solver *solver = context;
     const sgi_system *system = &solver->transport->systems.at[index];
+    sgi_gated_nodes_dim(solver, index, solver->boost.nodes);
     solver->gather->gather(solver->transport, system->blocks, solver->boost.nodes,
                            solver->boost.direct);
     solver->gather->gather_probes(solver->transport, system->probes, solver->boost.nodes,

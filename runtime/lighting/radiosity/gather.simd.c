@@ -131,6 +131,32 @@ static void gather_probes(const sgi_transport *transport, sgi_range probes, cons
     }
 }
 
+/* The likeness counts to the fourth power. If a source that gave four fifths of the light goes out,
+ * a glow of seven times the mean then leaves a trace of 1% in the rest. */
+static void gather_sources(const sgi_transport *transport, sgi_range blocks,
+                           const uint32_t *first_packets, const uint32_t *packets,
+                           const sgi_rgb *nodes, float *source_light)
+{
+    for (uint32_t b = blocks.first; b < sgi_range_end(blocks); b++) {
+        vvec3 totals[PARTS] = {0};
+        for (uint32_t i = first_packets[b]; i < first_packets[b + 1]; i++) {
+            vvec3 sums[PARTS];
+            sum_links(&transport->packets.at[packets[i]], 1, nodes, sums);
+            for (int part = 0; part < PARTS; part++)
+                totals[part] = vadd3(totals[part], sums[part]);
+        }
+        for (int part = 0; part < PARTS; part++) {
+            vvec3 sum =
+                vlimit3(vscale3(totals[part], vload(transport->blocks.at[b].scale + part * LANES)),
+                        SGI_PI * SGI_MAX_RADIANCE);
+            vfloat likeness = vsaturate(sum.y * sum.y / vmax(sum.x * sum.z, vsplat(FLT_MIN)));
+            likeness *= likeness;
+            vstore(source_light + (size_t)b * SGI_BATCH + part * LANES,
+                   sum.y * likeness * likeness);
+        }
+    }
+}
+
 /* As sgi_rgb9e5_pack. */
 VINLINE vint pack_color(vvec3 color)
 {
@@ -143,10 +169,10 @@ VINLINE vint pack_color(vvec3 color)
 }
 
 VINLINE void resolve_part(const sgi_texel_batch *batch, uint32_t lane, const sgi_received *received,
-                          sgi_texel *solution)
+                          const float *source_light, sgi_texel *solution)
 {
     vvec3 color = {0}, direction = {0};
-    vfloat total = {0};
+    vfloat total = {0}, sources = {0};
     VUNROLL
     for (int tap = 0; tap < SGI_TEXEL_TAPS; tap++) {
         vuint taps = (vuint)vload_int(batch->taps[tap] + lane);
@@ -158,21 +184,24 @@ VINLINE void resolve_part(const sgi_texel_batch *batch, uint32_t lane, const sgi
         color =
             vmadd3(color, (vvec3){(vfloat)words[0], (vfloat)words[1], (vfloat)words[2]}, weight);
         direction = vmadd3(direction, unpack_direction(words[3]), weight);
+        sources += vgather(source_light, (vint)vtap_gather_point(taps)) * weight;
         total += weight;
     }
     uint32_t colors[LANES], directions[LANES];
     vstore_indices(colors, pack_color(vscale3(color, 1.0f / SGI_TEXEL_SCALE / total)));
-    vstore_indices(directions, pack_direction(direction, total));
+    vfloat share = vsaturate(sources / vmax(luminance(color), vsplat(FLT_MIN)));
+    vstore_indices(directions, pack_direction(direction, total) |
+                                   (vint)((vuint)vround(share * SGI_SOURCE_SHARE_UNIT) << 24));
     for (uint32_t i = 0; i < LANES; i++)
         solution[batch->texel[lane + i]] = (sgi_texel){colors[i], directions[i]};
 }
 
 static void resolve(const sgi_transport *transport, sgi_range batches, const sgi_received *received,
-                    sgi_texel *solution)
+                    const float *source_light, sgi_texel *solution)
 {
     for (uint32_t b = batches.first; b < sgi_range_end(batches); b++)
         for (uint32_t lane = 0; lane < SGI_BATCH; lane += LANES)
-            resolve_part(&transport->texels.at[b], lane, received, solution);
+            resolve_part(&transport->texels.at[b], lane, received, source_light, solution);
 }
 
-const sgi_gather_kernels SGI_KERNEL(sgi_gather) = {gather, gather_probes, resolve};
+const sgi_gather_kernels SGI_KERNEL(sgi_gather) = {gather, gather_probes, gather_sources, resolve};

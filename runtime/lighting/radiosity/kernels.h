@@ -60,8 +60,12 @@ typedef struct sgi_gather_kernels {
                     sgi_received *received);
     void (*gather_probes)(const sgi_transport *transport, sgi_range probes, const sgi_rgb *nodes,
                           sgi_sh *solution);
+    /* See sources.c. Block b reads `packets` from first_packets[b] to first_packets[b + 1]. */
+    void (*gather_sources)(const sgi_transport *transport, sgi_range blocks,
+                           const uint32_t *first_packets, const uint32_t *packets,
+                           const sgi_rgb *nodes, float *source_light);
     void (*resolve)(const sgi_transport *transport, sgi_range batches, const sgi_received *received,
-                    sgi_texel *solution);
+                    const float *source_light, sgi_texel *solution);
 } sgi_gather_kernels;
 
 SGI_KERNEL_DECLARE(const sgi_body_map_kernels, sgi_body_maps);

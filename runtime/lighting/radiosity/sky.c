@@ -7,7 +7,7 @@
 enum { MIN_COLUMNS = 1024 };
 
 /* Every pixel counts, so that a sun of a few pixels keeps its energy. */
-static void average_image(const sgi_sky_image *image, sgi_rgb *cells)
+void sgi_sky_image_average(const sgi_sky_image *image, sgi_rgb *cells)
 {
     uint32_t across = (MIN_COLUMNS - 1) / image->width + 1;
     uint32_t down = (MIN_COLUMNS / 2 - 1) / image->height + 1;
@@ -32,14 +32,17 @@ static void average_image(const sgi_sky_image *image, sgi_rgb *cells)
         cells[cell] /= cells[cell][3];
 }
 
-static vec3s cell_radiance(const sgi_solver *solver, uint32_t cell)
+vec3s sgi_sky_cell_radiance(const sgi_sky *sky, const sgi_rgb *image_cells, uint32_t cell)
 {
-    const sgi_sky *sky = &solver->world->sky;
     if (sky->mode != SGI_MODE_REALTIME)
         return glms_vec3_zero();
-    if (sky->type == SGI_SKY_IMAGE)
-        return glms_vec3_scale(sgi_v3((const float *)&solver->sky_image[cell]), sky->intensity);
-    return sgi_sky_radiance(sky, NULL, glms_vec3_normalize(sgi_sky_cell_vector(cell)));
+    vec3s radiance =
+        sky->type == SGI_SKY_IMAGE
+            ? glms_vec3_scale(sgi_v3((const float *)&image_cells[cell]), sky->intensity)
+            : sgi_sky_radiance(sky, NULL, glms_vec3_normalize(sgi_sky_cell_vector(cell)));
+    for (int c = 0; c < 3; c++)
+        radiance.raw[c] = fminf(fmaxf(radiance.raw[c], 0.0f), SGI_MAX_RADIANCE);
+    return radiance;
 }
 
 void sgi_sky_cells_update(sgi_solver *solver)
@@ -47,14 +50,12 @@ void sgi_sky_cells_update(sgi_solver *solver)
     const sgi_world *world = solver->world;
     if (world->sky.mode == SGI_MODE_REALTIME && world->sky.type == SGI_SKY_IMAGE &&
         solver->sky_image_seen != world->sky_image_revision) {
-        average_image(&world->sky_image, solver->sky_image);
+        sgi_sky_image_average(&world->sky_image, solver->sky_image);
         solver->sky_image_seen = world->sky_image_revision;
     }
     sgi_rgb *nodes = solver->nodes + sgi_first_sky_node(solver->transport);
     for (uint32_t cell = 0; cell < SGI_SKY_CELLS; cell++) {
-        vec3s radiance = cell_radiance(solver, cell);
-        for (int c = 0; c < 3; c++)
-            nodes[cell][c] =
-                SGI_WEIGHT_GAIN * fminf(fmaxf(radiance.raw[c], 0.0f), SGI_MAX_RADIANCE);
+        vec3s radiance = sgi_sky_cell_radiance(&world->sky, solver->sky_image, cell);
+        nodes[cell] = (sgi_rgb){radiance.x, radiance.y, radiance.z, 0.0f} * SGI_WEIGHT_GAIN;
     }
 }

@@ -33,14 +33,14 @@ sgi_result sgi_solver_create(const sgi_world *world, sgi_heap *heap, sgi_jobs *j
                       .gather = SGI_KERNEL_PICK(isa, sgi_gather),
                       .slots = SGI_NEW(heap, sgi_slot_light, world->level->appearance.slots.count),
                       .direct = SGI_NEW(heap, sgi_group_light, t->groups.count),
-                      .nodes = SGI_NEW(heap, sgi_rgb, sgi_cluster_node(t, t->clusters.count)),
+                      .nodes = SGI_NEW(heap, sgi_rgb, sgi_node_count(t)),
                       .sky_image = SGI_NEW(heap, sgi_rgb, SGI_SKY_CELLS),
                       .received =
                           SGI_NEW(heap, sgi_received, (size_t)t->blocks.count * SGI_BATCH + 1)};
     if (!s->slots || !s->direct || !s->nodes || !s->sky_image || !s->received ||
         !sgi_systems_create(s) ||
         !sgi_shooting_start(&s->shooting, heap, jobs, isa, world->level) || !sgi_lights_create(s) ||
-        !sgi_body_shadows_create(s) || !sgi_boost_create(s))
+        !sgi_body_shadows_create(s) || !sgi_boost_create(s) || !sgi_sources_create(s))
         return SGI_OUT_OF_MEMORY(error);
     *solver = s;
     return SGI_OK;
@@ -80,7 +80,9 @@ static void notice_changes(sgi_solver *solver)
         read_colors(solver);
         sgi_systems_flag_all(solver, SGI_STALE_SURFELS);
     }
-    sgi_boost_notice(solver, new_sky || new_colors);
+    bool new_doors = sgi_gated_nodes_notice(solver);
+    sgi_sources_notice(solver, new_sky, new_colors, new_doors);
+    sgi_boost_notice(solver, new_sky || new_colors || new_doors);
     sgi_casters_notice(solver);
     sgi_lights_notice(solver);
     solver->seen = world->revision;
@@ -101,6 +103,8 @@ static void gather_job(void *context, uint32_t index, uint32_t worker)
     (void)worker;
     const sgi_solver *solver = context;
     const sgi_system *system = &solver->transport->systems.at[solver->queue[index]];
+    sgi_gated_nodes_dim(solver, solver->queue[index], solver->nodes);
+    sgi_sources_gather(solver, solver->queue[index]);
     solver->systems[solver->queue[index]].drift +=
         solver->gather->gather(solver->transport, system->blocks, solver->nodes, solver->received);
     solver->gather->gather_probes(solver->transport, system->probes, solver->nodes,
@@ -115,7 +119,7 @@ static void texels_job(void *context, uint32_t index, uint32_t worker)
     solver->gather->resolve(solver->transport,
                             solver->transport->systems.at[solver->queue[index]].texels,
                             solver->boost.gain == 1.0f ? solver->received : solver->boost.boosted,
-                            solver->solution.texels);
+                            solver->sources.light, solver->solution.texels);
 }
 
 /* Works off one flag in the chosen systems, which stay queued. */

@@ -75,6 +75,16 @@ typedef struct sgi_boost {
     sgi_sh *probes;
 } sgi_boost;
 
+/* See sources.c. */
+typedef struct sgi_source_light {
+    float *light;                 /* one a gather point: the luminance that takes the source gain */
+    sgi_rgb *nodes;               /* D, r D and r^2 D; NULL if the level has no source gain */
+    SGI_ARRAY(uint32_t) emitters; /* the surfels that emitted in the bake */
+    SGI_ARRAY(uint32_t) packets;  /* those with a link to a source, block by block */
+    uint32_t *first_packets;      /* one a block and one more: into those */
+    uint64_t revision, *gathered; /* of `nodes`, and of each system's `light` */
+} sgi_source_light;
+
 typedef enum sgi_solver_stage {
     SGI_STAGE_LIGHTS,
     SGI_STAGE_CLUSTERS,
@@ -101,6 +111,7 @@ struct sgi_solver {
     uint64_t seen; /* the world's revision at the last step */
     uint32_t steps;
     sgi_boost boost;
+    sgi_source_light sources;
 
     sgi_system_state *systems;
     sgi_system_graph sees;    /* through links */
@@ -168,13 +179,34 @@ void sgi_body_shadows_cast(sgi_solver *solver, uint32_t light, sgi_body_map *map
 /* ---- boost.c ---- */
 
 bool sgi_boost_create(sgi_solver *solver);
-/* `sources_changed`: the sky or an emission has. */
+/* `sources_changed`: the sky, an emission or a door has. */
 void sgi_boost_notice(sgi_solver *solver, bool sources_changed);
 /* After a system's gather. */
 void sgi_boost_apply(const sgi_solver *solver, const sgi_system *system);
 
+/* ---- gated_nodes.c ---- */
+
+/* Flags the systems that look through a door that has moved. True if any door has. */
+bool sgi_gated_nodes_notice(sgi_solver *solver);
+/* The share of light that gets through all of these. */
+float sgi_gates_open(const sgi_solver *solver, const sgi_gate_set *set);
+/* Sets a system's gated nodes from the others, before it gathers. */
+void sgi_gated_nodes_dim(const sgi_solver *solver, uint32_t system, sgi_rgb *nodes);
+
+/* ---- sources.c ---- */
+
+bool sgi_sources_create(sgi_solver *solver);
+/* After the sky's cells and the slots have been brought up to date. */
+void sgi_sources_notice(sgi_solver *solver, bool new_sky, bool new_colors, bool new_doors);
+/* With a system's gather. */
+void sgi_sources_gather(const sgi_solver *solver, uint32_t system);
+
 /* ---- sky.c ---- */
 
+/* Sets the mean of an image in each of the sky's cells. */
+void sgi_sky_image_average(const sgi_sky_image *image, sgi_rgb *cells);
+/* Black unless the sky is realtime. */
+vec3s sgi_sky_cell_radiance(const sgi_sky *sky, const sgi_rgb *image_cells, uint32_t cell);
 /* Sets the radiance of the sky's cells. */
 void sgi_sky_cells_update(sgi_solver *solver);
 

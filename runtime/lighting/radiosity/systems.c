@@ -28,7 +28,8 @@ static void follow_links(sgi_solver *solver, uint32_t system, sgi_range packets,
     for (uint32_t q = packets.first; q < sgi_range_end(packets); q++)
         for (int link = 0; link < SGI_PACKET_LINKS; link++)
             if (t->packets.at[q].nodes[link] != sgi_black_node(t))
-                add_edge(&solver->sees, system, owners[t->packets.at[q].nodes[link]]);
+                add_edge(&solver->sees, system,
+                         owners[sgi_ungated_node(t, t->packets.at[q].nodes[link])]);
 }
 
 /* `owners` has room for a system for each node. */

@@ -14,7 +14,7 @@ typedef struct chunk {
     const sgi_span *span;
     uint32_t first, vectors;
     vlightmap_point points[CHUNK_VECTORS];
-    vfloat shift[CHUNK_VECTORS][2], gain[CHUNK_VECTORS];
+    vfloat shift[CHUNK_VECTORS][2], gain[CHUNK_VECTORS], source_excess[CHUNK_VECTORS];
     vlightmap_sample light[CHUNK_VECTORS];
 } chunk;
 
@@ -94,6 +94,8 @@ static void read_detail(chunk *work, const sgi_layers *layers)
         work->shift[i][0] = filter_byte(&corners, point, 0, true) * (1.0f / SGI_DETAIL_SHIFT_UNIT);
         work->shift[i][1] = filter_byte(&corners, point, 1, true) * (1.0f / SGI_DETAIL_SHIFT_UNIT);
         work->gain[i] = filter_byte(&corners, point, 2, false) * (1.0f / SGI_DETAIL_GAIN_UNIT);
+        work->source_excess[i] =
+            vsource_excess(filter_byte(&corners, point, 3, true) * (1.0f / SGI_DETAIL_GAIN_UNIT));
     }
 }
 
@@ -101,7 +103,7 @@ static void read_baked(chunk *work, const sgi_layers *layers)
 {
     for (uint32_t i = 0; i < work->vectors; i++)
         work->light[i] = layers->texels
-                             ? lightmap_read(layers->texels, layers->width, &work->points[i])
+                             ? lightmap_read(layers->texels, layers->width, &work->points[i], NULL)
                              : (vlightmap_sample){vgrey3(vsplat(0.0f)), vgrey3(vsplat(0.0f))};
 }
 
@@ -110,7 +112,9 @@ static void add_realtime(chunk *work, const sgi_span_map *map, bool has_detail)
     locate(work, map, work->span->uv2, has_detail);
     for (uint32_t i = 0; i < work->vectors; i++)
         work->light[i] = lightmap_add_realtime(
-            work->light[i], lightmap_read(map->layers.texels, map->layers.width, &work->points[i]),
+            work->light[i],
+            lightmap_read(map->layers.texels, map->layers.width, &work->points[i],
+                          has_detail ? &work->source_excess[i] : NULL),
             has_detail ? work->gain[i] : vsplat(1.0f),
             span_read3(work->span->normal, part_of(work, i)));
 }

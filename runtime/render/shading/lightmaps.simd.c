@@ -10,13 +10,14 @@
 /* A layer's value is its signed byte times a scale, plus an offset. */
 static const struct {
     float scale, offset;
-} LAYERS[SGI_LAYERS_GAIN + 1] = {{MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
-                                 {MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
-                                 {MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
-                                 {MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
-                                 {1 / SGI_DETAIL_SHIFT_UNIT, 0},
-                                 {1 / SGI_DETAIL_SHIFT_UNIT, 0},
-                                 {1 / SGI_DETAIL_GAIN_UNIT, 128 / SGI_DETAIL_GAIN_UNIT}};
+} LAYERS[SGI_LAYERS_COUNT] = {{MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
+                              {MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
+                              {MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
+                              {MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
+                              {1 / SGI_DETAIL_SHIFT_UNIT, 0},
+                              {1 / SGI_DETAIL_SHIFT_UNIT, 0},
+                              {1 / SGI_DETAIL_GAIN_UNIT, 128 / SGI_DETAIL_GAIN_UNIT},
+                              {1 / SGI_DETAIL_GAIN_UNIT, 0}};
 
 /* Where a batch lies in one lightmap. */
 typedef struct lookup {
@@ -57,8 +58,10 @@ VINLINE void keep_layer(packet *p, int layer, vfloat scaled)
         p->baked_shadow[layer - SGI_LAYERS_MASK] = vsaturate(scaled + LAYERS[layer].offset);
     else if (layer < SGI_LAYERS_GAIN)
         p->common[VARYING_REALTIME + layer - SGI_LAYERS_SHIFT] += scaled;
-    else
+    else if (layer == SGI_LAYERS_GAIN)
         p->realtime_gain = vmax(scaled + LAYERS[layer].offset, vsplat(0.0f));
+    else
+        p->source_excess = vsource_excess(scaled);
 }
 
 static void read_layers_in_cells(batch *work, const lookup *at)
@@ -70,7 +73,7 @@ static void read_layers_in_cells(batch *work, const lookup *at)
         quad_int words[2];
         cell_words(work->pipeline->baked_layers, at->page->width, at->points[i].index[0], words);
         VUNROLL
-        for (int layer = 0; layer <= SGI_LAYERS_GAIN; layer++)
+        for (int layer = 0; layer < SGI_LAYERS_COUNT; layer++)
             if (layer_is_needed(layer, channels))
                 cells[i][layer] =
                     quad_signed_byte(words[layer / 4], layer % 4) * LAYERS[layer].scale;
@@ -79,7 +82,7 @@ static void read_layers_in_cells(batch *work, const lookup *at)
         uint32_t i = take_first(&set);
         vcorner_weights weights = corner_weights(&at->points[i]);
         VUNROLL
-        for (int layer = 0; layer <= SGI_LAYERS_GAIN; layer++)
+        for (int layer = 0; layer < SGI_LAYERS_COUNT; layer++)
             if (layer_is_needed(layer, channels))
                 keep_layer(&work->packets[i], layer, cell_blend(&cells[i][layer], &weights));
     }
@@ -93,7 +96,7 @@ static void read_layers_scattered(batch *work, const lookup *at)
         vchannels layers = filter_texels(work->pipeline->baked_layers, at->page->width,
                                          at->points[i].index, byte_weights(&at->points[i]));
         VUNROLL
-        for (int layer = 0; layer <= SGI_LAYERS_GAIN; layer++)
+        for (int layer = 0; layer < SGI_LAYERS_COUNT; layer++)
             if (layer_is_needed(layer, channels))
                 keep_layer(&work->packets[i], layer,
                            channel_signed(&layers, layer, LAYERS[layer].scale));
@@ -106,6 +109,7 @@ static void clear_layers(batch *work)
         for (int channel = 0; channel < 4; channel++)
             p->baked_shadow[channel] = vsplat(1.0f);
         p->realtime_gain = vsplat(1.0f);
+        p->source_excess = vsplat(0.0f);
     }
 }
 
@@ -121,6 +125,7 @@ VINLINE void unpack_cell(const sgi_texel *texels, const sgi_page *page, uint32_t
         cell->irradiance[c] = quad_texel_irradiance(words[0], c);
         cell->direction[c] = quad_texel_direction(words[1], c);
     }
+    cell->source_shares = __builtin_convertvector(words[1] >> 24 & 255, quad);
 }
 
 VINLINE void keep_light(packet *p, vlightmap_sample sample, bool realtime)
@@ -142,11 +147,16 @@ VINLINE void read_light(batch *work, const sgi_texel *texels, const lookup *at, 
     for (uint32_t set = at->in_one_cell; set;) {
         uint32_t i = take_first(&set);
         vcorner_weights weights = corner_weights(&at->points[i]);
-        keep_light(&work->packets[i], lightmap_read_cell(&cells[i], &weights), realtime);
+        packet *p = &work->packets[i];
+        keep_light(p, lightmap_read_cell(&cells[i], &weights, realtime ? &p->source_excess : NULL),
+                   realtime);
     }
     for (uint32_t set = at->scattered; set;) {
         uint32_t i = take_first(&set);
-        keep_light(&work->packets[i], lightmap_read(texels, at->page->width, &at->points[i]),
+        packet *p = &work->packets[i];
+        keep_light(p,
+                   lightmap_read(texels, at->page->width, &at->points[i],
+                                 realtime ? &p->source_excess : NULL),
                    realtime);
     }
 }

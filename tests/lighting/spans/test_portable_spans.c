@@ -77,32 +77,34 @@ static double check_lightmaps(const fixture *f, const sgi_span *span, const sgi_
                               const sgi_placement *realtime)
 {
     const sgi_kind b = SGI_KIND_BAKED_LIGHTMAP, r = SGI_KIND_REALTIME_LIGHTMAP;
-    layer layers[5] = {copy_layer(f, b, baked->lightmap, SGI_LAYER_IRRADIANCE),
+    layer layers[6] = {copy_layer(f, b, baked->lightmap, SGI_LAYER_IRRADIANCE),
                        copy_layer(f, b, baked->lightmap, SGI_LAYER_SHADOWMASK),
                        copy_layer(f, b, baked->lightmap, SGI_LAYER_REALTIME_DETAIL),
                        copy_layer(f, r, realtime->lightmap, SGI_LAYER_IRRADIANCE),
-                       copy_layer(f, r, realtime->lightmap, SGI_LAYER_DIRECTION)};
+                       copy_layer(f, r, realtime->lightmap, SGI_LAYER_DIRECTION),
+                       copy_layer(f, r, realtime->lightmap, SGI_LAYER_SOURCE_IRRADIANCE)};
     double total = 0;
     for (uint32_t i = 0; i < span->count; i++) {
-        vec4s at[5];
+        vec4s at[6];
         for (int l = 0; l < 3; l++)
             at[l] = texture(&layers[l], baked, span->uv1[0][i], span->uv1[1][i], (vec2s){{0}});
         vec2s shift = {{4 * at[2].x - 2, 4 * at[2].y - 2}};
-        for (int l = 3; l < 5; l++)
+        for (int l = 3; l < 6; l++)
             at[l] = texture(&layers[l], realtime, span->uv2[0][i], span->uv2[1][i], shift);
         vec3s direction = glms_vec3_subs(glms_vec3_scale(glms_vec3(at[4]), 4), 2);
         float gain =
             2 * at[2].z *
             fmaxf(1 + glms_vec3_dot(direction, normal_of(span, i)), SGI_LEAST_REALTIME_TILT);
         for (int c = 0; c < 3; c++) {
-            float expected = at[0].raw[c] + gain * at[3].raw[c];
+            float expected =
+                at[0].raw[c] + gain * (at[3].raw[c] + (powf(2 * at[2].w, 3) - 1) * at[5].raw[c]);
             assert_near(span->irradiance[c][i], expected, 0.02 * expected + 0.003);
             total += expected;
         }
         for (int c = 0; c < 4; c++)
             assert_near(span->shadowmask[c][i], at[1].raw[c], 0.005);
     }
-    for (int l = 0; l < 5; l++)
+    for (int l = 0; l < 6; l++)
         free(layers[l].rgba);
     return total;
 }

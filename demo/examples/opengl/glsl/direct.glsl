@@ -11,7 +11,7 @@ struct Light {
     int static_layer, dynamic_layer;
 };
 
-layout(binding = 11) uniform sampler2DArrayShadow shadow_maps;
+layout(binding = 12) uniform sampler2DArrayShadow shadow_maps;
 uniform vec4 light_positions[LIGHTS]; // w: 1 / range^2
 uniform vec4 light_axes[LIGHTS];      // w: the scale of the cone's ramp
 uniform vec4 light_powers[LIGHTS];    // w: its offset

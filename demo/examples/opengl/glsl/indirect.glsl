@@ -5,6 +5,7 @@ layout(binding = 7) uniform sampler2D shadowmask;
 layout(binding = 8) uniform sampler2D realtime_detail;
 layout(binding = 9) uniform sampler2D realtime_irradiance;
 layout(binding = 10) uniform sampler2D realtime_direction;
+layout(binding = 11) uniform sampler2D source_irradiance;
 uniform vec2 realtime_texel;
 uniform vec4 sh_a[3], sh_b[3], probe_occlusion; // from sgi_sh_pack and sgi_probe
 uniform vec3 sh_c;
@@ -28,7 +29,7 @@ Indirect read_lightmaps(vec3 vertex_normal)
 {
     Indirect light = Indirect(vec3(0.0), vec3(0.0), vec4(1.0));
     vec2 baked_uv = v_lightmap_uvs.xy, realtime_uv = v_lightmap_uvs.zw;
-    float gain = 1.0;
+    float gain = 1.0, source_gain = 1.0;
 #if BAKED_LIGHT
     light.irradiance = texture(baked_irradiance, baked_uv).rgb;
     light.direction = 4.0 * texture(baked_direction, baked_uv).xyz - 2.0;
@@ -37,15 +38,17 @@ Indirect read_lightmaps(vec3 vertex_normal)
     light.occlusion = texture(shadowmask, baked_uv);
 #endif
 #if REALTIME_DETAIL
-    vec3 detail = texture(realtime_detail, baked_uv).xyz;
+    vec4 detail = texture(realtime_detail, baked_uv);
     realtime_uv += (4.0 * detail.xy - 2.0) * realtime_texel;
     gain = 2.0 * detail.z;
+    source_gain = 8.0 * detail.w * detail.w * detail.w;
 #endif
 #if REALTIME_LIGHT
     // A realtime texel spans folds and mouldings, so its light is turned to the vertex normal.
     vec3 direction = 4.0 * texture(realtime_direction, realtime_uv).xyz - 2.0;
     gain *= max(1.0 + dot(direction, vertex_normal), 0.4);
-    vec3 realtime = gain * texture(realtime_irradiance, realtime_uv).rgb;
+    vec3 realtime = gain * (texture(realtime_irradiance, realtime_uv).rgb +
+                            (source_gain - 1.0) * texture(source_irradiance, realtime_uv).rgb);
     light.irradiance += realtime;
     light.direction = mix(light.direction, direction,
                           luminance(realtime) / (luminance(light.irradiance) + 1e-30));

@@ -1,4 +1,4 @@
-layout(binding = 12) uniform sampler2D sky_image;
+layout(binding = 13) uniform sampler2D sky_image;
 uniform bool sky_has_image;
 uniform vec3 sky_zenith, sky_horizon, sky_ground;
 uniform float sky_intensity;
