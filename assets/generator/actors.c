@@ -1,4 +1,4 @@
-/* What moves: the doors, two figures, and a ball for the user to carry about. */
+/* What moves: the doors, two figures, a lantern, and a ball for the user to carry about. */
 #include "courtyard.h"
 
 #include <string.h>
@@ -112,6 +112,17 @@ void build_stroller(glb *g)
     walk(g, "stroller", path, COUNT(path));
 }
 
+/* A paper lantern on a cane, in a figure's hands. It has no light: its glow is emission alone. */
+static void build_paper_lantern(shaper *s)
+{
+    const vec3s cane[] = {V3(0, 1.05f, .18f), V3(0, 1.3f, .45f), V3(0, 1.36f, .68f),
+                          V3(0, 1.2f, .72f)};
+    s->material = OAK;
+    shape_tube(s, cane, COUNT(cane), 0.009f);
+    s->material = LAMP_PAPER;
+    shape_ball(s, V3(0, 1.08f, .72f), 0.125f, 16);
+}
+
 /* Along the north arcade, between the coloured cloths, and in and out of the north room. */
 void build_visitor(glb *g)
 {
@@ -121,6 +132,8 @@ void build_visitor(glb *g)
                                  {{-2.1f, 0, -5.8f}}, {{0, 0, -5.6f}},     {{2, 0, -5.6f}}};
     build_figure(g->shaper, V3(.78f, .78f, .8f), V3(.5f, .05f, .04f));
     walk(g, "visitor", path, COUNT(path));
+    build_paper_lantern(g->shaper);
+    walk(g, "carried lantern", path, COUNT(path));
 }
 
 void build_ball(glb *g)

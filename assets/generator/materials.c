@@ -23,6 +23,7 @@ const material *material_of(material_id id)
         [GLAZE] = {"glaze", {.85f, .85f, .83f}, .25f, 1},
         [DARK_GLASS] = {"dark glass", {.015f, .022f, .035f}, .15f, 1},
         [LAMP_GLASS] = {"lamp glass", {1, .55f, .2f}, .4f, 1, .emission = 3},
+        [LAMP_PAPER] = {"lamp paper", {1, .5f, .16f}, 1, 1, .emission = 22},
         [NEON] = {"neon", {1, .05f, .35f}, .4f, 1, .emission = 9},
         [RED_CLOTH] = {"red cloth", {.85f, .035f, .03f}, 1, 1, 512, pattern_cloth, false, true},
         [GREEN_CLOTH] = {"green cloth", {.03f, .55f, .25f}, 1, 1, 512, pattern_cloth, false, true},

@@ -23,6 +23,7 @@ typedef enum material_id {
     GLAZE,
     DARK_GLASS,
     LAMP_GLASS,
+    LAMP_PAPER,
     NEON,
     RED_CLOTH,
     GREEN_CLOTH,

@@ -21,7 +21,7 @@ static const shot shots[] = {
      .hours = {13.7f, 12.7f}, .animation_time = 4, .dolly = {{0, 0, 0.7f}}, .wipe = true},
     {"north_room", "No lamp and no sun reach this room: it is lit by bounces alone.", 6,
      .hours = {13.3f, 13.6f}, .animation_time = 8, .dolly = {{-0.3f, 0, 0.4f}}},
-    {"hall", "A moving door shuts out the sun, and the glow of the rug goes with it.", 9,
+    {"hall", "A door closes on a sunlit room, and shuts out the sun, the sky and their bounce.", 9,
      .hours = {14.4f, 14.7f}, .animation_time = 4.5f, .dolly = {{0.2f, 0, 0.2f}},
      .hold_exposure = true},
     {"lanterns", "Probes light whatever moves, from sun to shade.", 6, .hours = {14, 14.3f},
@@ -31,6 +31,8 @@ static const shot shots[] = {
     {"lanterns", "Mixed lanterns: soft baked shadows run on past Shadow Distance.", 7,
      .hours = {21, 21.5f}, .animation_time = 13, .dolly = {{-0.4f, 0, 1.2f}},
      .short_shadows = true},
+    {"north_room", "What moves can glow: this lantern has no light in it, only emission.", 8,
+     .hours = {21.6f, 21.9f}, .animation_time = 7, .dolly = {{-0.3f, 0, 0.4f}}},
     {"sign", "Glowing surfaces light the room, in whatever colour they have now.", 7,
      .hours = {22, 22.5f}, .animation_time = 20, .dolly = {{0, 0, 0.7f}}}};
 
