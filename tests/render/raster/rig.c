@@ -38,7 +38,7 @@ sgi_shape_tree *test_rig_add(test_rig *rig, test_soup soup)
                      .uv0.data = soup.uvs};
     sgi_shape_tree *shape = sgi_shape_new(&rig->heap, &mesh, soup.dynamic);
     require(shape);
-    sgi_draw draw = {shape, coverage, {0}, soup.dynamic, !soup.no_shadows};
+    sgi_draw draw = {shape, coverage, {0}, soup.dynamic, !soup.no_shadows, 0};
     sgi_m4_store(draw.world, soup.world ? sgi_m4(soup.world) : glms_mat4_identity());
     assert_ok(sgi_raster_set_draw(rig->raster, rig->draws++, &draw, &error));
     assert_ok(sgi_raster_commit(rig->raster, &error));
