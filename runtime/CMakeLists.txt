@@ -44,6 +44,7 @@ set(beneath runtime/base runtime/format)
 set(lighting_interface interface.h world/world.h level/sky.h probes/sh.h probes/hull.h probes/walk.h
   level/lanes_cuts.h level/lanes_lightmap.h visibility/reach.h openings/gates.h openings/doors.h
   radiosity/sources.h)
+list(APPEND lighting_interface animation/deform.h animation/deformer.h)
 list(TRANSFORM lighting_interface PREPEND runtime/lighting/)
 
 softgi_library(runtime FOLDERS base format lighting INCLUDES shaders_c)

@@ -187,6 +187,13 @@ sgi_result sgi_transform_accept(float ours[16], const float theirs[16], sgi_erro
     return SGI_OK;
 }
 
+sgi_result sgi_matrix_accept(float ours[16], const float theirs[16], sgi_error *error)
+{
+    SGI_REQUIRE(!theirs || !sgi_all_between(theirs, 16, 0.0f, 0.0f), SGI_ERROR_ARGUMENT,
+                "the transform is all 0; one with a scale of 0 still ends with a 1");
+    return sgi_transform_accept(ours, theirs, error);
+}
+
 static sgi_result complete_texture(sgi_texture *ours, const sgi_level *level, sgi_error *error)
 {
     sgi_default_if_zero(ours->transform, (float[6]){[0] = 1.0f, [3] = 1.0f}, 6);
@@ -218,6 +225,21 @@ sgi_result sgi_material_accept(sgi_material *ours, const sgi_material *theirs,
     SGI_TRY(complete_texture(&ours->normal_texture, level, error));
     SGI_TRY(complete_texture(&ours->occlusion_texture, level, error));
     return complete_texture(&ours->emission_texture, level, error);
+}
+
+sgi_result sgi_base_color_check(const float color[3], sgi_error *error)
+{
+    SGI_REQUIRE(color && sgi_all_between(color, 3, 0.0f, 1.0f), SGI_ERROR_ARGUMENT,
+                "base_color must be three numbers between 0 and 1");
+    return SGI_OK;
+}
+
+sgi_result sgi_emission_check(const float radiance[3], sgi_error *error)
+{
+    SGI_REQUIRE(radiance && sgi_all_between(radiance, 3, 0.0f, SGI_MAX_MAGNITUDE),
+                SGI_ERROR_ARGUMENT, "emission must be three numbers between 0 and %g",
+                (double)SGI_MAX_MAGNITUDE);
+    return SGI_OK;
 }
 
 static sgi_result check_references(const sgi_renderer *ours, const sgi_level *level,

@@ -26,6 +26,20 @@ SGI_SHARED sgi_result sgi_image_size_check(uint32_t width, uint32_t height, sgi_
 /* An affine matrix; all zero becomes the identity. */
 SGI_SHARED sgi_result sgi_transform_accept(float ours[16], const float theirs[16],
                                            sgi_error *error);
+/* The same where there is no default: all zero is refused. */
+SGI_SHARED sgi_result sgi_matrix_accept(float ours[16], const float theirs[16], sgi_error *error);
+SGI_SHARED sgi_result sgi_base_color_check(const float color[3], sgi_error *error);
+SGI_SHARED sgi_result sgi_emission_check(const float radiance[3], sgi_error *error);
+
+enum { SGI_MATERIAL_TEXTURES = 5 };
+
+static inline sgi_texture *sgi_material_texture(sgi_material *material, int index)
+{
+    sgi_texture *const textures[SGI_MATERIAL_TEXTURES] = {
+        &material->base_color_texture, &material->metallic_roughness_texture,
+        &material->normal_texture, &material->occlusion_texture, &material->emission_texture};
+    return textures[index];
+}
 
 /* These check their indices against the level. The first two may be given none, and then leave
  * them to the caller. */

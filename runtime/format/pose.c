@@ -27,13 +27,50 @@ static mat4s turn_about(int axis, float degrees)
     return m;
 }
 
-mat4s sgi_renderer_matrix(const sgi_renderer *renderer, const sgi_object *object,
-                          const sgi_matrix *node)
+mat4s sgi_object_matrix(const sgi_object *object)
 {
     mat4s rotation = glms_mat4_identity();
     for (int axis = 0; axis < 3; axis++)
         rotation = glms_mat4_mul(turn_about(axis, object->rotation[axis]), rotation);
-    return glms_mat4_mul(compose(object->position, rotation, object->scale),
+    return compose(object->position, rotation, object->scale);
+}
+
+sgi_object sgi_object_of_matrix(const float matrix[16])
+{
+    /* Not 0, since a scale that is all 0 reads as 1. */
+    const float least_scale = 1e-12f;
+    sgi_object object = {.struct_size = sizeof object};
+    vec3s axes[3];
+    for (int i = 0; i < 3; i++) {
+        axes[i] = sgi_v3(matrix + 4 * i);
+        object.scale[i] = glm_clamp(glms_vec3_norm(axes[i]), least_scale, SGI_MAX_MAGNITUDE);
+        object.position[i] = matrix[12 + i];
+    }
+    if (sgi_m4_mirrors(sgi_m4(matrix))) {
+        object.scale[0] = -object.scale[0];
+        axes[0] = glms_vec3_negate(axes[0]);
+    }
+    const mat3s plain = glms_mat3_identity();
+    for (int i = 0; i < 3; i++) {
+        vec3s across = glms_vec3_cross(axes[(i + 1) % 3], axes[(i + 2) % 3]);
+        axes[i] = sgi_unit_or(axes[i], sgi_unit_or(across, plain.col[i]));
+    }
+    /* With the turn about Z taken out, the one about X is plain even where the two share an axis.
+     */
+    float level = hypotf(axes[0].x, axes[0].y);
+    float z = level > FLT_EPSILON ? atan2f(axes[0].y, axes[0].x) : 0.0f;
+    const vec3s y_axis = {{-sinf(z), cosf(z), 0.0f}};
+    object.rotation[0] =
+        glm_deg(atan2f(-glms_vec3_dot(axes[2], y_axis), glms_vec3_dot(axes[1], y_axis)));
+    object.rotation[1] = glm_deg(atan2f(-axes[0].z, level));
+    object.rotation[2] = glm_deg(z);
+    return object;
+}
+
+mat4s sgi_renderer_matrix(const sgi_renderer *renderer, const sgi_object *object,
+                          const sgi_matrix *node)
+{
+    return glms_mat4_mul(sgi_object_matrix(object),
                          glms_mat4_mul(sgi_m4(node->m), sgi_m4(renderer->transform)));
 }
 

@@ -10,6 +10,10 @@
 /* Sets matrices[index], the node's place within its object, from its parent's. */
 SGI_SHARED void sgi_node_place(const sgi_node_record *node, uint32_t index, sgi_matrix *matrices);
 
+mat4s sgi_object_matrix(const sgi_object *object);
+/* The other way round. A shear is lost. */
+sgi_object sgi_object_of_matrix(const float matrix[16]);
+
 /* From the mesh's space to the world. */
 SGI_SHARED mat4s sgi_renderer_matrix(const sgi_renderer *renderer, const sgi_object *object,
                                      const sgi_matrix *node);

@@ -162,6 +162,8 @@ static sgi_result build(sgi_importer *self, sgi_error *error)
 {
     SGI_TRY(sgi_keys_read(sgi_root_keys, self->file.root, "", &self->root, error));
     SGI_REQUIRE(self->root.objects, SGI_ERROR_FORMAT, "it needs a list of \"objects\"");
+    if (self->as_model)
+        return sgi_import_objects(self, error);
     SGI_TRY(add_settings(self, error));
     SGI_TRY(add_openings(self, error));
     SGI_TRY(sgi_import_objects(self, error));
@@ -214,6 +216,31 @@ sgi_result sgi_scene_import(const char *path, const sgi_import_desc *desc, sgi_s
         *scene = self.reader.scene;
     else
         sgi_scene_destroy(self.reader.scene);
+    sgi_reader_close(&self.reader);
+    return result;
+}
+
+static sgi_result add_model(const sgi_importer *self, sgi_runtime *runtime, uint32_t *model,
+                            sgi_error *error)
+{
+    const sgi_level *contents = sgi_scene_contents(self->reader.scene);
+    SGI_REQUIRE(sgi_level_count(contents, SGI_KIND_RENDERER), SGI_ERROR_FORMAT,
+                "%s: it has no triangles to show", self->file.path);
+    return sgi_model_add(runtime, contents, model, error);
+}
+
+sgi_result sgi_model_import(sgi_runtime *runtime, const char *path, const sgi_import_desc *desc,
+                            uint32_t *model, sgi_error *error)
+{
+    SGI_REQUIRE(runtime && path && model, SGI_ERROR_ARGUMENT,
+                "the runtime, the path or the model is NULL");
+    sgi_importer self = {.as_model = true};
+    SGI_TRY(sgi_reader_open(&self.reader, desc, error));
+    sgi_error unwanted;
+    sgi_result result = import(&self, path, error ? error : &unwanted);
+    if (result == SGI_OK)
+        result = add_model(&self, runtime, model, error);
+    sgi_scene_destroy(self.reader.scene);
     sgi_reader_close(&self.reader);
     return result;
 }

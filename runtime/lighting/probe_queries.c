@@ -70,7 +70,8 @@ sgi_result sgi_probe_locate(const sgi_runtime *runtime, const float position[3],
 sgi_result sgi_renderer_get_probe(const sgi_runtime *runtime, uint32_t index, uint32_t *cell,
                                   sgi_probe *probe)
 {
-    if (!runtime || !probe || index >= runtime->state.world.level->renderers.count)
+    index = runtime ? sgi_world_find_renderer(&runtime->state.world, index) : SGI_NONE;
+    if (index == SGI_NONE || !probe)
         return SGI_ERROR_ARGUMENT;
     const sgi_renderer *renderer = &runtime->state.world.renderers[index];
     const sgi_body *body = &runtime->state.world.bodies.at[index];

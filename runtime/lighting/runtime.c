@@ -48,8 +48,9 @@ static sgi_result start(sgi_runtime *runtime, const sgi_host *host, sgi_error *e
     if (!runtime->realtime_probes || !runtime->door_watch ||
         !allocate_light(heap, level, &runtime->solved.light) ||
         !allocate_light(heap, level, &runtime->published.light) || !sgi_lights_start(state) ||
-        !sgi_colors_start(state) || !sgi_renderers_start(state))
+        !sgi_colors_start(state))
         return SGI_OUT_OF_MEMORY(error);
+    SGI_TRY(sgi_objects_start(state, error));
     measure_doors(runtime);
     if (!level->settings.at->no_realtime_gi)
         SGI_TRY(sgi_solver_create(&state->world, heap, state->jobs, state->isa, &runtime->solver,
@@ -101,7 +102,7 @@ const sgi_indirect_light *sgi_runtime_published(const sgi_runtime *runtime)
     return &runtime->published.light;
 }
 
-/* These two are here, and not with the other setters, because the solver must first make room. */
+/* These are here, and not with the other setters, because the solver must first make room. */
 sgi_result sgi_light_add(sgi_runtime *runtime, const sgi_light *light, uint32_t *index,
                          sgi_error *error)
 {
@@ -117,14 +118,44 @@ sgi_result sgi_light_add(sgi_runtime *runtime, const sgi_light *light, uint32_t 
     return SGI_OK;
 }
 
+static sgi_result make_room_for_bodies(sgi_runtime *runtime, uint32_t more, sgi_error *error)
+{
+    const sgi_world *world = &runtime->state.world;
+    uint32_t total = world->bodies.count + more - SGI_MIN(more, runtime->state.free_bodies.count);
+    SGI_REQUIRE(total - world->level->renderers.count <= SGI_MAX_RENDERERS, SGI_ERROR_LIMIT,
+                "more than the limit of %u added renderers and occluders", SGI_MAX_RENDERERS);
+    if (runtime->solver && !sgi_solver_reserve_bodies(runtime->solver, total))
+        return SGI_OUT_OF_MEMORY(error);
+    return SGI_OK;
+}
+
 sgi_result sgi_occluder_add(sgi_runtime *runtime, const sgi_occluder *occluder, uint32_t *index,
                             sgi_error *error)
 {
     SGI_REQUIRE_RUNTIME(runtime);
-    if (runtime->solver &&
-        !sgi_solver_reserve_bodies(runtime->solver, runtime->state.world.bodies.count + 1))
-        return SGI_OUT_OF_MEMORY(error);
+    SGI_TRY(make_room_for_bodies(runtime, 1, error));
     return sgi_occluder_store(&runtime->state, occluder, index, error);
+}
+
+sgi_result sgi_renderer_add(sgi_runtime *runtime, const sgi_renderer *renderer,
+                            const uint32_t *materials, uint32_t *handle, sgi_error *error)
+{
+    uint32_t unwanted = 0;
+    SGI_REQUIRE_RUNTIME(runtime);
+    SGI_TRY(make_room_for_bodies(runtime, 1, error));
+    return sgi_renderer_store(&runtime->state, renderer, materials, handle ? handle : &unwanted,
+                              error);
+}
+
+sgi_result sgi_object_spawn(sgi_runtime *runtime, uint32_t model, const float transform[16],
+                            uint32_t *handle, sgi_error *error)
+{
+    uint32_t unwanted = 0;
+    SGI_REQUIRE_RUNTIME(runtime);
+    sgi_asset *asset = sgi_world_asset(&runtime->state.world, SGI_THING_MODEL, model);
+    SGI_REQUIRE(asset, SGI_ERROR_ARGUMENT, "there is no model %u", model);
+    SGI_TRY(make_room_for_bodies(runtime, asset->model->level->renderers.count, error));
+    return sgi_object_store(&runtime->state, asset, transform, handle ? handle : &unwanted, error);
 }
 
 static sgi_result solve(sgi_runtime *runtime, const sgi_solver_budget *budget, int most_steps)

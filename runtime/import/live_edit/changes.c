@@ -25,6 +25,8 @@ static sgi_result apply_and_invert(sgi_runtime *runtime, sgi_change *change, sgi
         return sgi_renderer_set_base_color(runtime, index, wanted.color, error);
     case SGI_CHANGE_EMISSION:
         return sgi_renderer_set_emission(runtime, index, wanted.color, error);
+    case SGI_CHANGE_FLAG:
+        return sgi_renderer_set_flags(runtime, index, wanted.flag, wanted.on, error);
     default:
         return sgi_renderer_set_probe_mode(runtime, index, wanted.renderer.probe_mode,
                                            wanted.renderer.has_anchor ? wanted.renderer.anchor

@@ -16,6 +16,7 @@ typedef enum sgi_change_kind {
     SGI_CHANGE_REMOVE_LIGHT,
     SGI_CHANGE_BASE_COLOR,
     SGI_CHANGE_EMISSION,
+    SGI_CHANGE_FLAG,
     SGI_CHANGE_PROBE_MODE
 } sgi_change_kind;
 
@@ -32,9 +33,25 @@ typedef struct sgi_change {
             sgi_sky_image image; /* empty: keep the one it has */
         };
         float color[3];
+        struct {
+            sgi_flag flag;
+            bool on;
+        };
         sgi_renderer renderer;
     };
 } sgi_change;
+
+/* The keys of an object that stand for a flag which is off. */
+enum { SGI_FLAG_KEYS = 2 };
+static const struct sgi_flag_key {
+    const char *name;
+    sgi_flag flag;
+} sgi_flag_keys[SGI_FLAG_KEYS] = {{"visible", SGI_FLAG_HIDDEN}, {"affects_gi", SGI_FLAG_NO_GI}};
+
+static inline bool sgi_has_flag(const sgi_renderer *renderer, sgi_flag flag)
+{
+    return (flag == SGI_FLAG_HIDDEN ? renderer->hidden : renderer->no_gi) != 0;
+}
 
 /* Uses up the list. */
 sgi_result sgi_changes_apply(sgi_runtime *runtime, sgi_change *changes, uint32_t count,

@@ -128,6 +128,24 @@ static sgi_result refuse_baked_keys(const sgi_key *table, json_t *keys, const ch
     return SGI_OK;
 }
 
+static sgi_result plan_flags(editor *self, uint32_t index, const sgi_renderer *wanted, json_t *keys,
+                             const char *where, sgi_error *error)
+{
+    for (int i = 0; i < SGI_FLAG_KEYS; i++) {
+        const struct sgi_flag_key *key = &sgi_flag_keys[i];
+        sgi_change change = {.kind = SGI_CHANGE_FLAG,
+                             .index = index,
+                             .flag = key->flag,
+                             .on = sgi_has_flag(wanted, key->flag)};
+        if (!sgi_key_is_given(keys, key->name))
+            continue;
+        SGI_REQUIRE(wanted->dynamic || !change.on, SGI_ERROR_NEEDS_BAKE,
+                    "%s.%s: it is static, and changing this needs a new bake", where, key->name);
+        SGI_TRY(plan(self, change, where, error));
+    }
+    return SGI_OK;
+}
+
 /* `keys` is an entry of `objects` or of its `nodes`, and has been checked. */
 static sgi_result plan_renderer(editor *self, uint32_t index, json_t *keys, const char *where,
                                 sgi_error *error)
@@ -135,6 +153,7 @@ static sgi_result plan_renderer(editor *self, uint32_t index, json_t *keys, cons
     sgi_object_entry entry = sgi_default_object;
     SGI_TRY(sgi_level_get_renderer(self->level, index, &entry.renderer));
     SGI_TRY(sgi_keys_read(sgi_object_keys, keys, where, &entry, error));
+    SGI_TRY(plan_flags(self, index, &entry.renderer, keys, where, error));
     sgi_where inside = sgi_where_is(where, "material");
     sgi_material material = {0};
     SGI_TRY(sgi_keys_read(sgi_material_keys, entry.material, inside.path, &material, error));

@@ -1,6 +1,7 @@
 /* Writes a scene file again, with what has changed in the running level. Only changes are written:
  * the level holds the baker's choices too, such as modes after a fall-back. */
 #include "format/descriptors.h"
+#include "import/live_edit/changes.h"
 #include "import/live_edit/snapshot.h"
 #include "import/model/json_file.h"
 
@@ -26,9 +27,9 @@ static json_t *member(json_t *object, const char *key, json_t *(*make)(void))
     return json_object_get(object, key);
 }
 
-static json_t *entry_named(const saver *self, const char *list_name, const char *name)
+static json_t *entry_in(json_t *owner, const char *list_name, const char *name)
 {
-    json_t *list = member(self->file.root, list_name, json_array);
+    json_t *list = member(owner, list_name, json_array);
     size_t index = sgi_entry_find(list, name);
     if (index == json_array_size(list))
         json_array_append_new(list, json_pack("{so}", "name", json_string_nocheck(name)));
@@ -73,7 +74,7 @@ static bool save_light(saver *self, json_t *whole)
         return false;
     if (!is_new && !self->file.bare && json_object_size(changed) == 0)
         return true;
-    json_t *keys = entry_named(self, "lights", sgi_entry_name(whole));
+    json_t *keys = entry_in(self->file.root, "lights", sgi_entry_name(whole));
     json_object_del(whole, "mode");
     json_object_del(whole, "shadowmask_channel");
     if ((is_new || self->file.bare) && json_object_update_missing(keys, whole) != 0)
@@ -93,23 +94,87 @@ static bool save_lights(saver *self)
         sgi_light light = {.struct_size = sizeof light};
         if (sgi_light_get(self->runtime, i, &light) != SGI_OK &&
             json_object_set_new(
-                entry_named(self, "lights", sgi_level_name(self->level, SGI_KIND_LIGHT, i)),
+                entry_in(self->file.root, "lights", sgi_level_name(self->level, SGI_KIND_LIGHT, i)),
                 "intensity", json_integer(0)) != 0)
             return false;
     }
     return true;
 }
 
-static sgi_result save_objects(const saver *self, sgi_error *error)
+/* A renderer is named "object/node". One whose node's name is taken already gets a number after
+ * it, and cannot have an entry of its own. */
+static const char *node_of(saver *self, uint32_t renderer, const char *object)
+{
+    const char *name = sgi_level_name(self->level, SGI_KIND_RENDERER, renderer);
+    size_t skip = strlen(object);
+    if (strncmp(name, object, skip) != 0 || name[skip] != '/')
+        return NULL;
+    const char *space = strrchr(name + skip, ' ');
+    if (space && space[1] && !space[1 + strspn(space + 1, "0123456789")]) {
+        const char *first = sgi_text(&self->reader.heap, "%.*s", (int)(space - name), name);
+        if (sgi_level_find(self->level, SGI_KIND_RENDERER, first) != SGI_NONE)
+            return NULL;
+    }
+    return strcmp(name + skip + 1, "node") != 0 ? name + skip + 1 : NULL;
+}
+
+/* On the object if its renderers agree, and otherwise on the nodes of the dynamic ones. */
+static bool save_flag(saver *self, json_t *keys, const struct sgi_flag_key *key,
+                      const uint32_t *renderers, uint32_t count)
+{
+    sgi_renderer baked = {.struct_size = sizeof baked}, now = baked;
+    uint32_t flagged = 0;
+    bool changed = false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (sgi_level_get_renderer(self->level, renderers[i], &baked) != SGI_OK) {
+            count = i; /* added ones come last */
+            break;
+        }
+        sgi_renderer_get(self->runtime, renderers[i], &now);
+        flagged += sgi_has_flag(&now, key->flag);
+        changed |= sgi_has_flag(&now, key->flag) != sgi_has_flag(&baked, key->flag);
+    }
+    if (!changed)
+        return true;
+    if (flagged == 0 || flagged == count) {
+        const json_t *nodes = json_object_get(keys, "nodes");
+        for (size_t i = 0; i < json_array_size(nodes); i++)
+            json_object_del(json_array_get(nodes, i), key->name);
+        return json_object_set_new(keys, key->name, json_boolean(!flagged)) == 0;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        sgi_renderer_get(self->runtime, renderers[i], &now);
+        const char *node = now.dynamic ? node_of(self, renderers[i], sgi_entry_name(keys)) : NULL;
+        if (node && json_object_set_new(entry_in(keys, "nodes", node), key->name,
+                                        json_boolean(!sgi_has_flag(&now, key->flag))) != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool save_flags(saver *self, json_t *keys, uint32_t object)
+{
+    uint32_t count = sgi_renderer_list(self->runtime, object, NULL, 0);
+    uint32_t *renderers = SGI_NEW(&self->reader.heap, uint32_t, count);
+    bool saved = renderers != NULL;
+    sgi_renderer_list(self->runtime, object, renderers, count);
+    for (int i = 0; saved && i < SGI_FLAG_KEYS; i++)
+        saved = save_flag(self, keys, &sgi_flag_keys[i], renderers, count);
+    sgi_free(&self->reader.heap, renderers);
+    return saved;
+}
+
+static sgi_result save_objects(saver *self, sgi_error *error)
 {
     const json_t *objects = json_object_get(self->file.root, "objects");
     for (size_t i = 0; i < json_array_size(objects); i++) {
         json_t *keys = json_array_get(objects, i);
         sgi_object_entry written = sgi_default_object, now = sgi_default_object;
         SGI_TRY(sgi_read_object(keys, &written, error));
-        if (sgi_object_get(self->runtime, sgi_claimed_value(self->now.objects, keys),
-                           &now.object) == SGI_OK &&
-            !sgi_keys_write(sgi_pose_keys, &now, &written, keys))
+        uint32_t object = sgi_claimed_value(self->now.objects, keys);
+        if (sgi_object_get(self->runtime, object, &now.object) == SGI_OK &&
+            (!sgi_keys_write(sgi_pose_keys, &now, &written, keys) ||
+             !save_flags(self, keys, object)))
             return SGI_OUT_OF_MEMORY(error);
     }
     return SGI_OK;

@@ -4,6 +4,7 @@
 
 #include "import/model/model.h"
 #include "import/scene_file/entries.h"
+#include "import/scene_file/rig.h"
 
 typedef struct sgi_importer {
     sgi_reader reader;
@@ -15,13 +16,14 @@ typedef struct sgi_importer {
     json_t *light_names, *camera_names; /* as for sgi_claim_name, with indices into those two */
     json_t *lightmaps;                  /* the scene's index of each own lightmap read so far */
     bool hides_meshes;                  /* one of the models does */
+    bool as_model; /* it is to be spawned: all is dynamic, and only the objects count */
 } sgi_importer;
 
 /* Reads each model once, and places every entry of `objects`. */
 sgi_result sgi_import_objects(sgi_importer *importer, sgi_error *error);
 
 /* Adds one entry's object and renderers. */
-sgi_result sgi_place_model(sgi_importer *importer, sgi_model *model, json_t *entry,
+sgi_result sgi_place_model(sgi_importer *importer, sgi_model *model, sgi_rig *rig, json_t *entry,
                            sgi_error *error);
 
 /* The scene's index of the lightmap that a `lightmap` key describes, and its scale and offset. */

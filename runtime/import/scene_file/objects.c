@@ -92,6 +92,24 @@ static sgi_result check_entry(const sgi_importer *importer, json_t *keys, sgi_er
                          &unused, error);
 }
 
+/* `models` has each entry's index in the library. */
+static sgi_result place_all(sgi_importer *importer, const library *self, const uint32_t *models,
+                            sgi_error *error)
+{
+    sgi_reader *reader = &importer->reader;
+    sgi_rig *rigs = SGI_NEW(&reader->heap, sgi_rig, self->models.count);
+    if (!rigs)
+        return SGI_OUT_OF_MEMORY(error);
+    for (uint32_t i = 0; i < self->models.count; i++)
+        SGI_TRY(sgi_rig_init(&rigs[i], reader->scene, &self->models.at[i], &reader->heap, error));
+    for (size_t i = 0; i < json_array_size(importer->root.objects); i++)
+        SGI_TRY(sgi_place_model(importer, &self->models.at[models[i]], &rigs[models[i]],
+                                json_array_get(importer->root.objects, i), error));
+    for (uint32_t i = 0; i < self->models.count; i++)
+        SGI_TRY(sgi_blame(self->models.at[i].path, sgi_rig_finish(&rigs[i], error), error));
+    return SGI_OK;
+}
+
 sgi_result sgi_import_objects(sgi_importer *importer, sgi_error *error)
 {
     json_t *entries = importer->root.objects;
@@ -113,8 +131,5 @@ sgi_result sgi_import_objects(sgi_importer *importer, sgi_error *error)
                                     : sgi_blame(sgi_where_is("objects", sgi_entry_name(entry)).path,
                                                 result, error));
     }
-    for (size_t i = 0; i < count; i++)
-        SGI_TRY(sgi_place_model(importer, &self.models.at[models[i]], json_array_get(entries, i),
-                                error));
-    return SGI_OK;
+    return place_all(importer, &self, models, error);
 }

@@ -2,7 +2,6 @@
  * from the entry's `nodes`; the later ones win. */
 #include "format/pose.h"
 #include "import/scene_file/importer.h"
-#include "import/scene_file/rig.h"
 
 typedef struct model_placer {
     sgi_importer *importer;
@@ -12,7 +11,8 @@ typedef struct model_placer {
     sgi_where where;
     uint32_t object;
     sgi_heap scratch;
-    sgi_rig rig;
+    sgi_rig *rig;
+    bool has_dynamic;
     json_t **node_keys; /* for each node: its entry of `nodes` and its ancestors', or NULL */
     json_t *names;      /* of the renderers so far */
     SGI_ARRAY(uint32_t) materials;
@@ -152,12 +152,13 @@ static sgi_result describe_renderer(model_placer *self, const sgi_model_part *pa
     for (size_t i = 0; i < SGI_COUNT_OF(layers); i++)
         renderer->has_anchor |= sgi_key_is_given(layers[i], "probe_anchor");
     if (renderer->dynamic == SGI_NONE)
-        renderer->dynamic = sgi_rig_animates(&self->rig, part);
-    if (entry.lightmap)
+        renderer->dynamic = self->importer->as_model || sgi_rig_animates(self->rig, part);
+    self->has_dynamic |= renderer->dynamic != 0;
+    if (entry.lightmap && !renderer->hidden && !self->importer->as_model)
         SGI_TRY(sgi_import_lightmap(self->importer, entry.lightmap,
                                     sgi_where_is(self->where.path, "lightmap").path, renderer,
                                     error));
-    return sgi_blame(self->model->path, sgi_rig_attach(&self->rig, part, renderer, error), error);
+    return sgi_blame(self->model->path, sgi_rig_attach(self->rig, part, renderer, error), error);
 }
 
 static const char *name_renderer(model_placer *self, const sgi_model_part *part)
@@ -263,10 +264,8 @@ static sgi_result place(model_placer *self, sgi_error *error)
         sgi_scene_add_object(scene, self->entry.name, &self->entry.object, &self->object, error),
         error));
     SGI_TRY(inherit_node_keys(self, error));
-    SGI_TRY(sgi_blame(
-        sgi_where_is(self->where.path, "animation").path,
-        sgi_rig_init(&self->rig, scene, model, self->entry.animation, &self->scratch, error),
-        error));
+    SGI_TRY(sgi_blame(sgi_where_is(self->where.path, "animation").path,
+                      sgi_rig_choose(self->rig, self->entry.animation, error), error));
     self->importer->hides_meshes |= model->hides_meshes;
     for (uint32_t i = 0; i < model->parts.count; i++)
         SGI_TRY(add_renderer(self, &model->parts.at[i], error));
@@ -274,14 +273,17 @@ static sgi_result place(model_placer *self, sgi_error *error)
         SGI_TRY(add_light(self, &model->lights.at[i], error));
     for (uint32_t i = 0; i < model->cameras.count; i++)
         SGI_TRY(add_camera(self, &model->cameras.at[i], error));
-    return sgi_blame(model->path, sgi_rig_finish(&self->rig, error), error);
+    return self->has_dynamic
+               ? sgi_blame(model->path, sgi_rig_bind(self->rig, self->object, error), error)
+               : SGI_OK;
 }
 
-sgi_result sgi_place_model(sgi_importer *importer, sgi_model *model, json_t *entry,
+sgi_result sgi_place_model(sgi_importer *importer, sgi_model *model, sgi_rig *rig, json_t *entry,
                            sgi_error *error)
 {
     model_placer self = {.importer = importer,
                          .model = model,
+                         .rig = rig,
                          .keys = entry,
                          .entry = sgi_default_object,
                          .where = sgi_where_is("objects", sgi_entry_name(entry)),

@@ -2,6 +2,7 @@
 
 #include "import/scene_file/keys.h"
 #include "import/scene_file/rest_pose.h"
+#include "import/scene_file/scene_file.h"
 
 static sgi_result play(sgi_rig *rig, const json_t *name, sgi_error *error)
 {
@@ -28,6 +29,7 @@ static sgi_result choose(sgi_rig *rig, const json_t *choice, sgi_error *error)
             rig->playing[i] = choice ? json_is_true(choice) : i == 0;
         return SGI_OK;
     }
+    memset(rig->playing, 0, rig->model->animations.count * sizeof *rig->playing);
     if (!json_is_array(choice))
         return play(rig, choice, error);
     for (size_t i = 0; i < json_array_size(choice); i++)
@@ -35,55 +37,78 @@ static sgi_result choose(sgi_rig *rig, const json_t *choice, sgi_error *error)
     return SGI_OK;
 }
 
-sgi_result sgi_rig_init(sgi_rig *rig, sgi_scene *scene, const sgi_model *model,
-                        const json_t *choice, sgi_heap *heap, sgi_error *error)
+/* `playing` is NULL for all the clips. */
+static void find_effects(const sgi_model *model, const bool *playing, sgi_rig_effects effects)
 {
+    memset(effects.moves, 0, model->nodes.count * sizeof *effects.moves);
+    memset(effects.morphs, 0, model->nodes.count * sizeof *effects.morphs);
+    for (uint32_t i = 0; i < model->animations.count; i++) {
+        sgi_range tracks = model->animations.at[i].tracks;
+        for (uint32_t t = 0; (!playing || playing[i]) && t < tracks.count; t++) {
+            const sgi_track *track = &model->tracks.at[tracks.first + t];
+            bool morphs = track->target == SGI_TRACK_MORPH_WEIGHTS;
+            (morphs ? effects.morphs : effects.moves)[track->node] = true;
+        }
+    }
+    for (uint32_t i = 1; i < model->nodes.count; i++)
+        effects.moves[i] |= effects.moves[model->nodes.at[i].pose.parent];
+}
+
+sgi_result sgi_rig_init(sgi_rig *rig, sgi_scene *scene, const sgi_model *model, sgi_heap *heap,
+                        sgi_error *error)
+{
+    size_t nodes = model->nodes.count;
+    bool *effects = SGI_NEW(heap, bool, 4 * nodes);
     *rig = (sgi_rig){.scene = scene,
                      .model = model,
                      .heap = heap,
                      .playing = SGI_NEW(heap, bool, model->animations.count),
-                     .moves = SGI_NEW(heap, bool, model->nodes.count),
-                     .morphs = SGI_NEW(heap, bool, model->nodes.count),
-                     .nodes = SGI_NEW(heap, uint32_t, model->nodes.count),
+                     .nodes = SGI_NEW(heap, uint32_t, nodes),
                      .skins = SGI_NEW(heap, uint32_t, model->skins.count),
-                     .morph_weights = SGI_NEW(heap, uint32_t, model->nodes.count)};
-    if (!rig->playing || !rig->moves || !rig->morphs || !rig->nodes || !rig->skins ||
-        !rig->morph_weights)
+                     .morph_weights = SGI_NEW(heap, uint32_t, nodes),
+                     .clips = SGI_NEW(heap, uint32_t, model->animations.count)};
+    if (!effects || !rig->playing || !rig->nodes || !rig->skins || !rig->morph_weights ||
+        !rig->clips)
         return SGI_OUT_OF_MEMORY(error);
+    rig->of_playing = (sgi_rig_effects){effects, effects + nodes};
+    rig->of_all = (sgi_rig_effects){effects + 2 * nodes, effects + 3 * nodes};
+    find_effects(model, NULL, rig->of_all);
+    return SGI_OK;
+}
+
+sgi_result sgi_rig_choose(sgi_rig *rig, const json_t *choice, sgi_error *error)
+{
     SGI_TRY(choose(rig, choice, error));
-    for (uint32_t i = 0; i < model->animations.count; i++) {
-        sgi_range tracks = model->animations.at[i].tracks;
-        for (uint32_t t = 0; rig->playing[i] && t < tracks.count; t++) {
-            const sgi_track *track = &model->tracks.at[tracks.first + t];
-            (track->target == SGI_TRACK_MORPH_WEIGHTS ? rig->morphs : rig->moves)[track->node] =
-                true;
-        }
-    }
-    for (uint32_t i = 1; i < model->nodes.count; i++)
-        rig->moves[i] |= rig->moves[model->nodes.at[i].pose.parent];
+    find_effects(rig->model, rig->playing, rig->of_playing);
+    rig->frozen_part = NULL;
     return SGI_OK;
 }
 
 bool sgi_rig_animates(const sgi_rig *rig, const sgi_model_part *part)
 {
-    if (rig->morphs[part->node])
+    if (rig->of_playing.morphs[part->node])
         return true;
     if (part->skin == SGI_NONE)
-        return rig->moves[part->node];
+        return rig->of_playing.moves[part->node];
     const sgi_model_skin *skin = &rig->model->skins.at[part->skin];
     for (uint32_t i = 0; i < skin->joint_count; i++)
-        if (rig->moves[skin->nodes[i]])
+        if (rig->of_playing.moves[skin->nodes[i]])
             return true;
     return false;
 }
 
+/* The model's root becomes a node too, so that one binding leads to all the others. */
 static sgi_result add_node(sgi_rig *rig, uint32_t node, sgi_error *error)
 {
-    if (node == 0 || rig->nodes[node])
+    if (rig->nodes[node])
         return SGI_OK;
-    sgi_node pose = rig->model->nodes.at[node].pose;
-    SGI_TRY(add_node(rig, pose.parent, error));
-    pose.parent = rig->nodes[pose.parent];
+    sgi_node pose = {.struct_size = sizeof pose};
+    if (node) {
+        pose = rig->model->nodes.at[node].pose;
+        SGI_TRY(add_node(rig, pose.parent, error));
+        pose.parent = rig->nodes[pose.parent];
+        pose.name = rig->model->nodes.at[node].name;
+    }
     return sgi_scene_add_node(rig->scene, &pose, &rig->nodes[node], error);
 }
 
@@ -127,7 +152,7 @@ static sgi_result freeze(sgi_rig *rig, const sgi_model_part *part, uint32_t *mes
 static sgi_result add_morph_weights(sgi_rig *rig, uint32_t node, sgi_error *error)
 {
     const sgi_model_node *source = &rig->model->nodes.at[node];
-    if (rig->morph_weights[node] || !(rig->morphs[node] || is_morphed_at_rest(source)))
+    if (rig->morph_weights[node] || !(rig->of_all.morphs[node] || is_morphed_at_rest(source)))
         return SGI_OK;
     return sgi_scene_add_morph_weights(rig->scene, source->morph_weights, source->morph_count,
                                        &rig->morph_weights[node], error);
@@ -137,7 +162,7 @@ sgi_result sgi_rig_attach(sgi_rig *rig, const sgi_model_part *part, sgi_renderer
                           sgi_error *error)
 {
     const sgi_model_node *node = &rig->model->nodes.at[part->node];
-    bool animated = renderer->dynamic && sgi_rig_animates(rig, part);
+    bool animated = renderer->dynamic != 0;
     renderer->mesh = part->mesh;
     if (animated) {
         SGI_TRY(add_morph_weights(rig, part->node, error));
@@ -151,7 +176,7 @@ sgi_result sgi_rig_attach(sgi_rig *rig, const sgi_model_part *part, sgi_renderer
         return SGI_OK;
     }
     mat4s transform = sgi_m4(part->offset.m);
-    if (animated && rig->moves[part->node]) {
+    if (animated && rig->of_all.moves[part->node]) {
         SGI_TRY(add_node(rig, part->node, error));
         renderer->node = rig->nodes[part->node];
     } else {
@@ -161,15 +186,64 @@ sgi_result sgi_rig_attach(sgi_rig *rig, const sgi_model_part *part, sgi_renderer
     return SGI_OK;
 }
 
-sgi_result sgi_rig_finish(const sgi_rig *rig, sgi_error *error)
+/* Named nodes with nothing at or under them mark places, such as a muzzle or a grip. */
+static sgi_result add_markers(sgi_rig *rig, sgi_error *error)
+{
+    const sgi_model *model = rig->model;
+    bool *taken = SGI_NEW(rig->heap, bool, model->nodes.count);
+    if (!taken)
+        return SGI_OUT_OF_MEMORY(error);
+    for (uint32_t i = 0; i < model->parts.count; i++)
+        taken[model->parts.at[i].node] = true;
+    for (uint32_t i = 1; i < model->nodes.count; i++)
+        taken[model->nodes.at[i].pose.parent] = true;
+    for (uint32_t i = 1; i < model->nodes.count; i++)
+        if (!taken[i] && *model->nodes.at[i].name)
+            SGI_TRY(add_node(rig, i, error));
+    return SGI_OK;
+}
+
+/* Clips of one name would play as one, so each gets a name of its own. */
+static sgi_result add_clips(sgi_rig *rig, json_t *names, sgi_error *error)
 {
     for (uint32_t i = 0; i < rig->model->animations.count; i++) {
+        const char *name = rig->model->animations.at[i].name;
+        name = names ? sgi_claim_name(rig->heap, names, *name ? name : "animation", i) : NULL;
+        if (!name)
+            return SGI_OUT_OF_MEMORY(error);
+        SGI_TRY(sgi_scene_add_clip(rig->scene, name, &rig->clips[i], error));
+    }
+    return SGI_OK;
+}
+
+sgi_result sgi_rig_bind(sgi_rig *rig, uint32_t object, sgi_error *error)
+{
+    if (!rig->bound) {
+        rig->bound = true;
+        json_t *names = json_object();
+        sgi_result result = add_clips(rig, names, error);
+        json_decref(names);
+        SGI_TRY(result);
+        SGI_TRY(add_markers(rig, error));
+    }
+    if (rig->nodes[0])
+        SGI_TRY(sgi_scene_bind(rig->scene, object, rig->nodes[0], 0, error));
+    for (uint32_t i = 0; i < rig->model->animations.count; i++)
+        if (rig->playing[i])
+            SGI_TRY(sgi_scene_bind(rig->scene, object, 0, rig->clips[i], error));
+    return SGI_OK;
+}
+
+sgi_result sgi_rig_finish(const sgi_rig *rig, sgi_error *error)
+{
+    for (uint32_t i = 0; rig->bound && i < rig->model->animations.count; i++) {
         sgi_range tracks = rig->model->animations.at[i].tracks;
-        for (uint32_t t = 0; rig->playing[i] && t < tracks.count; t++) {
+        for (uint32_t t = 0; t < tracks.count; t++) {
             sgi_track track = rig->model->tracks.at[tracks.first + t];
             bool morphs = track.target == SGI_TRACK_MORPH_WEIGHTS;
             track.morph_weights = morphs ? rig->morph_weights[track.node] : 0;
             track.node = morphs ? 0 : rig->nodes[track.node];
+            track.clip = rig->clips[i];
             if (track.node || track.morph_weights)
                 SGI_TRY(sgi_scene_add_track(rig->scene, &track, error));
         }

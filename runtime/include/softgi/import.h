@@ -38,9 +38,10 @@ SGI_API sgi_result sgi_runtime_edit(sgi_runtime *runtime, const sgi_import_desc 
 
 /* Writes to `path` a scene file that is `source`, the scene file or model that the level was baked
  * from, with the edits of `desc` and then every change made since to the runtime's settings, sky,
- * lights and object poses. `camera`, unless NULL, becomes its first camera, "view". File names are
- * rewritten to lead from the new place. `path` may be `source`, if that is a scene file. It fails
- * with SGI_ERROR_IO rather than replace a model or another input of the scene. */
+ * lights, and the poses, `visible` and `affects_gi` of the level's objects. `camera`, unless NULL,
+ * becomes its first camera, "view". File names are rewritten to lead from the new place. `path` may
+ * be `source`, if that is a scene file. It fails with SGI_ERROR_IO rather than replace a model or
+ * another input of the scene. */
 SGI_API sgi_result sgi_runtime_save_scene(const sgi_runtime *runtime, const char *source,
                                           const sgi_import_desc *desc, const sgi_camera *camera,
                                           const char *path, sgi_error *error);

@@ -213,13 +213,16 @@ typedef struct sgi_renderer_pose {
     float bounds_min[3], bounds_max[3]; /* in the world */
     uint32_t reserved;
     /* Deformed, for `world` to place. They last as long as the renderer, but sgi_renderer_deform
-     * may move them. */
+     * may move them. Clips do not deform a hidden renderer. */
     const float *positions;
     const float *normals; /* NULL: flat-shaded */
 } sgi_renderer_pose;
 
 SGI_API sgi_result sgi_renderer_get_pose(const sgi_runtime *runtime, uint32_t index,
                                          sgi_renderer_pose *pose);
+/* The index or handle of a submesh's material, or SGI_NONE. */
+SGI_API uint32_t sgi_renderer_material(const sgi_runtime *runtime, uint32_t index,
+                                       uint32_t submesh);
 /* A submesh's material, with the base colour and emission that it has now. */
 SGI_API sgi_result sgi_renderer_get_material(const sgi_runtime *runtime, uint32_t index,
                                              uint32_t submesh, sgi_material *material);

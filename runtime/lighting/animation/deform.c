@@ -129,6 +129,29 @@ sgi_box sgi_deform(const sgi_deformation *work, sgi_range vertices)
     return (sgi_box){{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};
 }
 
+static uint32_t joints_used(const sgi_joint_indices *joints, const sgi_float4 *weights,
+                            uint32_t known)
+{
+    for (int i = 0; i < 4; i++)
+        known = SGI_MAX(known, weights->v[i] > 0.0f ? joints->v[i] + 1u : 0);
+    return known;
+}
+
+uint32_t sgi_joints_used(const sgi_geometry *geometry, const sgi_mesh_record *mesh)
+{
+    uint32_t used = 0;
+    if (mesh->joints == SGI_NONE || mesh->weights == SGI_NONE)
+        return 0;
+    for (uint32_t v = 0; v < mesh->vertex_count; v++)
+        used = joints_used(&geometry->joints.at[mesh->joints + v],
+                           &geometry->weights.at[mesh->weights + v], used);
+    for (uint32_t i = 0; i < mesh->influences.count; i++) {
+        const sgi_influence *more = &geometry->influences.at[mesh->influences.first + i];
+        used = joints_used(&more->joints, &more->weights, used);
+    }
+    return used;
+}
+
 static void sum_weights(const sgi_joint_indices *joints, const sgi_float4 *weights, float *sums,
                         uint32_t joint_count)
 {

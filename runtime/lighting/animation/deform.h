@@ -18,6 +18,9 @@ typedef struct sgi_deformation {
  * leave the limits, stays where it was. */
 sgi_box sgi_deform(const sgi_deformation *work, sgi_range vertices);
 
+/* One more than the last joint that has any weight, or 0. */
+uint32_t sgi_joints_used(const sgi_geometry *geometry, const sgi_mesh_record *mesh);
+
 /* Adds to sums[j] the weight that joint j has in all vertices together. */
 void sgi_sum_joint_weights(const sgi_geometry *geometry, const sgi_mesh_record *mesh, float *sums,
                            uint32_t joint_count);

@@ -16,7 +16,7 @@ static uint32_t key_before(const float *times, uint32_t count, float time)
     return low;
 }
 
-static void slerp(const float *from, const float *to, float t, float *result)
+void sgi_slerp(const float *from, const float *to, float t, float *result)
 {
     versors a, b;
     memcpy(a.raw, from, sizeof a.raw);
@@ -31,11 +31,11 @@ static void slerp(const float *from, const float *to, float t, float *result)
 }
 
 void sgi_track_sample(const sgi_level *level, const sgi_track_record *track, double seconds,
-                      float *result)
+                      bool loops, float *result)
 {
     const float *times = level->keys.at + track->first_time;
     double period = track->period;
-    float time = period > 0.0 ? (float)(seconds - floor(seconds / period) * period) : 0.0f;
+    float time = (float)(loops ? sgi_looped_time(seconds, period) : SGI_MIN(seconds, period));
     uint32_t key = key_before(times, track->key_count, time);
     uint32_t next = SGI_MIN(key + 1, track->key_count - 1);
     float span = times[next] - times[key];
@@ -51,7 +51,7 @@ void sgi_track_sample(const sgi_level *level, const sgi_track_record *track, dou
             result[i] =
                 glm_hermite(t, a[width + i], span * a[2 * width + i], span * b[i], b[width + i]);
     } else if (track->target == SGI_TRACK_ROTATION) {
-        slerp(a, b, t, result);
+        sgi_slerp(a, b, t, result);
     } else {
         for (size_t i = 0; i < width; i++)
             result[i] = glm_lerp(a[i], b[i], t);

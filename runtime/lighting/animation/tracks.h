@@ -4,8 +4,18 @@
 
 #include "format/level.h"
 
-/* Writes `track->width` floats. The track repeats, both ways in time. */
+#include <math.h>
+
+static inline double sgi_looped_time(double seconds, double period)
+{
+    return period > 0.0 ? seconds - floor(seconds / period) * period : 0.0;
+}
+
+/* Between two quaternions of any length, the short way. `result` may be one of them. */
+void sgi_slerp(const float *from, const float *to, float t, float *result);
+
+/* Writes `track->width` floats. A track that loops does so both ways in time. */
 void sgi_track_sample(const sgi_level *level, const sgi_track_record *track, double seconds,
-                      float *result);
+                      bool loops, float *result);
 
 #endif

@@ -56,6 +56,16 @@ uint32_t sgi_level_find(const sgi_level *level, sgi_kind kind, const char *name)
     return SGI_NONE;
 }
 
+static bool plays_from_the_start(const sgi_level *level)
+{
+    bool plays = false;
+    for (uint32_t i = 0; i < level->bindings.count; i++)
+        plays |= level->bindings.at[i].clip != 0;
+    for (uint32_t i = 0; !plays && i < level->tracks.count; i++)
+        plays = !level->tracks.at[i].clip;
+    return plays;
+}
+
 sgi_result sgi_level_get_info(const sgi_level *level, sgi_level_info *info)
 {
     if (!level)
@@ -67,7 +77,7 @@ sgi_result sgi_level_get_info(const sgi_level *level, sgi_level_info *info)
                            .has_baked_light = level->baked.texels.count > 0,
                            .has_shadowmask = level->baked.shadowmask.count > 0,
                            .has_realtime_detail = level->baked.detail.count > 0,
-                           .animated = level->tracks.count > 0,
+                           .animated = plays_from_the_start(level),
                            .memory = level->heap.in_use,
                            .geometry_memory = bytes[SGI_SECTION_GEOMETRY],
                            .appearance_memory = bytes[SGI_SECTION_APPEARANCE],

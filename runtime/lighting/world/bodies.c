@@ -59,6 +59,7 @@ bool sgi_bodies_reserve(sgi_world_state *state, uint32_t count)
     size_t total = (size_t)world->bodies.count + lacking;
     bool reserved = SGI_RESERVE(heap, state->renderers, total) &&
                     SGI_RESERVE(heap, world->bodies, total) &&
+                    SGI_RESERVE(heap, state->members, total) &&
                     SGI_RESERVE(heap, world->movers, (size_t)world->movers.count + lacking) &&
                     SGI_RESERVE(heap, state->free_bodies, total - world->level->renderers.count) &&
                     sgi_handles_reserve(&world->handles, heap, count);
@@ -104,6 +105,7 @@ static uint32_t take_slot(sgi_world_state *state)
         return state->free_bodies.at[--state->free_bodies.count];
     uint32_t index = world->bodies.count++;
     state->renderers.count++;
+    state->members.count++;
     world->bodies.at[index] = (sgi_body){.older = SGI_NONE, .newer = SGI_NONE};
     world->movers.at[world->movers.count++] = index;
     return index;

@@ -1,180 +1,195 @@
-/* Where the objects and renderers of a running level are. */
+/* The public calls on one renderer, but for its colours. */
 #include "format/descriptors.h"
 #include "format/pose.h"
-#include "lighting/animation/animator.h"
 #include "lighting/world/state.h"
 
-/* Where a dynamic renderer's body would be with this descriptor and object, at the animator's time.
- */
-static sgi_result place(const sgi_world_state *state, uint32_t index, const sgi_renderer *renderer,
-                        const sgi_object *object, sgi_body *body, sgi_error *error)
+sgi_result sgi_renderer_store(sgi_world_state *state, const sgi_renderer *renderer,
+                              const uint32_t *materials, uint32_t *handle, sgi_error *error)
 {
-    const sgi_deformed_mesh *deformed = sgi_animator_mesh(state->animator, index);
-    const sgi_box *bounds =
-        deformed ? &deformed->bounds : &sgi_level_mesh_of(state->world.level, index)->bounds;
-    mat4s world =
-        sgi_renderer_matrix(renderer, object, sgi_animator_node(state->animator, renderer->node));
-    if (deformed && deformed->flipped)
-        glm_vec3_negate(world.raw[0]);
-    sgi_m4_store(body->world, world);
-    return sgi_place_bounds(body->world, bounds, &body->bounds, error);
+    sgi_recruit recruit = {.member.name = ""};
+    const sgi_renderer *own = &recruit.renderer;
+    SGI_TRY(sgi_renderer_accept(&recruit.renderer, renderer, NULL, error));
+    SGI_REQUIRE(!own->node && !sgi_renderer_deforms(own) && !own->own_lightmap, SGI_ERROR_ARGUMENT,
+                "an added renderer has no node, skin, morph weights or lightmap; "
+                "sgi_renderer_deform animates it");
+    SGI_TRY(sgi_require_object((sgi_runtime *)state, own->object, &recruit.member.object, error));
+    if (!sgi_bodies_reserve(state, 1))
+        return SGI_OUT_OF_MEMORY(error);
+    sgi_result result = sgi_recruit_prepare(
+        state, &recruit, &state->objects.at[recruit.member.object], materials, error);
+    if (result == SGI_OK)
+        *handle = sgi_recruit_enlist(state, &recruit);
+    else
+        sgi_recruit_discard(state, &recruit);
+    return result;
 }
 
-/* Moves a dynamic renderer's body to where it now belongs, if that is within the limits. */
-static void follow(sgi_world_state *state, uint32_t index, bool deformed)
+sgi_result sgi_renderer_remove(sgi_runtime *runtime, uint32_t handle, sgi_error *error)
 {
-    sgi_world *world = &state->world;
-    const sgi_renderer *renderer = &world->renderers[index];
-    sgi_body *body = &world->bodies.at[index], moved = *body;
-    bool fits =
-        place(state, index, renderer, &state->objects[renderer->object], &moved, NULL) == SGI_OK;
-    if (!deformed && (!fits || sgi_same(moved.world, body->world, sizeof moved.world)))
-        return;
-    if (fits)
-        *body = moved;
-    sgi_body_apply_flags(world, body, renderer);
-    sgi_body_touch(world, index, deformed ? SGI_BODY_DEFORMED : SGI_BODY_MOVED);
+    uint32_t body = 0;
+    SGI_TRY(sgi_require_renderer(runtime, handle, &body, error));
+    SGI_REQUIRE(body != handle, SGI_ERROR_ARGUMENT,
+                "renderer %u is the level's own: it can be hidden, but not removed", handle);
+    sgi_member_remove(SGI_STATE_OF(runtime), body);
+    return SGI_OK;
 }
 
-static void follow_animation(sgi_world_state *state)
+/* ---- Reading ---- */
+
+uint32_t sgi_renderer_list(const sgi_runtime *runtime, uint32_t object, uint32_t *renderers,
+                           uint32_t capacity)
 {
+    uint32_t slot = 0, count = 0;
+    bool all = object == SGI_NONE;
+    if (sgi_require_object(runtime, all ? 0 : object, &slot, NULL) != SGI_OK)
+        return 0;
+    const sgi_world_state *state = SGI_STATE_OF(runtime);
     const sgi_world *world = &state->world;
-    for (uint32_t i = 0; i < world->movers.count; i++) {
-        uint32_t index = world->movers.at[i];
-        if (index >= world->level->renderers.count)
-            break;
-        const sgi_deformed_mesh *deformed = sgi_animator_mesh(state->animator, index);
-        bool changed = deformed && deformed->changed;
-        if (changed || world->renderers[index].node)
-            follow(state, index, changed);
-    }
-}
-
-static bool link_objects(sgi_world_state *state)
-{
-    const sgi_level *level = state->world.level;
-    uint32_t *first = state->first_of_object =
-        SGI_NEW(&state->heap, uint32_t, level->objects.count);
-    uint32_t *next = state->next_of_object =
-        SGI_NEW(&state->heap, uint32_t, level->renderers.count);
-    if (!first || !next)
-        return false;
-    memset(first, 0xff, level->objects.count * sizeof *first);
-    for (uint32_t i = level->renderers.count; i-- > 0;) {
-        next[i] = first[level->renderers.at[i].object];
-        first[level->renderers.at[i].object] = i;
-    }
-    return true;
-}
-
-static sgi_body body_at_rest(const sgi_world_state *state, uint32_t renderer)
-{
-    const sgi_level *level = state->world.level;
-    const sgi_deformed_mesh *deformed = sgi_animator_mesh(state->animator, renderer);
-    sgi_body body = sgi_body_of_mesh(&level->geometry, sgi_level_mesh_of(level, renderer));
-    memcpy(body.world, level->instances.at[renderer].world, sizeof body.world);
-    body.bounds = level->instances.at[renderer].bounds;
-    body.kind = SGI_THING_RENDERER;
-    body.handle = renderer;
-    body.materials = level->appearance.slots.at + level->instances.at[renderer].first_slot;
-    body.colors = state->world.colors + level->instances.at[renderer].first_slot;
-    body.deforms = deformed != NULL;
-    sgi_body_apply_flags(&state->world, &body, &level->renderers.at[renderer]);
-    body.revision = body.placement = state->world.revision;
-    body.shape_revision = body.setup_revision = state->world.revision;
-    if (deformed) {
-        body.positions = deformed->positions;
-        body.normals = deformed->normals;
-    }
-    return body;
-}
-
-bool sgi_renderers_start(sgi_world_state *state)
-{
-    sgi_world *world = &state->world;
-    const sgi_level *level = world->level;
-    sgi_heap *heap = &state->heap;
-    state->objects = SGI_NEW(heap, sgi_object, level->objects.count);
-    state->animator = sgi_animator_new(heap, state->jobs, level);
-    if (!SGI_RESIZE(heap, state->renderers, level->renderers.count))
-        return false;
-    world->renderers = state->renderers.at;
-    world->newest_body = SGI_NONE;
-    if (!state->objects || !state->animator ||
-        !SGI_RESIZE(heap, world->bodies, level->renderers.count))
-        return false;
-    memcpy(state->objects, level->objects.at, level->objects.count * sizeof(sgi_object));
-    for (uint32_t i = 0; i < level->renderers.count; i++) {
-        world->renderers[i] = level->renderers.at[i];
-        world->bodies.at[i] = body_at_rest(state, i);
-        if (!level->renderers.at[i].dynamic)
+    for (uint32_t i = all ? 0 : state->objects.at[slot].first; i < world->bodies.count;
+         i = all ? i + 1 : state->members.at[i].next) {
+        if (world->bodies.at[i].kind != SGI_THING_RENDERER)
             continue;
-        if (!SGI_PUSH(heap, world->movers, i))
-            return false;
-        sgi_body_touch(world, i, SGI_BODY_SET_UP);
+        if (renderers && count < capacity)
+            renderers[count] = world->bodies.at[i].handle;
+        count++;
     }
-    follow_animation(state);
-    return link_objects(state);
+    return count;
 }
 
-static sgi_result check_move(const sgi_world_state *state, uint32_t index,
-                             const sgi_renderer *renderer, const sgi_object *object,
-                             sgi_error *error)
+sgi_result sgi_renderer_get(const sgi_runtime *runtime, uint32_t index, sgi_renderer *renderer)
 {
-    SGI_REQUIRE(renderer->dynamic, SGI_ERROR_NEEDS_BAKE,
-                "\"%s\" is static: moving it needs a new bake",
-                sgi_level_name(state->world.level, SGI_KIND_RENDERER, index));
-    sgi_body moved;
-    return place(state, index, renderer, object, &moved, error);
+    uint32_t body = 0;
+    SGI_TRY(sgi_require_renderer(runtime, index, &body, NULL));
+    return sgi_struct_write(renderer, &SGI_STATE_OF(runtime)->world.renderers[body],
+                            sizeof *renderer);
 }
 
-sgi_result sgi_object_set(sgi_runtime *runtime, uint32_t index, const sgi_object *object,
-                          sgi_error *error)
+const char *sgi_renderer_name(const sgi_runtime *runtime, uint32_t index)
 {
-    sgi_object wanted;
-    SGI_TRY(sgi_require_index(runtime, SGI_KIND_OBJECT, index, error));
-    SGI_TRY(sgi_object_accept(&wanted, object, error));
-    sgi_world_state *state = SGI_STATE_OF(runtime);
-    if (sgi_same(&wanted, &state->objects[index], sizeof wanted))
-        return SGI_OK;
-    const uint32_t first = state->first_of_object[index], *next = state->next_of_object;
-    for (uint32_t i = first; i != SGI_NONE; i = next[i])
-        SGI_TRY(check_move(state, i, &state->world.renderers[i], &wanted, error));
-    state->objects[index] = wanted;
-    for (uint32_t i = first; i != SGI_NONE; i = next[i])
-        follow(state, i, false);
-    return SGI_OK;
+    uint32_t body = 0;
+    return sgi_require_renderer(runtime, index, &body, NULL) == SGI_OK
+               ? SGI_STATE_OF(runtime)->members.at[body].name
+               : "";
 }
 
-sgi_result sgi_object_get(const sgi_runtime *runtime, uint32_t index, sgi_object *object)
+sgi_result sgi_renderer_get_pose(const sgi_runtime *runtime, uint32_t index,
+                                 sgi_renderer_pose *pose)
 {
-    SGI_TRY(sgi_require_index(runtime, SGI_KIND_OBJECT, index, NULL));
-    return sgi_struct_write(object, &SGI_STATE_OF(runtime)->objects[index], sizeof *object);
+    uint32_t slot = 0;
+    SGI_TRY(sgi_require_renderer(runtime, index, &slot, NULL));
+    const sgi_world_state *state = SGI_STATE_OF(runtime);
+    const sgi_body *body = &state->world.bodies.at[slot];
+    const sgi_deformer *deformer = state->members.at[slot].deformer;
+    sgi_box bounds = body->bounds;
+    if (state->world.renderers[slot].hidden)
+        bounds = sgi_box_transform(deformer ? &deformer->bounds : &body->mesh->bounds,
+                                   sgi_m4(body->world));
+    sgi_renderer_pose ours = {.positions = (const float *)body->positions,
+                              .normals = (const float *)body->normals};
+    memcpy(ours.world, body->world, sizeof ours.world);
+    memcpy(ours.bounds_min, bounds.min, sizeof ours.bounds_min);
+    memcpy(ours.bounds_max, bounds.max, sizeof ours.bounds_max);
+    return sgi_struct_write(pose, &ours, sizeof ours);
 }
 
-sgi_result sgi_runtime_set_time(sgi_runtime *runtime, double seconds, sgi_error *error)
-{
-    SGI_REQUIRE_RUNTIME(runtime);
-    SGI_REQUIRE(fabs(seconds) <= 1e12, SGI_ERROR_ARGUMENT,
-                "the time is not a number, or is beyond 1e12");
-    sgi_world_state *state = SGI_STATE_OF(runtime);
-    if (sgi_animator_pose(state->animator, seconds))
-        follow_animation(state);
-    return SGI_OK;
-}
+/* ---- Changing ---- */
 
 sgi_result sgi_renderer_set_transform(sgi_runtime *runtime, uint32_t index,
                                       const float transform[16], sgi_error *error)
 {
-    SGI_TRY(sgi_require_index(runtime, SGI_KIND_RENDERER, index, error));
+    uint32_t body = 0;
+    SGI_TRY(sgi_require_renderer(runtime, index, &body, error));
     sgi_world_state *state = SGI_STATE_OF(runtime);
-    sgi_renderer *renderer = &state->world.renderers[index], wanted = *renderer;
+    sgi_renderer *renderer = &state->world.renderers[body], wanted = *renderer;
     SGI_TRY(sgi_transform_accept(wanted.transform, transform, error));
     if (sgi_same(&wanted, renderer, sizeof wanted))
         return SGI_OK;
-    SGI_TRY(check_move(state, index, &wanted, &state->objects[wanted.object], error));
+    const sgi_member *member = &state->members.at[body];
+    sgi_body moved = state->world.bodies.at[body];
+    SGI_TRY(sgi_require_dynamic(state, body, "moving it", error));
+    SGI_TRY(sgi_member_place(member, &wanted, &state->objects.at[member->object], &moved, error));
     *renderer = wanted;
-    follow(state, index, false);
+    sgi_member_follow(state, body, SGI_BODY_MOVED);
+    return SGI_OK;
+}
+
+static void run_deformer(const sgi_world_state *state, sgi_deformer *deformer)
+{
+    deformer->next = NULL;
+    sgi_deformers_run(deformer, state->jobs);
+}
+
+sgi_result sgi_renderer_deform(sgi_runtime *runtime, uint32_t index, const sgi_mesh_pose *pose,
+                               sgi_error *error)
+{
+    uint32_t slot = 0;
+    SGI_TRY(sgi_require_renderer(runtime, index, &slot, error));
+    sgi_world_state *state = SGI_STATE_OF(runtime);
+    sgi_member *member = &state->members.at[slot];
+    const sgi_body *body = &state->world.bodies.at[slot];
+    if (!pose && !member->deformer)
+        return SGI_OK;
+    SGI_TRY(sgi_require_dynamic(state, slot, "deforming it", error));
+    bool is_first = !member->deformer;
+    sgi_deformer *deformer =
+        is_first ? sgi_deformer_new(&state->recycler.heap, body->geometry, body->mesh)
+                 : member->deformer;
+    sgi_result result =
+        deformer ? sgi_deformer_set(deformer, pose, error) : SGI_OUT_OF_MEMORY(error);
+    if (result != SGI_OK) {
+        sgi_free(&state->recycler.heap, is_first ? deformer : NULL);
+        return result;
+    }
+    member->deformer = deformer;
+    run_deformer(state, deformer);
+    sgi_member_follow(state, slot, is_first ? SGI_BODY_SET_UP : SGI_BODY_DEFORMED);
+    return SGI_OK;
+}
+
+static uint32_t flags_of(const sgi_renderer *renderer)
+{
+    return (renderer->hidden ? SGI_FLAG_HIDDEN : 0) |
+           (renderer->no_shadows ? SGI_FLAG_NO_SHADOWS : 0) |
+           (renderer->no_gi ? SGI_FLAG_NO_GI : 0);
+}
+
+/* Those of `flags` that are not yet as asked. */
+static uint32_t flags_to_turn(const sgi_renderer *renderer, uint32_t flags, bool on)
+{
+    return flags & (on ? ~flags_of(renderer) : flags_of(renderer));
+}
+
+sgi_result sgi_flags_check(const sgi_world_state *state, uint32_t body, uint32_t flags, bool on,
+                           sgi_error *error)
+{
+    SGI_REQUIRE(!(flags & ~(uint32_t)SGI_ALL_FLAGS), SGI_ERROR_ARGUMENT, "unknown flags 0x%x",
+                flags);
+    if (!flags_to_turn(&state->world.renderers[body], flags, on))
+        return SGI_OK;
+    return sgi_require_dynamic(state, body, "hiding it, or changing its part in the light,", error);
+}
+
+void sgi_flags_store(sgi_world_state *state, uint32_t body, uint32_t flags, bool on)
+{
+    sgi_renderer *renderer = &state->world.renderers[body];
+    uint32_t turned = flags_to_turn(renderer, flags, on), wanted = flags_of(renderer) ^ turned;
+    if (!turned)
+        return;
+    if (renderer->hidden && state->members.at[body].deformer)
+        run_deformer(state, state->members.at[body].deformer);
+    renderer->hidden = (wanted & SGI_FLAG_HIDDEN) != 0;
+    renderer->no_shadows = (wanted & SGI_FLAG_NO_SHADOWS) != 0;
+    renderer->no_gi = (wanted & SGI_FLAG_NO_GI) != 0;
+    sgi_member_follow(state, body, SGI_BODY_SET_UP);
+}
+
+sgi_result sgi_renderer_set_flags(sgi_runtime *runtime, uint32_t index, uint32_t flags, bool on,
+                                  sgi_error *error)
+{
+    uint32_t body = 0;
+    SGI_TRY(sgi_require_renderer(runtime, index, &body, error));
+    SGI_TRY(sgi_flags_check(SGI_STATE_OF(runtime), body, flags, on, error));
+    sgi_flags_store(SGI_STATE_OF(runtime), body, flags, on);
     return SGI_OK;
 }
 
@@ -182,29 +197,17 @@ sgi_result sgi_renderer_set_probe_mode(sgi_runtime *runtime, uint32_t index, sgi
                                        const float anchor[3], const sgi_sh *custom_sh,
                                        sgi_error *error)
 {
-    SGI_TRY(sgi_require_index(runtime, SGI_KIND_RENDERER, index, error));
+    uint32_t body = 0;
+    SGI_TRY(sgi_require_renderer(runtime, index, &body, error));
     sgi_world *world = &SGI_STATE_OF(runtime)->world;
-    sgi_renderer wanted = world->renderers[index], accepted;
+    sgi_renderer wanted = world->renderers[body], accepted;
     wanted.probe_mode = mode;
     wanted.has_anchor = anchor != NULL;
     if (anchor)
         memcpy(wanted.anchor, anchor, sizeof wanted.anchor);
     if (custom_sh)
         wanted.custom_sh = *custom_sh;
-    SGI_TRY(sgi_renderer_accept(&accepted, &wanted, world->level, error));
-    world->renderers[index] = accepted;
+    SGI_TRY(sgi_renderer_accept(&accepted, &wanted, NULL, error));
+    world->renderers[body] = accepted;
     return SGI_OK;
-}
-
-sgi_result sgi_renderer_get_pose(const sgi_runtime *runtime, uint32_t index,
-                                 sgi_renderer_pose *pose)
-{
-    SGI_TRY(sgi_require_index(runtime, SGI_KIND_RENDERER, index, NULL));
-    const sgi_body *body = &SGI_STATE_OF(runtime)->world.bodies.at[index];
-    sgi_renderer_pose ours = {.positions = (const float *)body->positions,
-                              .normals = (const float *)body->normals};
-    memcpy(ours.world, body->world, sizeof ours.world);
-    memcpy(ours.bounds_min, body->bounds.min, sizeof ours.bounds_min);
-    memcpy(ours.bounds_max, body->bounds.max, sizeof ours.bounds_max);
-    return sgi_struct_write(pose, &ours, sizeof ours);
 }

@@ -6,10 +6,43 @@
 #include "base/error.h"
 #include "base/jobs.h"
 #include "base/recycler.h"
+#include "lighting/animation/actor.h"
+#include "lighting/animation/deformer.h"
 #include "lighting/world/world.h"
 
 #include <softgi/runtime.h>
 #include <string.h>
+
+/* What a model's objects are spawned from. */
+typedef struct sgi_prefab {
+    const sgi_level *level; /* a copy, without lighting */
+    const sgi_skeleton *skeleton;
+    const sgi_attachment *attachments;
+    sgi_matrix *object_matrices;
+    uint32_t *meshes, *slots; /* the handle of each mesh, and of each slot's material */
+    SGI_ARRAY(sgi_asset) parts;
+} sgi_prefab;
+
+/* One of the level's objects, or a spawned one. */
+typedef struct sgi_live_object {
+    uint32_t handle;
+    sgi_matrix matrix;
+    sgi_object pose;      /* the same, if sgi_object_set gave it; otherwise all zero */
+    sgi_asset *model;     /* NULL for the level's */
+    sgi_actor *actor;     /* NULL if it has nothing to pose */
+    uint32_t performer;   /* its place among those that have one */
+    uint32_t first, last; /* its renderers' bodies, or SGI_NONE */
+} sgi_live_object;
+
+/* What places and deforms the body of a renderer. */
+typedef struct sgi_member {
+    uint32_t object;         /* a slot */
+    uint32_t previous, next; /* among the object's, or SGI_NONE */
+    const char *name;
+    const sgi_matrix *base; /* of a spawned one: where its object lay in the model */
+    sgi_attachment attachment;
+    sgi_deformer *deformer; /* or NULL */
+} sgi_member;
 
 typedef struct sgi_world_state {
     sgi_heap heap;         /* owns the runtime and all that is in it */
@@ -19,12 +52,20 @@ typedef struct sgi_world_state {
     sgi_world world;
 
     sgi_sh image_ambient; /* of the sky's image at intensity 1 */
-    sgi_object *objects;
-    uint32_t *first_of_object, *next_of_object; /* each object's renderers, ending in SGI_NONE */
-    struct sgi_animator *animator;
-    SGI_ARRAY(sgi_renderer) renderers; /* the world's */
-    SGI_ARRAY(uint32_t) free_bodies;   /* has room for all of them */
+    double clock;
+    SGI_ARRAY(sgi_live_object) objects;                         /* the level's come first */
+    SGI_ARRAY(uint32_t) performers;                             /* the objects that have an actor */
+    SGI_ARRAY(sgi_member) members;                              /* one a body */
+    SGI_ARRAY(sgi_renderer) renderers;                          /* the world's */
+    SGI_ARRAY(uint32_t) free_bodies, free_objects, free_assets; /* each has room for all */
 } sgi_world_state;
+
+typedef enum sgi_body_change {
+    SGI_BODY_RECOLOURED,
+    SGI_BODY_MOVED,
+    SGI_BODY_DEFORMED,
+    SGI_BODY_SET_UP
+} sgi_body_change;
 
 /* A runtime starts with its world's state. */
 #define SGI_STATE_OF(runtime) \
@@ -43,18 +84,7 @@ static inline bool sgi_same(const void *a, const void *b, size_t size)
 void sgi_environment_start(sgi_world_state *state);
 bool sgi_lights_start(sgi_world_state *state);
 bool sgi_colors_start(sgi_world_state *state);
-bool sgi_renderers_start(sgi_world_state *state);
-
-/* Fails unless there is a runtime, and it has that object or renderer. */
-static inline sgi_result sgi_require_index(const sgi_runtime *runtime, sgi_kind kind,
-                                           uint32_t index, sgi_error *error)
-{
-    SGI_REQUIRE_RUNTIME(runtime);
-    SGI_REQUIRE(index < sgi_level_count(SGI_STATE_OF(runtime)->world.level, kind),
-                SGI_ERROR_ARGUMENT, "there is no %s %u",
-                kind == SGI_KIND_OBJECT ? "object" : "renderer", index);
-    return SGI_OK;
-}
+sgi_result sgi_objects_start(sgi_world_state *state, sgi_error *error);
 
 /* Finds the body of a renderer. */
 static inline sgi_result sgi_require_renderer(const sgi_runtime *runtime, uint32_t index,
@@ -63,6 +93,15 @@ static inline sgi_result sgi_require_renderer(const sgi_runtime *runtime, uint32
     SGI_REQUIRE_RUNTIME(runtime);
     *body = sgi_world_find_renderer(&SGI_STATE_OF(runtime)->world, index);
     SGI_REQUIRE(*body != SGI_NONE, SGI_ERROR_ARGUMENT, "there is no renderer %u", index);
+    return SGI_OK;
+}
+
+/* For a change that only a dynamic renderer can take. */
+static inline sgi_result sgi_require_dynamic(const sgi_world_state *state, uint32_t body,
+                                             const char *change, sgi_error *error)
+{
+    SGI_REQUIRE(state->world.renderers[body].dynamic, SGI_ERROR_NEEDS_BAKE,
+                "\"%s\" is static: %s needs a new bake", state->members.at[body].name, change);
     return SGI_OK;
 }
 
@@ -86,14 +125,58 @@ bool sgi_light_store(sgi_world_state *state, const sgi_light *accepted, uint32_t
 sgi_result sgi_occluder_store(sgi_world_state *state, const sgi_occluder *occluder, uint32_t *index,
                               sgi_error *error);
 
-/* ---- bodies.c ---- */
+/* ---- assets.c ---- */
 
-typedef enum sgi_body_change {
-    SGI_BODY_RECOLOURED,
-    SGI_BODY_MOVED,
-    SGI_BODY_DEFORMED,
-    SGI_BODY_SET_UP
-} sgi_body_change;
+/* Counts one more, or one fewer, user of an asset. A level's index is let be. */
+void sgi_asset_hold(sgi_world *world, sgi_thing kind, uint32_t index);
+void sgi_asset_release(sgi_world *world, sgi_thing kind, uint32_t index);
+/* False if there is no such mesh. */
+bool sgi_find_mesh(const sgi_world *world, uint32_t index, const sgi_geometry **geometry,
+                   uint32_t *mesh);
+
+/* ---- objects.c ---- */
+
+/* Finds the slot of an object. */
+sgi_result sgi_require_object(const sgi_runtime *runtime, uint32_t index, uint32_t *slot,
+                              sgi_error *error);
+sgi_result sgi_object_store(sgi_world_state *state, sgi_asset *model, const float *transform,
+                            uint32_t *handle, sgi_error *error);
+
+/* ---- members.c ---- */
+
+/* A renderer on its way into the world. Until it is put in, it changes nothing. */
+typedef struct sgi_recruit {
+    sgi_renderer renderer;
+    sgi_member member;
+    sgi_body body;
+} sgi_recruit;
+
+/* Makes the body, and its deformer if it needs one, from the renderer and the member. */
+sgi_result sgi_recruit_prepare(sgi_world_state *state, sgi_recruit *recruit,
+                               const sgi_live_object *object, const uint32_t *materials,
+                               sgi_error *error);
+void sgi_recruit_discard(sgi_world_state *state, const sgi_recruit *recruit);
+/* A slot must have been reserved. Returns its handle. */
+uint32_t sgi_recruit_enlist(sgi_world_state *state, const sgi_recruit *recruit);
+void sgi_member_remove(sgi_world_state *state, uint32_t body);
+/* Makes the level's renderers members of its objects. False when memory runs out. */
+bool sgi_members_start(sgi_world_state *state, const sgi_attachment *attachments);
+/* Sets the matrix, bounds and vertices that a body would have. Fails beyond the limits. */
+sgi_result sgi_member_place(const sgi_member *member, const sgi_renderer *renderer,
+                            const sgi_live_object *object, sgi_body *body, sgi_error *error);
+/* Moves a dynamic renderer's body to where it now belongs, if that is within the limits. */
+void sgi_member_follow(sgi_world_state *state, uint32_t body, sgi_body_change change);
+
+/* ---- renderers.c ---- */
+
+sgi_result sgi_renderer_store(sgi_world_state *state, const sgi_renderer *renderer,
+                              const uint32_t *materials, uint32_t *handle, sgi_error *error);
+/* The two halves of a change of flags: only the first can fail. */
+sgi_result sgi_flags_check(const sgi_world_state *state, uint32_t body, uint32_t flags, bool on,
+                           sgi_error *error);
+void sgi_flags_store(sgi_world_state *state, uint32_t body, uint32_t flags, bool on);
+
+/* ---- bodies.c ---- */
 
 /* A body at the origin, without its kind, materials and colours. */
 sgi_body sgi_body_of_mesh(const sgi_geometry *geometry, const sgi_mesh_record *mesh);

@@ -10,6 +10,8 @@
 #include "format/level.h"
 #include "lighting/visibility/reach.h"
 
+#include <softgi/runtime.h>
+
 typedef struct sgi_light_slot {
     sgi_light light;
     bool in_use;
@@ -145,6 +147,24 @@ static inline sgi_image sgi_world_image(const sgi_world *world, uint32_t index)
     const sgi_asset *asset = sgi_world_asset(world, SGI_THING_IMAGE, index);
     return asset ? asset->image : (sgi_image){0};
 }
+
+/* Accepts a caller's material, whose images are the level's or added ones. */
+SGI_SHARED sgi_result sgi_world_accept_material(const sgi_world *world, sgi_material *ours,
+                                                const sgi_material *theirs, sgi_error *error);
+
+/* A submesh's material, with the colours that it has now. */
+static inline sgi_material sgi_body_material(const sgi_world *world, const sgi_body *body,
+                                             uint32_t submesh)
+{
+    sgi_material material = *sgi_world_material(world, body->materials[submesh]);
+    for (int i = 0; i < 3; i++) {
+        material.base_color[i] = body->colors[submesh].base_color[i];
+        material.emission[i] = body->colors[submesh].emission[i];
+    }
+    return material;
+}
+
+enum { SGI_ALL_FLAGS = SGI_FLAG_HIDDEN | SGI_FLAG_NO_SHADOWS | SGI_FLAG_NO_GI };
 
 /* Whether a pipeline draws it. */
 static inline bool sgi_body_is_drawn(const sgi_body *body)

@@ -101,7 +101,7 @@ static void nan_anywhere_is_refused_and_nothing_changes(void **state)
     REFUSES_NAN(sgi_settings, gi->state.world.settings, mixed_mode, probe_spacing,
                 sgi_settings_set(gi, &bad, NULL))
     REFUSES_NAN(sgi_sky, gi->state.world.sky, type, intensity, sgi_sky_set(gi, &bad, NULL, NULL))
-    REFUSES_NAN(sgi_object, gi->state.objects[f.crate], position, scale[2],
+    REFUSES_NAN(sgi_object, gi->state.objects.at[f.crate].pose, position, scale[2],
                 sgi_object_set(gi, f.crate, &bad, NULL))
     REFUSES_NAN(sgi_occluder, box, shape, transform[15], sgi_occluder_add(gi, &bad, NULL, NULL))
     const sgi_result results[] = {
