@@ -126,18 +126,25 @@ sgi_result sgi_image_decode_file(const uint8_t *data, uint32_t size, sgi_heap *h
 sgi_result sgi_image_decode(const sgi_level *level, uint32_t image, sgi_heap *heap,
                             sgi_bitmap *bitmap, sgi_error *error)
 {
-    const sgi_image_record *record = &level->appearance.images.at[image];
-    const uint8_t *data = level->appearance.image_bytes.at + record->bytes.first;
-    if (record->width == 0) {
-        sgi_result result = sgi_image_decode_file(data, record->bytes.count, heap, bitmap, error);
-        if (result != SGI_OK)
-            sgi_error_prefix(error, "%s", level->strings.at + level->image_names.at[image]);
+    const sgi_image stored = sgi_level_image(level, image);
+    return sgi_image_decode_from(level, image, &stored, heap, bitmap, error);
+}
+
+sgi_result sgi_image_decode_from(const sgi_level *level, uint32_t index, const sgi_image *image,
+                                 sgi_heap *heap, sgi_bitmap *bitmap, sgi_error *error)
+{
+    if (image->width == 0) {
+        sgi_result result = sgi_image_decode_file(image->data, image->size, heap, bitmap, error);
+        if (result != SGI_OK && index < level->appearance.images.count)
+            sgi_error_prefix(error, "%s", level->strings.at + level->image_names.at[index]);
+        else if (result != SGI_OK)
+            sgi_error_prefix(error, "added image %u", index);
         return result;
     }
-    *bitmap = (sgi_bitmap){record->width, record->height, sgi_alloc(heap, record->bytes.count, 1)};
+    *bitmap = (sgi_bitmap){image->width, image->height, sgi_alloc(heap, image->size, 1)};
     if (!bitmap->pixels)
         return SGI_OUT_OF_MEMORY(error);
-    memcpy(bitmap->pixels, data, record->bytes.count);
+    memcpy(bitmap->pixels, image->data, image->size);
     return SGI_OK;
 }
 

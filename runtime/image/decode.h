@@ -28,6 +28,10 @@ SGI_SHARED sgi_result sgi_image_decode_as(const uint8_t *data, uint32_t size,
                                           sgi_image_layout layout, sgi_heap *heap,
                                           sgi_decoded_image *image, sgi_error *error);
 
+/* For an image of a runtime, which may be an added one. `index` names it in a message. */
+SGI_SHARED sgi_result sgi_image_decode_from(const sgi_level *level, uint32_t index,
+                                            const sgi_image *image, sgi_heap *heap,
+                                            sgi_bitmap *bitmap, sgi_error *error);
 /* Safe on any thread. Image 0 is one white pixel. */
 SGI_SHARED sgi_result sgi_image_decode(const sgi_level *level, uint32_t image, sgi_heap *heap,
                                        sgi_bitmap *bitmap, sgi_error *error);

@@ -52,12 +52,10 @@ static sgi_result set_up(sgi_pipeline *pipeline, const sgi_host *host, sgi_error
 {
     sgi_heap *heap = &pipeline->heap;
     SGI_TRY(sgi_jobs_start(heap, host, &pipeline->jobs, error));
-    SGI_TRY(sgi_raster_scene_create(heap, pipeline->world, pipeline->jobs, pipeline->isa,
-                                    &pipeline->scene, error));
     SGI_TRY(
-        sgi_materials_build(&pipeline->materials, pipeline->level, heap, pipeline->jobs, error));
-    pipeline->probe_cells = SGI_NEW(heap, atomic_uint, pipeline->level->renderers.count);
-    if (!pipeline->probe_cells || !interleave_baked_layers(pipeline) || !create_workers(pipeline))
+        sgi_materials_start(&pipeline->materials, pipeline->world, heap, pipeline->jobs, error));
+    SGI_TRY(sgi_raster_scene_create(&pipeline->materials, pipeline->isa, &pipeline->scene, error));
+    if (!interleave_baked_layers(pipeline) || !create_workers(pipeline))
         return SGI_OUT_OF_MEMORY(error);
     return SGI_OK;
 }
@@ -134,5 +132,5 @@ uint32_t sgi_pipeline_pick(const sgi_pipeline *pipeline, uint32_t x, uint32_t y,
                                   source.held ? distance * SGI_HELD_SHRINK : distance);
     if (position)
         sgi_v3_store(position, glms_vec3_add(sgi_v3(pipeline->viewpoint.eye), point));
-    return source.draw;
+    return pipeline->scene->owners.at[source.draw].handle;
 }

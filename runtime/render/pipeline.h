@@ -70,8 +70,7 @@ struct sgi_pipeline {
     sgi_raster_scene *scene;
     sgi_history histories[SGI_MAX_VIEWPORTS][2]; /* perspective, and orthographic */
     sgi_materials materials;
-    uint64_t *baked_layers;   /* see SGI_LAYERS_MASK; NULL if the level has neither */
-    atomic_uint *probe_cells; /* one a renderer; any value gives the same probe */
+    uint64_t *baked_layers; /* see SGI_LAYERS_MASK; NULL if the level has neither */
     sgi_added_meshes meshes;
     sgi_chart_labels charts;
 

@@ -82,12 +82,13 @@ static sgi_packed_texture pack(sgi_heap *heap, sgi_wrap wrap, sgi_filter filter)
     sgi_image_record images[2] = {[1] = {WIDTH, HEIGHT, {0, sizeof pixels}}};
     sgi_level level = {0};
     level.appearance.images.at = images;
+    level.appearance.images.count = 2;
     level.appearance.image_bytes.at = (uint8_t *)pixels;
     sgi_packed_texture packed = {
         .contents = {.images = {[SGI_MAP_BASE_COLOR] = 1, [SGI_MAP_OCCLUSION] = 1},
                      .wrap = {wrap, wrap},
                      .filter = filter}};
-    assert_ok(sgi_packed_texture_build(&packed, &level, heap, &error));
+    assert_ok(sgi_packed_texture_build(&packed, &(sgi_world){.level = &level}, heap, &error));
     return packed;
 }
 

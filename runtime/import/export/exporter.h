@@ -13,6 +13,7 @@ typedef struct sgi_shown_lightmap {
 } sgi_shown_lightmap;
 
 typedef struct sgi_exported_image {
+    uint32_t handle;
     bool tried;
     int index;     /* in the file; -1: it is damaged, and left out */
     float mean[3]; /* linear colour */
@@ -26,8 +27,9 @@ typedef struct sgi_exporter {
     json_t *extras;                       /* the file's extras.softgi */
     sgi_shown_lightmap *baked, *realtime; /* for each lightmap */
     sgi_exported_image *images;           /* for each of the level's */
-    sgi_box bounds;                       /* of the renderers written so far */
-    json_t *known;                        /* from an entry's JSON text to its index */
+    SGI_ARRAY(sgi_exported_image) added_images;
+    sgi_box bounds; /* of the renderers written so far */
+    json_t *known;  /* from an entry's JSON text to its index */
 } sgi_exporter;
 
 void sgi_export_lightmaps(sgi_exporter *exporter);

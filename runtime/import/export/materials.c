@@ -1,3 +1,4 @@
+#include "format/descriptors.h"
 #include "image/decode.h"
 #include "import/export/exporter.h"
 
@@ -29,11 +30,9 @@ static void measure_mean(const sgi_bitmap *bitmap, float mean[3])
 }
 
 /* A file is copied if it is a PNG or a JPEG, which are all that glTF has. */
-static int add_image(sgi_exporter *self, uint32_t index, const sgi_bitmap *bitmap)
+static int add_image(sgi_exporter *self, uint32_t index, sgi_image image, const sgi_bitmap *bitmap)
 {
     const char *name = sgi_level_name(self->level, SGI_KIND_IMAGE, index);
-    sgi_image image = {.struct_size = sizeof image};
-    sgi_level_get_image(self->level, index, &image);
     bool is_file = image.width == 0 && image.size >= 4;
     const char *type = is_file && memcmp(image.data, "\x89PNG", 4) == 0    ? "image/png"
                        : is_file && memcmp(image.data, "\xFF\xD8", 2) == 0 ? "image/jpeg"
@@ -43,19 +42,34 @@ static int add_image(sgi_exporter *self, uint32_t index, const sgi_bitmap *bitma
     return sgi_writer_add_png(&self->writer, name, bitmap->width, bitmap->height, bitmap->pixels);
 }
 
+/* NULL when memory runs out. It lasts until the next call. */
+static sgi_exported_image *find_image(sgi_exporter *self, uint32_t index)
+{
+    if (index < sgi_level_count(self->level, SGI_KIND_IMAGE))
+        return &self->images[index];
+    for (uint32_t i = 0; i < self->added_images.count; i++)
+        if (self->added_images.at[i].handle == index)
+            return &self->added_images.at[i];
+    bool listed =
+        SGI_PUSH(&self->writer.heap, self->added_images, (sgi_exported_image){.handle = index});
+    return sgi_writer_check(&self->writer, listed) ? SGI_END(self->added_images) - 1 : NULL;
+}
+
 /* Writes the image on its first use. NULL if it is image 0 or damaged. */
 static const sgi_exported_image *export_image(sgi_exporter *self, uint32_t index)
 {
-    sgi_exported_image *known = &self->images[index];
-    if (index && !known->tried) {
-        *known = (sgi_exported_image){.tried = true, .index = -1};
+    sgi_exported_image *known = index ? find_image(self, index) : NULL;
+    if (known && !known->tried) {
+        *known = (sgi_exported_image){.handle = index, .tried = true, .index = -1};
+        sgi_image image = {.struct_size = sizeof image};
+        sgi_image_get(self->runtime, index, &image);
         sgi_bitmap bitmap = {0};
         sgi_error cause;
         sgi_result result =
-            sgi_image_decode(self->level, index, &self->writer.heap, &bitmap, &cause);
+            sgi_image_decode_from(self->level, index, &image, &self->writer.heap, &bitmap, &cause);
         if (result == SGI_OK) {
             measure_mean(&bitmap, known->mean);
-            known->index = add_image(self, index, &bitmap);
+            known->index = add_image(self, index, image, &bitmap);
             sgi_free(&self->writer.heap, bitmap.pixels);
         } else if (sgi_writer_check(&self->writer, result != SGI_ERROR_MEMORY) &&
                    self->desc.message) {
@@ -63,7 +77,7 @@ static const sgi_exported_image *export_image(sgi_exporter *self, uint32_t index
             self->desc.message(self->desc.user, SGI_SEVERITY_WARNING, cause.message);
         }
     }
-    return index && known->index >= 0 ? known : NULL;
+    return known && known->index >= 0 ? known : NULL;
 }
 
 /* OpenGL's names, which glTF uses. */
@@ -145,23 +159,13 @@ static void set_emission(sgi_exporter *self, json_t *entry, const sgi_material *
                           json_pack("{so}", "emissiveStrength", sgi_json_float(strength)));
 }
 
-enum { TEXTURE_COUNT = 5 };
-
-static sgi_texture *texture_of(sgi_material *material, int index)
-{
-    sgi_texture *const textures[TEXTURE_COUNT] = {
-        &material->base_color_texture, &material->metallic_roughness_texture,
-        &material->normal_texture, &material->occlusion_texture, &material->emission_texture};
-    return textures[index];
-}
-
 bool sgi_export_is_textured(const sgi_exporter *exporter, uint32_t renderer, uint32_t submesh)
 {
     sgi_material material = {.struct_size = sizeof material};
     sgi_renderer_get_material(exporter->runtime, renderer, submesh, &material);
     bool found = false;
-    for (int i = 0; i < TEXTURE_COUNT; i++)
-        found |= texture_of(&material, i)->image != 0;
+    for (int i = 0; i < SGI_MATERIAL_TEXTURES; i++)
+        found |= sgi_material_texture(&material, i)->image != 0;
     return found;
 }
 
@@ -172,11 +176,10 @@ int sgi_export_material(sgi_exporter *exporter, uint32_t renderer, uint32_t subm
     sgi_writer *writer = &exporter->writer;
     sgi_material material = {.struct_size = sizeof material};
     sgi_renderer_get_material(exporter->runtime, renderer, submesh, &material);
-    for (int i = 0; i < TEXTURE_COUNT && !has_material_uv; i++)
-        texture_of(&material, i)->uv_set = 0;
-    const char *name =
-        sgi_level_name(exporter->level, SGI_KIND_MATERIAL,
-                       sgi_level_renderer_material(exporter->level, renderer, submesh));
+    for (int i = 0; i < SGI_MATERIAL_TEXTURES && !has_material_uv; i++)
+        sgi_material_texture(&material, i)->uv_set = 0;
+    const char *name = sgi_level_name(exporter->level, SGI_KIND_MATERIAL,
+                                      sgi_renderer_material(exporter->runtime, renderer, submesh));
     json_t *entry = json_pack("{so ss sb s{so so so}}", "name", sgi_writer_text(writer, name),
                               "alphaMode", alpha_modes[material.alpha_mode], "doubleSided",
                               material.double_sided != 0, "pbrMetallicRoughness", "baseColorFactor",

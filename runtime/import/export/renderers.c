@@ -4,6 +4,7 @@
 #include "import/export/meshes.h"
 
 #include <cglm/struct/quat.h>
+#include <stdio.h>
 
 enum { NO_ACCESSOR = -1 };
 
@@ -86,7 +87,9 @@ static int add_lit_mesh(sgi_exporter *self, uint32_t renderer, const sgi_mesh *m
                         const json_t *primitives, json_t *extras)
 {
     sgi_writer *writer = &self->writer;
-    sgi_renderer_lighting lighting = {.struct_size = sizeof lighting};
+    const sgi_placement none = {.lightmap = SGI_NONE}; /* an added renderer keeps these */
+    sgi_renderer_lighting lighting = {
+        .struct_size = sizeof lighting, .baked = {none, none}, .realtime = {none, none}};
     sgi_level_get_lighting(self->level, renderer, &lighting);
     int uv_sets[3];
     uv_sets[0] = add_missing_uv(self, renderer, mesh);
@@ -95,9 +98,8 @@ static int add_lit_mesh(sgi_exporter *self, uint32_t renderer, const sgi_mesh *m
     uv_sets[SGI_REALTIME_UV_SET] = add_atlas_uv(writer, extras, "realtime_lightmap",
                                                 sgi_level_renderer_uv2(self->level, renderer),
                                                 mesh->vertex_count, lighting.realtime);
-    json_t *entry = json_pack(
-        "{so}", "name",
-        sgi_writer_text(writer, sgi_level_name(self->level, SGI_KIND_RENDERER, renderer)));
+    json_t *entry = json_pack("{so}", "name",
+                              sgi_writer_text(writer, sgi_renderer_name(self->runtime, renderer)));
     for (uint32_t i = 0; i < mesh->submesh_count && writer->result == SGI_OK; i++) {
         if (mesh->submeshes[i].triangle_count == 0)
             continue;
@@ -114,17 +116,17 @@ static int add_lit_mesh(sgi_exporter *self, uint32_t renderer, const sgi_mesh *m
     return sgi_writer_add(writer, writer->root, "meshes", entry);
 }
 
-/* `shared` holds the primitives of each of the level's meshes, once they are written. */
-static void add_renderer(sgi_exporter *self, uint32_t index, json_t **shared)
+/* `shared` holds the primitives of the meshes that are written, by their index. */
+static void add_renderer(sgi_exporter *self, uint32_t index, json_t *shared)
 {
     sgi_writer *writer = &self->writer;
     sgi_renderer renderer = {.struct_size = sizeof renderer};
     sgi_renderer_pose pose = {.struct_size = sizeof pose};
     sgi_mesh mesh = {.struct_size = sizeof mesh};
-    sgi_level_get_renderer(self->level, index, &renderer);
+    sgi_renderer_get(self->runtime, index, &renderer);
     sgi_renderer_get_pose(self->runtime, index, &pose);
-    sgi_level_get_mesh(self->level, renderer.mesh, &mesh);
-    if (mesh.triangle_count == 0)
+    sgi_mesh_get(self->runtime, renderer.mesh, &mesh);
+    if (renderer.hidden)
         return;
     sgi_box_add(&self->bounds, sgi_v3(pose.bounds_min));
     sgi_box_add(&self->bounds, sgi_v3(pose.bounds_max));
@@ -134,33 +136,40 @@ static void add_renderer(sgi_exporter *self, uint32_t index, json_t **shared)
         mesh.normals.data = pose.normals;
         mesh.tangents.data = NULL;
     }
-    json_t *node =
-        json_pack("{so so}", "name",
-                  sgi_writer_text(writer, sgi_level_name(self->level, SGI_KIND_RENDERER, index)),
-                  "translation", sgi_json_floats(pose.world + 12, 3));
+    json_t *node = json_pack("{so so}", "name",
+                             sgi_writer_text(writer, sgi_renderer_name(self->runtime, index)),
+                             "translation", sgi_json_floats(pose.world + 12, 3));
     const mat3s linear = glms_mat4_pick3(sgi_m4(pose.world));
     bool fits_node = set_rotation_and_scale(writer, node, linear);
-    json_t *own = NULL, **primitives = fits_node && !is_deformed ? &shared[renderer.mesh] : &own;
-    if (!*primitives)
-        *primitives = sgi_export_mesh(writer, &mesh, fits_node ? NULL : &linear);
+    bool is_shared = fits_node && !is_deformed;
+    char key[16];
+    snprintf(key, sizeof key, "%u", renderer.mesh);
+    json_t *primitives = is_shared ? json_incref(json_object_get(shared, key)) : NULL;
+    if (!primitives)
+        primitives = sgi_export_mesh(writer, &mesh, fits_node ? NULL : &linear);
+    if (is_shared)
+        sgi_writer_set(writer, shared, key, json_incref(primitives));
 
     json_t *extras = json_pack("{sb}", "static", !renderer.dynamic);
+    if (renderer.no_gi)
+        sgi_writer_set(writer, extras, "affects_gi", json_false());
+    if (renderer.no_shadows)
+        sgi_writer_set(writer, extras, "cast_shadows", json_false());
     sgi_writer_set(writer, node, "mesh",
-                   json_integer(add_lit_mesh(self, index, &mesh, *primitives, extras)));
+                   json_integer(add_lit_mesh(self, index, &mesh, primitives, extras)));
     sgi_writer_set(writer, node, "extras", extras);
     sgi_writer_add_node(writer, node);
-    json_decref(own);
+    json_decref(primitives);
 }
 
 void sgi_export_renderers(sgi_exporter *exporter)
 {
-    uint32_t mesh_count = sgi_level_count(exporter->level, SGI_KIND_MESH);
-    json_t **shared = sgi_writer_alloc(&exporter->writer, mesh_count, sizeof *shared);
-    if (!shared)
-        return;
-    uint32_t count = sgi_level_count(exporter->level, SGI_KIND_RENDERER);
-    for (uint32_t i = 0; i < count && exporter->writer.result == SGI_OK; i++)
-        add_renderer(exporter, i, shared);
-    for (uint32_t i = 0; i < mesh_count; i++)
-        json_decref(shared[i]);
+    sgi_writer *writer = &exporter->writer;
+    uint32_t count = sgi_renderer_list(exporter->runtime, SGI_NONE, NULL, 0);
+    uint32_t *renderers = sgi_writer_alloc(writer, count, sizeof *renderers);
+    json_t *shared = json_object();
+    sgi_renderer_list(exporter->runtime, SGI_NONE, renderers, count);
+    for (uint32_t i = 0; renderers && i < count && writer->result == SGI_OK; i++)
+        add_renderer(exporter, renderers[i], shared);
+    json_decref(shared);
 }

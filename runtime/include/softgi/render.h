@@ -56,9 +56,9 @@ typedef enum sgi_target_format {
 typedef struct sgi_fragments {
     uint32_t struct_size;
     uint32_t count;
-    uint32_t renderer; /* or a mesh from sgi_pipeline_add_mesh */
+    uint32_t renderer; /* or a pipeline mesh */
     uint32_t submesh;
-    uint32_t material; /* the level's, or SGI_NONE for an added mesh */
+    uint32_t material; /* the runtime's, or SGI_NONE for a pipeline mesh */
     uint32_t back;     /* seen from behind; the normal has been turned already */
     const float *position[3];
     const float *uv[2];   /* uv0, before any texture transform */
@@ -143,14 +143,37 @@ SGI_API sgi_result sgi_camera_get_matrices(const sgi_camera *camera, uint32_t wi
 SGI_API uint32_t sgi_pipeline_pick(const sgi_pipeline *pipeline, uint32_t x, uint32_t y,
                                    float position[3]);
 
-/* A dynamic mesh that is not in the level. It is lit by probes and casts shadow maps. Textures of
- * its material refer to the level's images. It starts at the origin, and its index follows those of
- * the level's renderers. A NULL material is the level's material 0. */
+/* ---- Pipeline meshes: drawn and lit by one pipeline, and giving no light to others ---- */
+
+/* It starts at the origin, is lit by probes and casts shadow maps. `materials` has one for each
+ * submesh, whose textures are the runtime's images; NULL: the level's material 0. The handle is
+ * unlike any renderer's, and is refused once the mesh is removed. */
+SGI_API sgi_result sgi_pipeline_spawn_mesh(sgi_pipeline *pipeline, const sgi_mesh *mesh,
+                                           const sgi_material *materials, uint32_t *handle,
+                                           sgi_error *error);
+/* The same with one material, and with an index for a handle. It follows those of the level's
+ * renderers, and is used again after a removal. */
 SGI_API sgi_result sgi_pipeline_add_mesh(sgi_pipeline *pipeline, const sgi_mesh *mesh,
                                          const sgi_material *material, uint32_t *index,
                                          sgi_error *error);
 SGI_API sgi_result sgi_pipeline_move_mesh(sgi_pipeline *pipeline, uint32_t index,
                                           const float transform[16], sgi_error *error);
+/* Makes it a weapon in the hand: only that viewport draws it, in front of everything and lit as at
+ * the eye, and it casts no shadow. Its transform is still in the world. SGI_NONE lets go. */
+SGI_API sgi_result sgi_pipeline_hold_mesh(sgi_pipeline *pipeline, uint32_t index, uint32_t viewport,
+                                          sgi_error *error);
+/* These are as a renderer's. */
+SGI_API sgi_result sgi_pipeline_set_mesh_flags(sgi_pipeline *pipeline, uint32_t index,
+                                               uint32_t flags, bool on, sgi_error *error);
+SGI_API sgi_result sgi_pipeline_set_mesh_base_color(sgi_pipeline *pipeline, uint32_t index,
+                                                    const float color[3], sgi_error *error);
+SGI_API sgi_result sgi_pipeline_set_mesh_emission(sgi_pipeline *pipeline, uint32_t index,
+                                                  const float radiance[3], sgi_error *error);
+SGI_API sgi_result sgi_pipeline_set_mesh_material(sgi_pipeline *pipeline, uint32_t index,
+                                                  uint32_t submesh, const sgi_material *material,
+                                                  sgi_error *error);
+SGI_API sgi_result sgi_pipeline_deform_mesh(sgi_pipeline *pipeline, uint32_t index,
+                                            const sgi_mesh_pose *pose, sgi_error *error);
 SGI_API sgi_result sgi_pipeline_remove_mesh(sgi_pipeline *pipeline, uint32_t index,
                                             sgi_error *error);
 

@@ -103,7 +103,7 @@ static void copy_vertices(sgi_deformer *deformer, const sgi_mesh_pose *pose)
     deformer->flipped = false;
 }
 
-sgi_result sgi_deformer_set(sgi_deformer *deformer, const sgi_mesh_pose *pose, sgi_error *error)
+static sgi_result take_pose(sgi_deformer *deformer, const sgi_mesh_pose *pose, sgi_error *error)
 {
     sgi_mesh_pose own = {0};
     if (pose)
@@ -188,4 +188,20 @@ void sgi_deformers_run(sgi_deformer *first, sgi_jobs *jobs)
     }
     if (queued)
         run_jobs(jobs, queue, queued);
+}
+
+sgi_result sgi_deformer_apply(sgi_deformer **deformer, sgi_heap *heap, const sgi_geometry *geometry,
+                              const sgi_mesh_record *mesh, const sgi_mesh_pose *pose,
+                              sgi_jobs *jobs, sgi_error *error)
+{
+    sgi_deformer *used = *deformer ? *deformer : sgi_deformer_new(heap, geometry, mesh);
+    sgi_result result = used ? take_pose(used, pose, error) : SGI_OUT_OF_MEMORY(error);
+    if (result != SGI_OK) {
+        sgi_free(heap, *deformer ? NULL : used);
+        return result;
+    }
+    *deformer = used;
+    used->next = NULL;
+    sgi_deformers_run(used, jobs);
+    return SGI_OK;
 }

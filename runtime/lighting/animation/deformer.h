@@ -33,14 +33,17 @@ typedef struct sgi_deformer {
 } sgi_deformer;
 
 /* One block of the heap, which has no result until it is run. NULL when memory runs out. */
-SGI_SHARED sgi_deformer *sgi_deformer_new(sgi_heap *heap, const sgi_geometry *geometry,
-                                          const sgi_mesh_record *mesh);
-
-/* Checks a caller's pose, which may be NULL, and keeps a copy. It is then to be run. */
-SGI_SHARED sgi_result sgi_deformer_set(sgi_deformer *deformer, const sgi_mesh_pose *pose,
-                                       sgi_error *error);
+sgi_deformer *sgi_deformer_new(sgi_heap *heap, const sgi_geometry *geometry,
+                               const sgi_mesh_record *mesh);
 
 /* Runs those that follow `first` too, sharing out their vertices among the threads. */
-SGI_SHARED void sgi_deformers_run(sgi_deformer *first, sgi_jobs *jobs);
+void sgi_deformers_run(sgi_deformer *first, sgi_jobs *jobs);
+
+/* Checks a caller's pose, which may be NULL, keeps a copy, and runs it. A deformer that is NULL is
+ * made first. A failure changes nothing. */
+SGI_SHARED sgi_result sgi_deformer_apply(sgi_deformer **deformer, sgi_heap *heap,
+                                         const sgi_geometry *geometry, const sgi_mesh_record *mesh,
+                                         const sgi_mesh_pose *pose, sgi_jobs *jobs,
+                                         sgi_error *error);
 
 #endif

@@ -113,12 +113,6 @@ sgi_result sgi_renderer_set_transform(sgi_runtime *runtime, uint32_t index,
     return SGI_OK;
 }
 
-static void run_deformer(const sgi_world_state *state, sgi_deformer *deformer)
-{
-    deformer->next = NULL;
-    sgi_deformers_run(deformer, state->jobs);
-}
-
 sgi_result sgi_renderer_deform(sgi_runtime *runtime, uint32_t index, const sgi_mesh_pose *pose,
                                sgi_error *error)
 {
@@ -131,17 +125,8 @@ sgi_result sgi_renderer_deform(sgi_runtime *runtime, uint32_t index, const sgi_m
         return SGI_OK;
     SGI_TRY(sgi_require_dynamic(state, slot, "deforming it", error));
     bool is_first = !member->deformer;
-    sgi_deformer *deformer =
-        is_first ? sgi_deformer_new(&state->recycler.heap, body->geometry, body->mesh)
-                 : member->deformer;
-    sgi_result result =
-        deformer ? sgi_deformer_set(deformer, pose, error) : SGI_OUT_OF_MEMORY(error);
-    if (result != SGI_OK) {
-        sgi_free(&state->recycler.heap, is_first ? deformer : NULL);
-        return result;
-    }
-    member->deformer = deformer;
-    run_deformer(state, deformer);
+    SGI_TRY(sgi_deformer_apply(&member->deformer, &state->recycler.heap, body->geometry, body->mesh,
+                               pose, state->jobs, error));
     sgi_member_follow(state, slot, is_first ? SGI_BODY_SET_UP : SGI_BODY_DEFORMED);
     return SGI_OK;
 }
@@ -175,8 +160,11 @@ void sgi_flags_store(sgi_world_state *state, uint32_t body, uint32_t flags, bool
     uint32_t turned = flags_to_turn(renderer, flags, on), wanted = flags_of(renderer) ^ turned;
     if (!turned)
         return;
-    if (renderer->hidden && state->members.at[body].deformer)
-        run_deformer(state, state->members.at[body].deformer);
+    sgi_deformer *deformer = state->members.at[body].deformer;
+    if (renderer->hidden && deformer) {
+        deformer->next = NULL;
+        sgi_deformers_run(deformer, state->jobs);
+    }
     renderer->hidden = (wanted & SGI_FLAG_HIDDEN) != 0;
     renderer->no_shadows = (wanted & SGI_FLAG_NO_SHADOWS) != 0;
     renderer->no_gi = (wanted & SGI_FLAG_NO_GI) != 0;

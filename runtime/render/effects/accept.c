@@ -26,8 +26,7 @@ static sgi_result check_part(checker *with, const sgi_image_part *part, sgi_erro
 {
     sgi_image image = {.struct_size = sizeof image};
     SGI_REQUIRE(!part->image || part->image == with->known_image ||
-                    sgi_level_get_image(sgi_runtime_world(with->runtime)->level, part->image,
-                                        &image) == SGI_OK,
+                    sgi_image_get(with->runtime, part->image, &image) == SGI_OK,
                 SGI_ERROR_ARGUMENT, "there is no image %u", part->image);
     with->known_image = part->image;
     SGI_REQUIRE((uint32_t)part->filter <= SGI_FILTER_NEAREST, SGI_ERROR_ARGUMENT,

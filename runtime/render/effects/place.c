@@ -26,15 +26,8 @@ static sgi_result place_image(placing *at, const sgi_image_part *part, sgi_place
                               sgi_error *error)
 {
     if (part->image && (part->image != at->last.image || part->filter != at->last.filter)) {
-        sgi_material material = {.alpha_mode = SGI_ALPHA_BLEND,
-                                 .base_color_texture = {.image = part->image,
-                                                        .wrap_u = SGI_WRAP_CLAMP,
-                                                        .wrap_v = SGI_WRAP_CLAMP,
-                                                        .filter = part->filter}};
-        sgi_texture_set set;
-        SGI_TRY(sgi_materials_add(&at->pipeline->materials, &material, at->pipeline->level,
-                                  &at->pipeline->heap, &set, error));
-        at->last_packed = set.bindings->packed;
+        SGI_TRY(sgi_materials_find_image(&at->pipeline->materials, part->image, part->filter,
+                                         &at->last_packed, error));
         at->last = *part;
     }
     const float *rect = part->rect;

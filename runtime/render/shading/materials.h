@@ -1,9 +1,10 @@
 /* Materials in the form that the shaders read: their maps grouped into as few packed textures as
- * can be. */
+ * can be, and their alpha masks. Materials share whatever of these they can. */
 #ifndef SGI_RENDER_SHADING_MATERIALS_H
 #define SGI_RENDER_SHADING_MATERIALS_H
 
 #include "base/jobs.h"
+#include "render/raster/raster.h"
 #include "render/shading/packed_texture.h"
 
 /* Maps that share their coordinates, wrap modes and filter, and so one sample. */
@@ -18,18 +19,71 @@ typedef struct sgi_texture_set {
     sgi_texture_binding bindings[SGI_MAP_COUNT]; /* the first has the normal map, if there is one */
 } sgi_texture_set;
 
+typedef struct sgi_prepared_material {
+    bool ready;
+    sgi_texture_set textures;
+    uint32_t mask; /* into `masks`, or SGI_NONE */
+    sgi_raster_state state;
+} sgi_prepared_material;
+
+typedef struct sgi_shared_mask {
+    sgi_material material; /* that it is made from; opaque in a free entry */
+    sgi_mask *mask;        /* NULL until it is built */
+    uint32_t users;
+} sgi_shared_mask;
+
+typedef struct sgi_added_material {
+    uint32_t handle; /* 0: the world's asset in this slot is no material */
+    sgi_prepared_material prepared;
+} sgi_added_material;
+
 typedef struct sgi_materials {
-    /* One for each of the level's materials; empty if nothing uses it. */
-    sgi_texture_set *texture_sets;
-    SGI_ARRAY(sgi_packed_texture) textures;
+    const sgi_world *world;
+    sgi_heap *heap;
+    sgi_jobs *jobs;
+    sgi_prepared_material *of_level;
+    SGI_ARRAY(sgi_added_material) added; /* one for each of the world's assets */
+    uint64_t assets_revision;
+
+    SGI_ARRAY(sgi_packed_texture) textures; /* a free entry has no images */
+    SGI_ARRAY(uint32_t) texture_users;
+    SGI_ARRAY(sgi_shared_mask) masks;
+    bool untidy; /* some of those may have lost their use */
 } sgi_materials;
 
-sgi_result sgi_materials_build(sgi_materials *materials, const sgi_level *level, sgi_heap *heap,
+/* Prepares the materials that the level's renderers have. */
+sgi_result sgi_materials_start(sgi_materials *materials, const sgi_world *world, sgi_heap *heap,
                                sgi_jobs *jobs, sgi_error *error);
 
-/* For a valid material that is not the level's. A failure leaves no new packed texture behind. */
-sgi_result sgi_materials_add(sgi_materials *materials, const sgi_material *material,
-                             const sgi_level *level, sgi_heap *heap, sgi_texture_set *texture_set,
-                             sgi_error *error);
+/* Prepares the materials that were added to the world since, so that their first use costs
+ * nothing, and lets go of those that were removed. */
+sgi_result sgi_materials_follow(sgi_materials *materials, sgi_error *error);
+
+/* Prepares one of the world's materials, unless it is ready. */
+sgi_result sgi_materials_require(sgi_materials *materials, uint32_t index, sgi_error *error);
+
+static inline sgi_prepared_material *sgi_materials_get(const sgi_materials *materials,
+                                                       uint32_t index)
+{
+    const sgi_world *world = materials->world;
+    return index < world->level->appearance.materials.count
+               ? &materials->of_level[index]
+               : &materials->added.at[sgi_handle_find(&world->handles, SGI_THING_MATERIAL, index)]
+                      .prepared;
+}
+
+/* For an accepted material that is not the world's. The result outlasts the world's images. */
+sgi_result sgi_materials_prepare(sgi_materials *materials, const sgi_material *material,
+                                 sgi_prepared_material *prepared, sgi_error *error);
+void sgi_materials_release(sgi_materials *materials, sgi_prepared_material *prepared);
+
+/* The packed texture of an image that exists, as a clamped colour with alpha. It lasts as long as
+ * the image does. */
+sgi_result sgi_materials_find_image(sgi_materials *materials, uint32_t image, sgi_filter filter,
+                                    uint32_t *packed, sgi_error *error);
+
+/* Frees the masks that nothing uses, and the unused textures of images that are gone. Call it when
+ * no draw has a released mask. */
+void sgi_materials_tidy(sgi_materials *materials);
 
 #endif

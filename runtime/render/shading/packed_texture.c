@@ -114,14 +114,16 @@ static void place_map(const mip_level *target, const sgi_bitmap *bitmap, sgi_map
             place_pixel(to++, stretched_pixel(bitmap, target, x, y, contents), map);
 }
 
-static sgi_result interleave(const sgi_texture_contents *contents, const sgi_level *level,
+static sgi_result interleave(const sgi_texture_contents *contents, const sgi_world *world,
                              sgi_heap *scratch, mip_level *result, sgi_error *error)
 {
     sgi_bitmap bitmaps[SGI_MAP_COUNT] = {0};
     *result = (mip_level){1, 1, NULL};
     for (int map = 0; map < SGI_MAP_COUNT; map++) {
+        const sgi_image image = sgi_world_image(world, contents->images[map]);
         if (contents->images[map])
-            SGI_TRY(sgi_image_decode(level, contents->images[map], scratch, &bitmaps[map], error));
+            SGI_TRY(sgi_image_decode_from(world->level, contents->images[map], &image, scratch,
+                                          &bitmaps[map], error));
         result->width = SGI_MAX(result->width, bitmaps[map].width);
         result->height = SGI_MAX(result->height, bitmaps[map].height);
     }
@@ -270,13 +272,13 @@ static sgi_result store_levels(sgi_packed_texture *packed, mip_level *level, sgi
     return SGI_OK;
 }
 
-sgi_result sgi_packed_texture_build(sgi_packed_texture *packed, const sgi_level *level,
+sgi_result sgi_packed_texture_build(sgi_packed_texture *packed, const sgi_world *world,
                                     sgi_heap *heap, sgi_error *error)
 {
     sgi_heap scratch;
     sgi_heap_init_like(&scratch, heap);
     mip_level first;
-    sgi_result result = interleave(&packed->contents, level, &scratch, &first, error);
+    sgi_result result = interleave(&packed->contents, world, &scratch, &first, error);
     if (result == SGI_OK)
         result = store_levels(packed, &first, heap, error);
     sgi_heap_clear(&scratch);

@@ -86,7 +86,7 @@ static void probe_renderer(sgi_shaded_submesh *submesh, const sgi_pipeline *pipe
                          ? sgi_m4_point(sgi_m4(body->world), sgi_v3(renderer->anchor))
                          : sgi_box_center(&body->bounds);
     sgi_probe probe = {.reserved = 0.0f};
-    sgi_renderer_get_probe(runtime, submesh->body, cell, &probe);
+    sgi_renderer_get_probe(runtime, body->handle, cell, &probe);
     submesh->has_volume = renderer->probe_mode == SGI_PROBES_PROXY_VOLUME;
     if (submesh->has_volume)
         start_volume(&submesh->volume, &body->bounds, *cell);
@@ -97,9 +97,8 @@ static void probe_renderer(sgi_shaded_submesh *submesh, const sgi_pipeline *pipe
 
 /* `added` is NULL for a renderer. Threads share the cached cell, since it never changes a probe. */
 static void describe_probes(sgi_shaded_submesh *submesh, const sgi_pipeline *pipeline,
-                            sgi_added_mesh *added)
+                            const sgi_added_mesh *added, atomic_uint *cache)
 {
-    atomic_uint *cache = added ? &added->probe_cell : &pipeline->probe_cells[submesh->body];
     uint32_t cell = atomic_load_explicit(cache, memory_order_relaxed);
     if (!sgi_pipeline_has(pipeline, SGI_FEATURE_PROBES)) {
         pack_probe(pipeline, sgi_ambient_probe(pipeline->world), NULL, &submesh->probe);
@@ -176,23 +175,24 @@ static void describe_renderer(sgi_shaded_submesh *submesh, const sgi_pipeline *p
 {
     const sgi_level *level = pipeline->level;
     const sgi_body *body = &pipeline->world->bodies.at[submesh->body];
-    const sgi_mesh_record *mesh = sgi_level_mesh_of(level, submesh->body);
-    uint32_t slot = level->instances.at[submesh->body].first_slot + submesh->index;
-    submesh->material_index = level->appearance.slots.at[slot];
-    submesh->material = sgi_level_slot_material(level, slot);
-    describe_mesh(submesh, &level->geometry, mesh,
-                  &pipeline->materials.texture_sets[submesh->material_index],
+    const sgi_mesh_record *mesh = body->mesh;
+    submesh->material_index = body->materials[submesh->index];
+    submesh->material = sgi_world_material(pipeline->world, submesh->material_index);
+    describe_mesh(submesh, body->geometry, mesh,
+                  &sgi_materials_get(&pipeline->materials, submesh->material_index)->textures,
                   pipeline->materials.textures.at);
     describe_transform(submesh, body->world, pipeline->viewpoint.eye);
 
     submesh->positions = body->positions;
     submesh->normals = body->normals;
-    if (sgi_renderer_deforms(&level->renderers.at[submesh->body]))
+    if (body->deforms)
         submesh->tangents = NULL; /* they are not skinned; the posed triangle gives its own */
-    const sgi_slot_colors *surface = &pipeline->world->colors[slot];
+    const sgi_slot_colors *surface = &body->colors[submesh->index];
     memcpy(submesh->base_color, surface->base_color, sizeof surface->base_color);
     memcpy(submesh->emission, surface->emission, sizeof surface->emission);
 
+    if (submesh->body >= level->renderers.count)
+        return;
     const sgi_renderer_lighting *lighting = &level->lighting.at[submesh->body];
     submesh->baked = place(lighting->baked, submesh->back, level->baked.pages.at,
                            SGI_VERTICES(&level->geometry, mesh, uv1));
@@ -204,20 +204,29 @@ static void describe_added(sgi_shaded_submesh *submesh, const sgi_pipeline *pipe
                            const sgi_added_mesh *added)
 {
     submesh->material_index = SGI_NONE;
-    submesh->material = &added->material;
-    describe_mesh(submesh, &added->geometry, added->geometry.meshes.at, &added->texture_set,
+    const sgi_mesh_surface *surface = &added->surfaces[submesh->index];
+    submesh->material = &surface->material;
+    describe_mesh(submesh, &added->geometry, added->geometry.meshes.at, &surface->prepared.textures,
                   pipeline->materials.textures.at);
     describe_transform(submesh, added->world, pipeline->viewpoint.eye);
-    submesh->baked = submesh->realtime = (sgi_bound_lightmap){0};
+    if (added->deformer) {
+        submesh->positions = added->deformer->positions;
+        submesh->normals = added->deformer->normals;
+        submesh->tangents = NULL;
+    }
 }
 
 void sgi_submesh_describe(sgi_shaded_submesh *submesh, const sgi_pipeline *pipeline,
                           const sgi_fragment_source *source)
 {
-    uint32_t renderers = pipeline->level->renderers.count;
-    sgi_added_mesh *added =
-        source->draw < renderers ? NULL : pipeline->meshes.slots.at[source->draw - renderers].drawn;
-    submesh->body = source->draw;
+    sgi_draw_owner *drawn = &pipeline->scene->owners.at[source->draw];
+    const sgi_added_mesh *added = sgi_draw_is_mesh(pipeline->scene, source->draw, &submesh->body)
+                                      ? pipeline->meshes.slots.at[submesh->body].drawn
+                                      : NULL;
+    if (added)
+        submesh->body = source->draw; /* no body, but a number to tell it by */
+    submesh->handle = drawn->handle;
+    submesh->baked = submesh->realtime = (sgi_bound_lightmap){0};
     submesh->index = source->submesh;
     submesh->back = source->back;
     submesh->dynamic = source->dynamic;
@@ -229,5 +238,5 @@ void sgi_submesh_describe(sgi_shaded_submesh *submesh, const sgi_pipeline *pipel
     submesh->lightmapped = submesh->baked.page || submesh->realtime.page;
     submesh->has_volume = false;
     if (!submesh->lightmapped)
-        describe_probes(submesh, pipeline, added);
+        describe_probes(submesh, pipeline, added, &drawn->probe_cell);
 }

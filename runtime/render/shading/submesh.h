@@ -51,7 +51,7 @@ typedef struct sgi_shaded_submesh {
     float winding;             /* -1 where the side that is seen winds clockwise in the world */
 
     const sgi_material *material;
-    uint32_t material_index;
+    uint32_t handle, material_index; /* as the public API knows them */
     float base_color[4], emission[3];
     uint32_t binding_count;
     sgi_bound_texture bindings[SGI_MAP_COUNT];

@@ -185,7 +185,7 @@ static sgi_fragments describe_fragments(const batch *work, plain_arrays *arrays)
 {
     sgi_fragments fragments = {.struct_size = sizeof fragments,
                                .count = work->pixel_count,
-                               .renderer = work->submesh->body,
+                               .renderer = work->submesh->handle,
                                .submesh = work->submesh->index,
                                .material = work->submesh->material_index,
                                .back = work->submesh->back,
