@@ -26,6 +26,7 @@ static const step STEPS[] = {
     {"Placing probes", sgi_bake_probe_layout, ALWAYS, 0, 2e5, 3, 0, 0},
     {"Lightmaps", sgi_bake_lightmaps, BAKED_GI, 0.88, 5e5, 0, 110, 0},
     {"Probes", sgi_bake_probe_light, BAKED_GI, 1, 2e5, 5, 0, 0},
+    {"Light through openings", sgi_bake_inlets, BAKED_GI, 0.3, 1e4, 0, 5, 0},
     {"Realtime transport", sgi_bake_transport, REALTIME_GI, 0.7, 5e5, 0, 0, 900},
     {"Realtime detail", sgi_bake_realtime_detail, REALTIME_GI, 0.5, 1e4, 0, 10, 0},
 };

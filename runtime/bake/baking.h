@@ -112,8 +112,8 @@ sgi_result sgi_bake_atlases(sgi_baking *baking);
 sgi_result sgi_bake_uv2(sgi_baking *baking);
 
 /* Places the probes, or moves the given ones out of solids, and joins them up.
- * Reads: baking.tracer.
- * Writes: all of `probes` but probes.baked. */
+ * Reads: baking.tracer; the `visibility` section; baking.gates.
+ * Writes: all of `probes` but probes.baked; openings.probe_gates. */
 sgi_result sgi_bake_probe_layout(sgi_baking *baking);
 
 /* With baked GI. External pages keep what they hold.
@@ -126,6 +126,11 @@ sgi_result sgi_bake_lightmaps(sgi_baking *baking);
  * Reads: probes.positions; the lights' channels; baking.tracer; baking.light_cache and its pages.
  * Writes: probes.baked. */
 sgi_result sgi_bake_probe_light(sgi_baking *baking);
+
+/* With baked GI. Tells the baked light apart by the opening that it last came through.
+ * Reads: baked.texels; probes.baked; baking.gates; baking.surfels; baking.light_cache.
+ * Writes: the `inlets` section. */
+sgi_result sgi_bake_inlets(sgi_baking *baking);
 
 /* With realtime GI. Precomputes the radiosity solver's data.
  * Reads: what sgi_bake_uv2 writes; probes.positions; baking.tracer.

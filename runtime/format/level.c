@@ -11,6 +11,7 @@
 #define PROBES(type, member, tag) CHUNK(SGI_SECTION_PROBES, type, probes.member, tag)
 #define VISIBILITY(type, member, tag) CHUNK(SGI_SECTION_GEOMETRY, type, visibility.member, tag)
 #define OPENINGS(type, member, tag) CHUNK(SGI_SECTION_GEOMETRY, type, openings.member, tag)
+#define INLETS(type, member, tag) CHUNK(SGI_SECTION_BAKED, type, inlets.member, tag)
 
 // clang-format off
 const sgi_chunk_type sgi_chunk_types[SGI_CHUNK_TYPES] = {
@@ -23,6 +24,7 @@ const sgi_chunk_type sgi_chunk_types[SGI_CHUNK_TYPES] = {
     SGI_PROBE_CHUNKS(PROBES)
     SGI_VISIBILITY_CHUNKS(VISIBILITY)
     SGI_OPENING_CHUNKS(OPENINGS)
+    SGI_INLET_CHUNKS(INLETS)
 };
 // clang-format on
 

@@ -109,6 +109,7 @@ struct sgi_level {
     sgi_probe_data probes;
     sgi_visibility visibility;
     sgi_openings openings;
+    sgi_inlets inlets;
 };
 
 /* A level with every array empty, or a deep copy. NULL when memory runs out. */

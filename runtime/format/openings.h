@@ -10,6 +10,8 @@
 #include "base/maths.h"
 #include "format/chunk.h"
 
+#include <softgi/probes.h>
+
 #define SGI_NO_INLET SGI_NONE
 
 enum {
@@ -17,7 +19,9 @@ enum {
     SGI_OPENING_PLANES = 64,
     SGI_OPENING_FANS = 4, /* in a plane */
     SGI_FAN_RAYS = 128,
-    SGI_MAX_OPENINGS = 16384
+    SGI_MAX_OPENINGS = 16384,
+    SGI_MAX_INLETS = 16, /* whose light is told apart at one place, no inlet included */
+    SGI_MAX_INLET_RUN = 64
 };
 
 typedef struct sgi_opening {
@@ -31,15 +35,68 @@ typedef struct sgi_clear_rays {
     uint8_t fans[SGI_OPENING_PLANES][SGI_OPENING_FANS][SGI_FAN_RAYS / 8];
 } sgi_clear_rays;
 
+/* A probe whose cells reach beyond an opening. The rectangle, in the gate's plane and axes, is
+ * around what the probe lights only through it. */
+typedef struct sgi_probe_gate {
+    uint32_t probe, opening;
+    float low[2], high[2];
+} sgi_probe_gate;
+
+/* The share of the baked light at one inlet that got there from another. An inlet's add up to 1. */
+typedef struct sgi_inlet_feed {
+    uint32_t to, from;
+    float share[3];
+} sgi_inlet_feed;
+
+/* An estimate of one inlet's irradiance at both ends of a run, coded as a texel's colour is. It is
+ * linear between them. In a run of one texel they are the two sides of a wall that crosses it. */
+typedef struct sgi_inlet_part {
+    uint32_t inlet;
+    uint32_t ends[2];
+} sgi_inlet_part;
+
+/* Baked texels, next to one another in a row, of whose light some came through an opening. */
+typedef struct sgi_inlet_run {
+    sgi_range texels, parts;
+} sgi_inlet_run;
+
+/* A texel in or next to an opening, whose light depends on which side of it the door stands. */
+typedef struct sgi_sill {
+    uint32_t texel;
+    sgi_range parts;
+    uint32_t opening;
+    float z;    /* metres in front of the gate */
+    float size; /* of a texel there */
+} sgi_sill;
+
+/* What one inlet adds to a probe's baked light. A probe's parts add up to all of it. */
+typedef struct sgi_probe_part {
+    uint32_t probe, inlet;
+    float sh[27];
+} sgi_probe_part;
+
 /* Tags start with D. A scene has `given` at most. */
 #define SGI_OPENING_CHUNKS(X) \
     X(sgi_opening, given, "DGIV") /* by the user */ \
     X(sgi_opening, list, "DOPN") \
-    X(sgi_clear_rays, clear, "DRAY") /* one an opening */
+    X(sgi_clear_rays, clear, "DRAY")       /* one an opening */ \
+    X(sgi_probe_gate, probe_gates, "DPGT") /* by probe */
 
 typedef struct sgi_openings {
     SGI_OPENING_CHUNKS(SGI_CHUNK_MEMBER)
 } sgi_openings;
+
+/* No texel is in two runs, or in a run and a sill. */
+#define SGI_INLET_CHUNKS(X) \
+    X(sgi_inlet_feed, feeds, "DFED") /* by `to` */ \
+    X(sgi_inlet_part, parts, "DPRT") \
+    X(sgi_inlet_run, runs, "DRUN")         /* by texel */ \
+    X(sgi_sill, sills, "DSIL")             /* by opening */ \
+    X(sgi_probe_part, probe_parts, "DPSH") /* by probe */
+
+typedef struct sgi_inlets {
+    SGI_INLET_CHUNKS(SGI_CHUNK_MEMBER)
+} sgi_inlets;
 
 sgi_result sgi_openings_validate(const sgi_level *level, sgi_error *error);
 

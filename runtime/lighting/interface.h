@@ -13,6 +13,8 @@ typedef struct sgi_indirect_light {
     sgi_texel *texels; /* of all realtime pages */
     sgi_probe *probes; /* baked plus realtime */
     sgi_doors doors;
+    /* In place of the level's, as the published doors leave them. NULL if it has none. */
+    const sgi_texel *baked;
 } sgi_indirect_light;
 
 SGI_SHARED const sgi_world *sgi_runtime_world(const sgi_runtime *runtime);

@@ -31,7 +31,7 @@ void sgi_indirect_sample(const sgi_runtime *runtime, const sgi_indirect_light *l
     const sgi_probe_data *data = &runtime->state.world.level->probes;
     if (data->cells.count) {
         sgi_probe_sample_fn *sample = SGI_KERNEL_PICK(runtime->state.isa, sgi_sample_probes);
-        sample(data, light->probes, positions, count, cells, probes);
+        sample(data, &light->doors, light->probes, positions, count, cells, probes);
         return;
     }
     sgi_probe ambient = sgi_ambient_probe(&runtime->state.world);
@@ -60,8 +60,9 @@ sgi_result sgi_probe_locate(const sgi_runtime *runtime, const float position[3],
     if (!runtime || !position || !blend || !are_finite(position, 1))
         return SGI_ERROR_ARGUMENT;
     const sgi_probe_data *data = &runtime->state.world.level->probes;
+    sgi_probe_locate_fn *locate = SGI_KERNEL_PICK(runtime->state.isa, sgi_locate_probes);
     if (data->cells.count)
-        SGI_KERNEL_PICK(runtime->state.isa, sgi_locate_probes)(data, position, cell, blend);
+        locate(data, &runtime->published.light.doors, position, cell, blend);
     else
         *blend = (sgi_probe_blend){.probes = {SGI_NONE, SGI_NONE, SGI_NONE, SGI_NONE}};
     return SGI_OK;

@@ -27,8 +27,8 @@ static bool measure_doors(sgi_runtime *runtime)
 static void finish_solve(sgi_runtime *runtime)
 {
     const sgi_world_state *state = &runtime->state;
-    sgi_probes_combine(state->world.level, state->jobs, state->isa, runtime->realtime_probes,
-                       runtime->solved.light.probes);
+    sgi_probes_combine(state->world.level, &runtime->solved.light.doors, state->jobs, state->isa,
+                       runtime->realtime_probes, runtime->solved.light.probes);
     runtime->unpublished = true;
 }
 
@@ -46,11 +46,14 @@ static sgi_result start(sgi_runtime *runtime, const sgi_host *host, sgi_error *e
     runtime->door_watch = sgi_door_watch_new(level, heap);
     state->world.doors = &runtime->solved.light.doors;
     if (!runtime->realtime_probes || !runtime->door_watch ||
+        !sgi_dimmer_start(&runtime->dimmer, level, heap) ||
         !allocate_light(heap, level, &runtime->solved.light) ||
         !allocate_light(heap, level, &runtime->published.light) || !sgi_lights_start(state) ||
         !sgi_colors_start(state))
         return SGI_OUT_OF_MEMORY(error);
     SGI_TRY(sgi_objects_start(state, error));
+    runtime->solved.light.baked = runtime->published.light.baked =
+        runtime->dimmer.texels ? runtime->dimmer.texels : level->baked.texels.at;
     measure_doors(runtime);
     if (!level->settings.at->no_realtime_gi)
         SGI_TRY(sgi_solver_create(&state->world, heap, state->jobs, state->isa, &runtime->solver,
@@ -194,6 +197,8 @@ sgi_result sgi_runtime_publish(sgi_runtime *runtime)
                texel_count(runtime->state.world.level) * sizeof *to->light.texels);
         memcpy(to->light.probes, from->light.probes,
                runtime->state.world.level->probes.positions.count * sizeof *to->light.probes);
+        sgi_dimmer_update(&runtime->dimmer, &to->light.doors, &from->light.doors,
+                          runtime->state.jobs, runtime->state.isa);
         sgi_doors_copy(&to->light.doors, &from->light.doors);
         runtime->published_revision++;
         runtime->unpublished = false;

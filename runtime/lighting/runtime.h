@@ -4,6 +4,7 @@
 #define SGI_LIGHTING_RUNTIME_H
 
 #include "lighting/interface.h"
+#include "lighting/openings/dimming.h"
 #include "lighting/radiosity/solver.h"
 #include "lighting/world/state.h"
 
@@ -18,6 +19,7 @@ struct sgi_runtime {
     sgi_solver *solver; /* NULL without realtime GI */
     sgi_solver_budget budget;
     sgi_door_watch *door_watch;
+    sgi_dimmer dimmer; /* written by a publish */
     sgi_sh *realtime_probes;
     sgi_solve_result solved; /* written by a solve */
     bool unpublished;

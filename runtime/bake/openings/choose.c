@@ -168,17 +168,12 @@ static bool find_covered_hole(const sgi_tracer *tracer, const sgi_opening *leaf,
     return false;
 }
 
-/* The inside of a solid is as framed as a doorway, but rays from it meet what nobody can see. */
-static bool is_in_the_open(const sgi_tracer *tracer, const sgi_opening *hole)
+/* A niche, or the inside of a solid, is as framed as a doorway. */
+static bool leads_somewhere(const sgi_tracer *tracer, const sgi_opening *hole)
 {
-    for (int side = 0; side < 2; side++) {
-        sgi_hit hit;
-        vec3s along = glms_vec3_scale(sgi_v3(hole->axes[2]), side ? 1.0f : -1.0f);
-        if (sgi_tracer_hit(tracer, sgi_v3(hole->center), along,
-                           hole->half_size[2] + SGI_DOOR_STANDOFF, &hit))
-            return false;
-    }
-    return true;
+    float depth = hole->half_size[2] + SGI_DOOR_STANDOFF;
+    return sgi_way_is_clear(tracer, sgi_opening_point(hole, (vec3s){{0.0f, 0.0f, -depth}}),
+                            sgi_opening_point(hole, (vec3s){{0.0f, 0.0f, depth}}));
 }
 
 static sgi_result add_covered_holes(opening_chooser *chooser)
@@ -190,7 +185,7 @@ static sgi_result add_covered_holes(opening_chooser *chooser)
         if (find_same(chooser, leaf) || !find_covered_hole(chooser->tracer, leaf, &hole))
             continue;
         sgi_hole_find_depth(chooser->tracer, &hole);
-        if (is_in_the_open(chooser->tracer, &hole) && !keep(chooser, hole))
+        if (leads_somewhere(chooser->tracer, &hole) && !keep(chooser, hole))
             return SGI_ERROR_MEMORY;
     }
     return SGI_OK;
@@ -206,7 +201,7 @@ static sgi_result add_narrows(opening_chooser *chooser)
         if (find_same(chooser, &hole) || !sgi_hole_spread(chooser->tracer, &hole) ||
             !is_worth_keeping(chooser, &hole, 1.0f) || !sgi_hole_find_depth(chooser->tracer, &hole))
             continue;
-        if (is_in_the_open(chooser->tracer, &hole) && !keep(chooser, hole))
+        if (leads_somewhere(chooser->tracer, &hole) && !keep(chooser, hole))
             return SGI_ERROR_MEMORY;
     }
     return SGI_OK;

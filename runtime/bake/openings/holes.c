@@ -11,12 +11,26 @@ static const float THICKEST_WALL = 1.25f;
 
 enum { SPREAD_SIDE = 80, BISECTIONS = 6 };
 
+bool sgi_way_is_clear(const sgi_tracer *tracer, vec3s from, vec3s to)
+{
+    vec3s way = glms_vec3_sub(to, from);
+    return !sgi_tracer_shadowed(tracer, from, sgi_unit_or(way, way), glms_vec3_norm(way));
+}
+
+/* A pane that casts no shadows is no part of the wall. */
+static bool meets_caster(const sgi_tracer *tracer, vec3s origin, vec3s direction, float reach,
+                         sgi_hit *hit)
+{
+    return sgi_tracer_shadowed(tracer, origin, direction, reach) &&
+           sgi_tracer_hit_caster(tracer, origin, direction, hit);
+}
+
 static bool meets_face(const sgi_tracer *tracer, const sgi_opening *hole, vec3s local, float *z)
 {
     sgi_hit hit;
     local.z -= SKIN;
-    if (!sgi_tracer_hit(tracer, sgi_opening_point(hole, local), sgi_v3(hole->axes[2]), 2.0f * SKIN,
-                        &hit))
+    if (!meets_caster(tracer, sgi_opening_point(hole, local), sgi_v3(hole->axes[2]), 2.0f * SKIN,
+                      &hit))
         return false;
     *z = local.z + hit.distance;
     return true;
@@ -37,8 +51,8 @@ static float open_length(const sgi_tracer *tracer, const sgi_opening *hole, vec3
     sgi_hit hit;
     vec3s along = way_vector(way);
     float z, low = 0.0f, high = most;
-    if (sgi_tracer_hit(tracer, sgi_opening_point(hole, from), sgi_opening_vector(hole, along), most,
-                       &hit))
+    if (meets_caster(tracer, sgi_opening_point(hole, from), sgi_opening_vector(hole, along), most,
+                     &hit))
         return fminf(hit.distance, 0.999f * most);
     if (!meets_face(tracer, hole, sgi_v3_madd(from, along, most), &z))
         return most;
@@ -136,8 +150,8 @@ static bool has_jambs(const sgi_tracer *tracer, const sgi_opening *hole, float z
         vec3s along = way_vector(way);
         float start = glms_vec3_dot(from, along);
         sgi_hit hit;
-        if (!sgi_tracer_hit(tracer, sgi_opening_point(hole, from), sgi_opening_vector(hole, along),
-                            hole->half_size[way / 2] + rebate - start, &hit))
+        if (!meets_caster(tracer, sgi_opening_point(hole, from), sgi_opening_vector(hole, along),
+                          hole->half_size[way / 2] + rebate - start, &hit))
             return false;
         found[way / 2] = fmaxf(found[way / 2], start + hit.distance);
     }
@@ -190,9 +204,9 @@ void sgi_hole_find_clear_rays(const sgi_tracer *tracer, const sgi_opening *openi
                 float x = fan.first + fan.spacing * (float)i;
                 vec3s at = {{x, plane.height + plane.slant * x, 0.0f}};
                 if (fabsf(at.y) < opening->half_size[1] &&
-                    !sgi_tracer_parted(tracer,
-                                       sgi_opening_point(opening, sgi_v3_madd(at, along, -depth)),
-                                       sgi_opening_point(opening, sgi_v3_madd(at, along, depth))))
+                    sgi_way_is_clear(tracer,
+                                     sgi_opening_point(opening, sgi_v3_madd(at, along, -depth)),
+                                     sgi_opening_point(opening, sgi_v3_madd(at, along, depth))))
                     clear->fans[p][f][i / 8] |= (uint8_t)(1 << i % 8);
             }
         }

@@ -4,6 +4,9 @@
 
 #include "bake/trace/tracer.h"
 
+/* Whether no face that casts shadows lies between two points. */
+bool sgi_way_is_clear(const sgi_tracer *tracer, vec3s from, vec3s to);
+
 /* Whether something solid borders it all round. */
 bool sgi_hole_is_framed(const sgi_tracer *tracer, const sgi_opening *hole);
 

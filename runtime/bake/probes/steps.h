@@ -22,7 +22,12 @@ sgi_result sgi_probes_join(sgi_baking *baking);
 /* Adds probes along the mesh's edges where the light changes most. The mesh is then out of date. */
 sgi_result sgi_probes_refine(sgi_baking *baking, float share, float spacing);
 
-/* Gives a wall grid to each probe that cannot see all of its cells. */
+/* These add probes on both sides of each opening, and wherever the mesh, which must be up to date,
+ * leaves a part of a room without one of its own. */
+sgi_result sgi_probes_add_at_openings(sgi_baking *baking);
+sgi_result sgi_probes_add_in_rooms(sgi_baking *baking, float share);
+
+/* Gives a wall grid to each probe that cannot see all of its cells, or sees some through a gate. */
 sgi_result sgi_probes_find_walls(sgi_baking *baking, float share);
 
 #endif

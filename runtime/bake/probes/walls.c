@@ -4,9 +4,13 @@
  * along edges that nothing blocks. Each step of the flood lowers the probe's weight a little, so it
  * fades gently behind a pillar or past a door. Where the flood stops there is a surface, and a
  * signed field whose zero lies on that surface cuts the weight off, far more sharply than the nodes
- * are spaced. Both fields belong to the probe and not to a cell, so no cell's face shows a jump. */
+ * are spaced. Both fields belong to the probe and not to a cell, so no cell's face shows a jump.
+ *
+ * Where an opening lies in the lattice, a second flood stops at gates too. What only the first one
+ * reaches is what a door can cut the probe off from. */
+#include "bake/surface/walls.h"
 #include "bake/probes/steps.h"
-#include "bake/trace/tracer.h"
+#include "lighting/openings/gates.h"
 
 enum {
     SIDE = SGI_WALL_SIDE,
@@ -14,7 +18,8 @@ enum {
     GLANCE_STRIDE = 3, /* a probe that sees every third node in each axis gets no grid */
     STOPS_PER_STEP = 2,
     MOST_STEPS = 6,
-    UNREACHED = 255
+    UNREACHED = 255,
+    MOST_GATES = 8
 };
 
 /* The slope of `side`, in stops for each node spacing: 1/100 is left a seventh of one past a face.
@@ -35,6 +40,7 @@ typedef struct star {
 
 typedef struct flood {
     const sgi_tracer *tracer;
+    bool stops_at_gates;
     vec3s origin, step;
     uint8_t steps[NODES]; /* from a node that the probe sees, or UNREACHED */
     float open[NODES][6]; /* of each edge from a reached node to an unreached one, the free part */
@@ -42,10 +48,17 @@ typedef struct flood {
     uint32_t queued;
 } flood;
 
+typedef struct grid_gates {
+    uint32_t count;
+    sgi_probe_gate gates[MOST_GATES];
+} grid_gates;
+
 typedef struct wall_work {
     const sgi_tracer *tracer;
+    const sgi_gates *gates;
     sgi_probe_data *data;
     star *stars;
+    grid_gates *found; /* one a grid, if there are openings */
 } wall_work;
 
 static const int STRIDES[3] = {1, SIDE, SIDE *SIDE};
@@ -120,8 +133,16 @@ static int neighbour(int node, int edge)
 /* Rays overshoot by this factor, so that a node on a face counts as behind it. */
 #define OVERSHOOT 1.001f
 
+static bool meets_gate(const flood *lattice, vec3s from, int node)
+{
+    return lattice->stops_at_gates &&
+           sgi_gate_between(lattice->tracer, from, node_position(lattice, node));
+}
+
 static bool sees(const flood *lattice, vec3s probe, int node)
 {
+    if (meets_gate(lattice, probe, node))
+        return false;
     vec3s offset = glms_vec3_sub(node_position(lattice, node), probe);
     float distance = glms_vec3_norm(offset);
     return distance < FLT_MIN ||
@@ -155,7 +176,8 @@ static void run_flood(flood *lattice, vec3s probe)
         int node = lattice->queue[head];
         for (int edge = 0; edge < 6; edge++) {
             int next = neighbour(node, edge);
-            if (next < 0 || lattice->steps[next] != UNREACHED)
+            if (next < 0 || lattice->steps[next] != UNREACHED ||
+                meets_gate(lattice, node_position(lattice, node), next))
                 continue;
             vec3s direction = glms_vec3_zero();
             direction.raw[edge / 2] = edge % 2 ? 1.0f : -1.0f;
@@ -215,11 +237,48 @@ static void write_detours(flood *lattice, sgi_wall_grid *grid)
     }
 }
 
+static sgi_probe_gate fit_gate(const flood *open, const flood *shut, const sgi_opening *opening,
+                               vec3s probe)
+{
+    const float *half = opening->half_size;
+    sgi_box box = {{-half[0], -half[1]}, {half[0], half[1]}};
+    bool is_in_front = sgi_opening_local(opening, probe).z > 0.0f;
+    vec3s reach = glms_vec3_broadcast(glms_vec3_max(open->step));
+    for (int node = 0; node < NODES; node++) {
+        if (open->steps[node] == UNREACHED || shut->steps[node] != UNREACHED)
+            continue;
+        vec3s at = sgi_opening_local(opening, node_position(open, node));
+        if ((at.z > 0.0f) != is_in_front) {
+            sgi_box_add(&box, glms_vec3_sub(at, reach));
+            sgi_box_add(&box, glms_vec3_add(at, reach));
+        }
+    }
+    return (sgi_probe_gate){.low = {box.min[0], box.min[1]}, .high = {box.max[0], box.max[1]}};
+}
+
+static void find_gates(const wall_work *work, uint32_t probe, const flood *open, grid_gates *found)
+{
+    vec3s position = sgi_v3(work->data->positions.at[probe].v);
+    sgi_box box = sgi_box_empty();
+    sgi_box_add(&box, open->origin);
+    sgi_box_add(&box, node_position(open, NODES - 1));
+    flood shut = {work->tracer, true, open->origin, open->step, {0}, {{0}}, {0}, 0};
+    for (uint32_t cursor = 0, i; found->count < MOST_GATES &&
+                                 (i = sgi_gates_touch(work->gates, &box, &cursor)) != SGI_NONE;) {
+        if (!found->count)
+            run_flood(&shut, position);
+        sgi_probe_gate *gate = &found->gates[found->count++];
+        *gate = fit_gate(open, &shut, &work->gates->openings[i], position);
+        gate->probe = probe;
+        gate->opening = i;
+    }
+}
+
 static void glance_job(void *context, uint32_t probe, uint32_t worker)
 {
     (void)worker;
     const wall_work *work = context;
-    flood lattice = {.tracer = work->tracer};
+    flood lattice = {.tracer = work->tracer, .stops_at_gates = true};
     lay_lattice(work, probe, &lattice);
     if (!sees_all_at_a_glance(&lattice, sgi_v3(work->data->positions.at[probe].v)))
         work->data->corners.at[probe].walls = 0;
@@ -238,6 +297,8 @@ static void grid_job(void *context, uint32_t probe, uint32_t worker)
     sgi_v3_store(grid->origin, lattice.origin);
     sgi_v3_store(grid->nodes_per_metre, glms_vec3_div(glms_vec3_one(), lattice.step));
     run_flood(&lattice, sgi_v3(work->data->positions.at[probe].v));
+    if (work->found)
+        find_gates(work, probe, &lattice, &work->found[index]);
     write_sides(&lattice, grid);
     write_detours(&lattice, grid);
 }
@@ -248,7 +309,8 @@ sgi_result sgi_probes_find_walls(sgi_baking *baking, float share)
     uint32_t probes = data->positions.count, grids = 0;
     if (probes < 2)
         return SGI_OK;
-    wall_work work = {baking->tracer, data, SGI_NEW(&baking->scratch, star, probes)};
+    wall_work work = {baking->tracer, baking->gates, data, SGI_NEW(&baking->scratch, star, probes),
+                      NULL};
     if (!work.stars)
         return SGI_OUT_OF_MEMORY(baking->error);
     SGI_TRY(gather_stars(baking, work.stars));
@@ -261,5 +323,13 @@ sgi_result sgi_probes_find_walls(sgi_baking *baking, float share)
     if (!data->walls.at)
         return SGI_OUT_OF_MEMORY(baking->error);
     data->walls.count = data->walls.capacity = grids;
-    return sgi_baking_run(baking, 0.9f * share, probes, grid_job, &work);
+    sgi_openings *openings = &baking->level->openings;
+    if (openings->list.count && !(work.found = SGI_NEW(&baking->scratch, grid_gates, grids)))
+        return SGI_OUT_OF_MEMORY(baking->error);
+    SGI_TRY(sgi_baking_run(baking, 0.9f * share, probes, grid_job, &work));
+    for (uint32_t i = 0; work.found && i < grids; i++)
+        if (!SGI_APPEND(&baking->level->heap, openings->probe_gates, work.found[i].gates,
+                        work.found[i].count))
+            return SGI_OUT_OF_MEMORY(baking->error);
+    return SGI_OK;
 }

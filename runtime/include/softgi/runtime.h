@@ -275,6 +275,13 @@ SGI_API sgi_result sgi_lightmap_sample(const sgi_runtime *runtime, const sgi_sur
 SGI_API sgi_result sgi_opening_get_open_share(const sgi_runtime *runtime, uint32_t index,
                                               float *share);
 
+/* sgi_level_read_lightmap, with the light that the doors let in. Copy a lightmap's irradiance and
+ * direction again when its revision has changed; that is 0 for as long as they are the level's. */
+SGI_API sgi_result sgi_runtime_read_baked_lightmap(const sgi_runtime *runtime, uint32_t index,
+                                                   sgi_layer layer, const sgi_pixels *pixels,
+                                                   sgi_error *error);
+SGI_API uint64_t sgi_runtime_baked_revision(const sgi_runtime *runtime, uint32_t index);
+
 /* Copies the irradiance or direction of a realtime lightmap. Copy again when the `revision` of
  * sgi_runtime_stats has changed. */
 SGI_API sgi_result sgi_runtime_read_lightmap(const sgi_runtime *runtime, uint32_t index,

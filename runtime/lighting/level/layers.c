@@ -4,12 +4,12 @@
 #include "format/level.h"
 #include "format/texel.h"
 
-sgi_layers sgi_layers_baked(const sgi_level *level, uint32_t page)
+sgi_layers sgi_layers_baked(const sgi_level *level, const sgi_texel *texels, uint32_t page)
 {
     const sgi_baked *baked = &level->baked;
     uint32_t first = baked->pages.at[page].first_texel;
     return (sgi_layers){baked->pages.at[page].width, baked->pages.at[page].height,
-                        baked->texels.count ? baked->texels.at + first : NULL,
+                        baked->texels.count ? texels + first : NULL,
                         baked->shadowmask.count ? baked->shadowmask.at + first : NULL,
                         baked->detail.count ? baked->detail.at + first : NULL};
 }
@@ -110,6 +110,6 @@ sgi_result sgi_level_read_lightmap(const sgi_level *level, uint32_t index, sgi_l
                 "there is no baked lightmap %u", index);
     SGI_REQUIRE(layer != SGI_LAYER_SOURCE_IRRADIANCE, SGI_ERROR_ARGUMENT,
                 "only a realtime lightmap has source irradiance");
-    sgi_layers layers = sgi_layers_baked(level, index);
+    sgi_layers layers = sgi_layers_baked(level, level->baked.texels.at, index);
     return sgi_layers_copy(&layers, layer, pixels, error);
 }

@@ -11,8 +11,8 @@ typedef struct sgi_layers {
     const uint32_t *shadowmask, *detail;
 } sgi_layers;
 
-sgi_layers sgi_layers_baked(const sgi_level *level, uint32_t page);
-/* `texels` holds all realtime pages. */
+/* `texels` holds all pages of that kind. */
+sgi_layers sgi_layers_baked(const sgi_level *level, const sgi_texel *texels, uint32_t page);
 sgi_layers sgi_layers_realtime(const sgi_level *level, const sgi_texel *texels, uint32_t page);
 
 /* A texel in the encoding that sgi_layer describes. */

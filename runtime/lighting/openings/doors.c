@@ -3,6 +3,7 @@
 
 #include "format/flat_box.h"
 #include "lighting/openings/cover.h"
+#include "lighting/openings/dimming.h"
 #include "lighting/world/world.h"
 
 enum { MOST_VISITORS = 15 };
@@ -20,18 +21,45 @@ struct sgi_door_watch {
     sgi_cover *cover;
 };
 
+/* For records that are sorted by their first word, which is below `keys`. */
+static uint32_t *index_records(const sgi_array *records, size_t size, uint32_t keys, sgi_heap *heap)
+{
+    uint32_t *firsts = SGI_NEW(heap, uint32_t, (size_t)keys + 1);
+    for (uint32_t i = 0; firsts && i < records->count; i++)
+        firsts[*(const uint32_t *)((const char *)records->at + i * size) + 1]++;
+    for (uint32_t key = 0; firsts && key < keys; key++)
+        firsts[key + 1] += firsts[key];
+    return firsts;
+}
+
+#define INDEX_RECORDS(array, keys, heap) index_records(&(array).raw, sizeof *(array).at, keys, heap)
+
 bool sgi_doors_start(sgi_doors *doors, const sgi_level *level, sgi_heap *heap)
 {
-    *doors = (sgi_doors){.count = level->openings.list.count};
-    doors->at = SGI_NEW(heap, sgi_door, doors->count);
-    for (uint32_t i = 0; doors->at && i < doors->count; i++)
+    uint32_t count = level->openings.list.count, probes = level->probes.positions.count;
+    *doors = (sgi_doors){.at = SGI_NEW(heap, sgi_door, count),
+                         .count = count,
+                         .gains = SGI_NEW(heap, sgi_gain, 2 * (size_t)count + 1),
+                         .first_feeds = INDEX_RECORDS(level->inlets.feeds, 2 * count, heap),
+                         .probe_gates = level->openings.probe_gates.at};
+    if (count) {
+        doors->first_probe_parts = INDEX_RECORDS(level->inlets.probe_parts, probes, heap);
+        doors->first_probe_gates = INDEX_RECORDS(level->openings.probe_gates, probes, heap);
+    }
+    if (!doors->at || !doors->gains || !doors->first_feeds ||
+        (count && (!doors->first_probe_parts || !doors->first_probe_gates)))
+        return false;
+    for (uint32_t i = 0; i < count; i++)
         doors->at[i].open = 1.0f;
-    return doors->at && sgi_gates_build(&doors->gates, level, heap);
+    for (uint32_t i = 0; i <= 2 * count; i++)
+        doors->gains[i] = (sgi_gain){{1.0f, 1.0f, 1.0f}, {1.0f, 1.0f, 1.0f}};
+    return sgi_gates_build(&doors->gates, level, heap);
 }
 
 void sgi_doors_copy(sgi_doors *to, const sgi_doors *from)
 {
     memcpy(to->at, from->at, from->count * sizeof *to->at);
+    memcpy(to->gains, from->gains, (2 * (size_t)from->count + 1) * sizeof *to->gains);
     to->revision = from->revision;
 }
 
@@ -183,18 +211,22 @@ bool sgi_doors_measure(sgi_doors *doors, sgi_door_watch *watch, const sgi_world 
         (watch->seen && sgi_changed_body(world, SGI_NONE, watch->seen) == SGI_NONE))
         return false;
     mark_arrivals(doors, watch, world);
-    bool differs = false;
+    bool differs = false, lets_other_light = false;
     for (uint32_t i = 0; i < doors->count; i++) {
         if (!watch->is_stale[i] && !any_has_changed(&watch->visitors[i], world, watch->seen))
             continue;
         watch->is_stale[i] = false;
         sgi_door door = {.open = 1.0f, .revision = doors->at[i].revision};
         measure(watch, world, i, &door);
-        if (door.open != doors->at[i].open)
+        if (door.open != doors->at[i].open) {
             door.revision = doors->revision = world->revision;
+            lets_other_light = true;
+        }
         differs |= memcmp((const void *)&door, (const void *)&doors->at[i], sizeof door) != 0;
         doors->at[i] = door;
     }
+    if (lets_other_light)
+        sgi_gains_solve(doors, world->level);
     watch->seen = world->revision;
     return differs;
 }

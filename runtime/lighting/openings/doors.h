@@ -25,12 +25,28 @@ typedef struct sgi_door {
     uint64_t revision; /* the world's, when `open` last changed; 0 if it has always been 1 */
 } sgi_door;
 
+/* The factors of one inlet's baked light, before its door and after it. */
+typedef struct sgi_gain {
+    float arriving[3], passing[3];
+} sgi_gain;
+
 typedef struct sgi_doors {
     sgi_gates gates;
     sgi_door *at; /* one an opening */
     uint32_t count;
     uint64_t revision; /* the newest of theirs */
+    sgi_gain *gains;   /* one an inlet, after one for none */
+
+    /* Where the level's records of each inlet or probe start, and where the last ones end. The
+     * probes' are NULL if there are no openings. */
+    uint32_t *first_feeds, *first_probe_parts, *first_probe_gates;
+    const sgi_probe_gate *probe_gates;
 } sgi_doors;
+
+static inline sgi_gain *sgi_gain_of(const sgi_doors *doors, uint32_t inlet)
+{
+    return &doors->gains[inlet + 1];
+}
 
 typedef struct sgi_door_watch sgi_door_watch;
 
@@ -48,5 +64,15 @@ bool sgi_doors_measure(sgi_doors *doors, sgi_door_watch *watch, const struct sgi
 /* How much of the light that a body hides is taken away as a door's, from 0 to 1. */
 SGI_SHARED float sgi_door_weight(const sgi_doors *doors, const struct sgi_world *world,
                                  uint32_t body);
+
+static inline bool sgi_probe_has_gates(const sgi_doors *doors, uint32_t probe)
+{
+    return doors && doors->first_probe_gates &&
+           doors->first_probe_gates[probe] != doors->first_probe_gates[probe + 1];
+}
+
+/* What is left of the weight of a probe that has gates, at a position. Above 0. */
+float sgi_probe_door_factor(const sgi_doors *doors, uint32_t probe, const float probe_position[3],
+                            const float position[3]);
 
 #endif

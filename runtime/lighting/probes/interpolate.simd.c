@@ -148,8 +148,8 @@ static void leave_ghosts(const sgi_probe_data *data, walker *object)
             object->weights[i] = 0.0;
 }
 
-VINLINE void weigh(const sgi_probe_data *data, walker *object, const float position[3],
-                   sgi_probe_blend *blend)
+VINLINE void weigh(const sgi_probe_data *data, const sgi_doors *doors, walker *object,
+                   const float position[3], sgi_probe_blend *blend)
 {
     if (data->cells.at[object->cell].corners[3] >= data->positions.count)
         leave_ghosts(data, object);
@@ -164,6 +164,9 @@ VINLINE void weigh(const sgi_probe_data *data, walker *object, const float posit
         for (int i = 0; i < 4; i++) {
             uint32_t walls = data->corners.at[corners[i]].walls;
             factors[i] = walls == SGI_NONE ? 1.0f : wall_factor(&data->walls.at[walls], position);
+            if (corners[i] < data->positions.count && sgi_probe_has_gates(doors, corners[i]))
+                factors[i] *= sgi_probe_door_factor(
+                    doors, corners[i], data->corners.at[corners[i]].position, position);
         }
         weights *= (float4){factors[0], factors[1], factors[2], factors[3]};
     }
@@ -174,13 +177,13 @@ VINLINE void weigh(const sgi_probe_data *data, walker *object, const float posit
     memcpy(blend->probes, &corners, sizeof corners);
 }
 
-void SGI_KERNEL(sgi_locate_probes)(const sgi_probe_data *data, const float position[3],
-                                   uint32_t *cell, sgi_probe_blend *blend)
+void SGI_KERNEL(sgi_locate_probes)(const sgi_probe_data *data, const sgi_doors *doors,
+                                   const float position[3], uint32_t *cell, sgi_probe_blend *blend)
 {
     walker object;
     start_walk(data, position, cell ? *cell : 0, &object);
     object.cell = sgi_probe_walk(data, object.cell, object.point, object.weights);
-    weigh(data, &object, position, blend);
+    weigh(data, doors, &object, position, blend);
     if (cell)
         *cell = object.cell + 1;
 }
@@ -214,9 +217,9 @@ VINLINE void prefetch_probe(const void *probe)
     __builtin_prefetch((const char *)probe + sizeof(sgi_probe) / 2);
 }
 
-void SGI_KERNEL(sgi_sample_probes)(const sgi_probe_data *data, const sgi_probe *values,
-                                   const float *positions, size_t count, uint32_t *cells,
-                                   sgi_probe *results)
+void SGI_KERNEL(sgi_sample_probes)(const sgi_probe_data *data, const sgi_doors *doors,
+                                   const sgi_probe *values, const float *positions, size_t count,
+                                   uint32_t *cells, sgi_probe *results)
 {
     for (size_t first = 0; first < count; first += GROUP) {
         uint32_t size = (uint32_t)SGI_MIN(count - first, GROUP);
@@ -229,7 +232,7 @@ void SGI_KERNEL(sgi_sample_probes)(const sgi_probe_data *data, const sgi_probe *
         }
         walk_together(data, objects, size);
         for (uint32_t i = 0; i < size; i++) {
-            weigh(data, &objects[i], positions + 3 * (first + i), &blends[i]);
+            weigh(data, doors, &objects[i], positions + 3 * (first + i), &blends[i]);
             for (int corner = 0; corner < 4; corner++)
                 prefetch_probe(value_of(values, &blends[i], corner));
         }

@@ -38,7 +38,8 @@ sgi_result sgi_span_sample_lightmaps(const sgi_runtime *runtime, const sgi_span 
     sgi_span_map baked = {0}, realtime = {0};
     const sgi_placement *side = sgi_placement_of(lighting->baked, span->back);
     if (side->lightmap != SGI_NONE) {
-        baked = map_of(sgi_layers_baked(level, side->lightmap), side);
+        baked =
+            map_of(sgi_layers_baked(level, runtime->published.light.baked, side->lightmap), side);
         baked.cuts = level->baked.cuts.count ? &level->baked : NULL;
         baked.first_texel = level->baked.pages.at[side->lightmap].first_texel;
     }

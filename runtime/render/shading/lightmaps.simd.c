@@ -177,7 +177,7 @@ void SGI_KERNEL(sgi_read_lightmaps)(batch *work)
         clear_layers(work);
     }
     if (baked && pipeline->level->baked.texels.count && sgi_shows_baked(pipeline))
-        read_light(work, pipeline->level->baked.texels.at, &at, false);
+        read_light(work, pipeline->indirect->baked, &at, false);
     else
         for (packet *p = work->packets; p < batch_end(work); p++)
             p->irradiance = p->direction = vgrey3(vsplat(0.0f));

@@ -97,7 +97,7 @@ static vec3s sample(const sgi_level *level, vec3s point, uint32_t *cell)
 {
     sgi_probe probe;
     sgi_probe_sample_fn *kernel = SGI_KERNEL_PICK(sgi_isa_select(SGI_ISA_BEST), sgi_sample_probes);
-    kernel(&level->probes, level->probes.baked.at, point.raw, 1, cell, &probe);
+    kernel(&level->probes, NULL, level->probes.baked.at, point.raw, 1, cell, &probe);
     return sgi_v3(probe.sh.c);
 }
 
@@ -127,7 +127,7 @@ static vec3s anywhere(const sgi_level *level, sgi_random *random)
 static void assert_convex(const sgi_level *level, vec3s point, uint32_t cell)
 {
     sgi_probe_blend blend;
-    sgi_locate_probes_baseline(&level->probes, point.raw, &cell, &blend);
+    sgi_locate_probes_baseline(&level->probes, NULL, point.raw, &cell, &blend);
     float sum = 0.0f;
     for (int i = 0; i < 4; i++) {
         assert_true(blend.weights[i] >= 0.0f);

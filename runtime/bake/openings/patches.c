@@ -1,0 +1,199 @@
+/* Coarse radiosity in which light keeps its inlet. No link crosses a gate, so a room that has no
+ * source of its own gets exactly no light without an inlet. */
+#include "bake/openings/inlets.h"
+#include "bake/surface/points.h"
+#include "bake/surface/walls.h"
+#include "base/boxes.h"
+
+enum { RAYS = 128, PREVIEW_RAYS = 32, BOUNCES = 5 };
+
+/* Metres: a patch's radius near an opening. It doubles at each of the other distances from all. */
+static const float RADIUS = 0.45f, FAR[] = {8.0f, 20.0f};
+static const float LEAST_TEXELS = 3.0f, LEAST_COSINE = 0.5f;
+/* No more of one bounce is taken to be left in the next. */
+static const float SLOWEST_DECAY = 0.93f;
+
+typedef struct patch_link {
+    uint32_t patch, factor; /* as RGB9E5 */
+} patch_link;
+
+typedef struct patch_solver {
+    sgi_inlet_work *work;
+    uint32_t rays;
+    patch_link *links;          /* `rays` a patch, and zero after its last */
+    sgi_inlet_light *from, *to; /* one a patch: the irradiance of one bounce */
+    bool is_last;
+} patch_solver;
+
+/* Texels in the middle of a face lead. */
+static uint32_t grade_of(const void *context, uint32_t texel)
+{
+    const sgi_surfel *surfel = &((const sgi_inlet_work *)context)->surfels[texel];
+    return surfel->flags || surfel->joined != UINT8_MAX;
+}
+
+static float radius_of(const void *context, uint32_t texel)
+{
+    const sgi_inlet_work *work = context;
+    const sgi_surfel *surfel = &work->surfels[texel];
+    sgi_box point = sgi_box_empty();
+    sgi_box_add(&point, surfel->origin);
+    float radius = RADIUS;
+    for (size_t i = 0; i < SGI_COUNT_OF(FAR); i++) {
+        sgi_box around = sgi_bounds_grown(&point, FAR[i]);
+        radius *= sgi_gates_touch(work->baking->gates, &around, &(uint32_t){0}) == SGI_NONE ? 2 : 1;
+    }
+    return fmaxf(radius, LEAST_TEXELS * surfel->size);
+}
+
+static bool accepts(const void *context, uint32_t leader, uint32_t texel)
+{
+    const sgi_inlet_work *work = context;
+    const sgi_surfel *a = &work->surfels[leader], *b = &work->surfels[texel];
+    return glms_vec3_dot(a->normal, b->normal) > LEAST_COSINE &&
+           !sgi_wall_or_gate_parts(work->paths.tracer, a->origin, a->face_normal, b->origin,
+                                   b->face_normal);
+}
+
+/* Turns leaders into patches. A patch's samples are drawn evenly from its texels, by Vitter's
+ * reservoir. */
+static bool list_patches(sgi_inlet_work *work, const uint32_t *leaders, uint32_t texels)
+{
+    for (uint32_t texel = 0; texel < texels; texel++) {
+        if (leaders[texel] != texel)
+            continue;
+        work->patch_of[texel] = work->patches.count;
+        if (!SGI_PUSH(&work->baking->scratch, work->patches,
+                      (sgi_inlet_patch){.leader = texel, .radius = radius_of(work, texel)}))
+            return false;
+    }
+    sgi_random random = {0};
+    for (uint32_t texel = 0; texel < texels; texel++) {
+        work->patch_of[texel] =
+            leaders[texel] == SGI_NONE ? SGI_NONE : work->patch_of[leaders[texel]];
+        if (work->patch_of[texel] == SGI_NONE)
+            continue;
+        sgi_inlet_patch *patch = &work->patches.at[work->patch_of[texel]];
+        uint32_t at = patch->texel_count++;
+        at = at < SGI_RECEIVER_POINTS ? at : sgi_random_below(&random, patch->texel_count);
+        if (at < SGI_RECEIVER_POINTS)
+            patch->samples[at] = texel;
+    }
+    return true;
+}
+
+static sgi_result find_patches(sgi_inlet_work *work, float share)
+{
+    sgi_baking *baking = work->baking;
+    uint32_t texels = baking->surfels->coverage.texel_count;
+    uint32_t *leaders = SGI_NEW_LARGE(baking, &baking->scratch, uint32_t, texels);
+    work->patch_of = SGI_NEW_LARGE(baking, &baking->scratch, uint32_t, texels);
+    if (!leaders || !work->patch_of)
+        return SGI_OUT_OF_MEMORY(baking->error);
+    sgi_point_tree tree = {0};
+    for (uint32_t texel = 0; texel < texels; texel++) {
+        SGI_TRY(sgi_baking_poll(baking, texel));
+        const sgi_surfel *surfel = &work->surfels[texel];
+        leaders[texel] = SGI_NONE;
+        if (surfel->size > 0.0f && !(surfel->flags & SGI_SURFEL_BURIED) &&
+            !SGI_PUSH(&baking->scratch, tree.points, (sgi_point){surfel->origin, texel}))
+            return SGI_OUT_OF_MEMORY(baking->error);
+    }
+    SGI_TRY(sgi_point_tree_build(&tree, baking));
+    SGI_TRY(sgi_points_thin(&tree, &(sgi_thinning){work, 2, grade_of, radius_of, accepts}, baking,
+                            share, leaders));
+    sgi_point_tree_free(&tree, &baking->scratch);
+    bool listed = list_patches(work, leaders, texels);
+    sgi_free(&baking->scratch, leaders);
+    return listed ? SGI_OK : SGI_OUT_OF_MEMORY(baking->error);
+}
+
+typedef struct patch_linker {
+    const sgi_inlet_work *work;
+    sgi_inlet_patch *patch;
+    patch_link *next;
+} patch_linker;
+
+static void take_arrival(void *context, const sgi_arrival *arrival)
+{
+    patch_linker *linker = context;
+    sgi_inlet_patch *patch = linker->patch;
+    if (arrival->patch != SGI_NONE) {
+        *linker->next++ = (patch_link){arrival->patch, sgi_rgb9e5_pack(arrival->amount)};
+    } else if (arrival->lamp == SGI_NONE) {
+        sgi_inlet_add(&patch->smooth, arrival->inlet, arrival->amount);
+        sgi_inlet_add(&patch->all, arrival->inlet, arrival->amount);
+    } else {
+        float bounce = sgi_sharp_bounce(linker->work, arrival->lamp);
+        sgi_inlet_add(&patch->all, arrival->inlet, glms_vec3_scale(arrival->amount, bounce));
+        if (sgi_sharp_is_in_lightmaps(linker->work, arrival->lamp))
+            sgi_lamp_set_add(&patch->lamps, arrival->lamp);
+    }
+}
+
+static void link_job(void *context, uint32_t index, uint32_t worker)
+{
+    (void)worker;
+    const patch_solver *solver = context;
+    const sgi_inlet_work *work = solver->work;
+    sgi_inlet_patch *patch = &work->patches.at[index];
+    sgi_inlet_receiver receiver = {.point_count = SGI_MIN(patch->texel_count, SGI_RECEIVER_POINTS),
+                                   .normal = work->surfels[patch->leader].face_normal,
+                                   .rays = solver->rays,
+                                   .seed = index};
+    for (uint32_t i = 0; i < receiver.point_count; i++)
+        receiver.points[i] = work->surfels[patch->samples[i]].origin;
+    patch_linker linker = {work, patch, solver->links + (size_t)index * solver->rays};
+    sgi_arrivals_visit(work, &receiver, take_arrival, &linker);
+    solver->from[index] = patch->all;
+}
+
+/* After the last, light is taken to go on fading as it did in that one: a geometric series. */
+static void bounce_job(void *context, uint32_t index, uint32_t worker)
+{
+    (void)worker;
+    const patch_solver *solver = context;
+    const patch_link *links = solver->links + (size_t)index * solver->rays;
+    sgi_inlet_light *bounce = &solver->to[index];
+    bounce->count = 0;
+    for (uint32_t i = 0; i < solver->rays && links[i].factor; i++)
+        sgi_inlet_add_all(bounce, &solver->from[links[i].patch],
+                          sgi_rgb9e5_unpack(links[i].factor));
+    vec3s series = glms_vec3_one();
+    if (solver->is_last) {
+        vec3s before = glms_vec3_adds(sgi_inlet_total(&solver->from[index]), FLT_MIN);
+        vec3s decay =
+            glms_vec3_clamp(glms_vec3_div(sgi_inlet_total(bounce), before), 0.0f, SLOWEST_DECAY);
+        series = glms_vec3_div(series, glms_vec3_sub(series, decay));
+    }
+    sgi_inlet_patch *patch = &solver->work->patches.at[index];
+    sgi_inlet_add_all(&patch->smooth, bounce, series);
+    sgi_inlet_add_all(&patch->all, bounce, series);
+}
+
+sgi_result sgi_inlet_patches_solve(sgi_inlet_work *work, float share)
+{
+    sgi_baking *baking = work->baking;
+    SGI_TRY(find_patches(work, 0.3f * share));
+    uint32_t count = work->patches.count;
+    patch_solver solver = {.work = work,
+                           .rays =
+                               baking->desc.quality == SGI_QUALITY_PREVIEW ? PREVIEW_RAYS : RAYS,
+                           .from = SGI_NEW_LARGE(baking, &baking->scratch, sgi_inlet_light, count),
+                           .to = SGI_NEW_LARGE(baking, &baking->scratch, sgi_inlet_light, count)};
+    solver.links = SGI_NEW_LARGE(baking, &baking->scratch, patch_link, (size_t)count * solver.rays);
+    if (!solver.from || !solver.to || !solver.links)
+        return SGI_OUT_OF_MEMORY(baking->error);
+    SGI_TRY(sgi_baking_run(baking, 0.55f * share, count, link_job, &solver));
+    for (int bounce = 1; bounce <= BOUNCES; bounce++) {
+        solver.is_last = bounce == BOUNCES;
+        SGI_TRY(sgi_baking_run(baking, 0.15f * share / BOUNCES, count, bounce_job, &solver));
+        sgi_inlet_light *latest = solver.to;
+        solver.to = solver.from;
+        solver.from = latest;
+    }
+    sgi_free(&baking->scratch, solver.links);
+    sgi_free(&baking->scratch, solver.from);
+    sgi_free(&baking->scratch, solver.to);
+    return SGI_OK;
+}

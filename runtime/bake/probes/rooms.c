@@ -1,0 +1,144 @@
+/* Probes that keep each room's light in it. Weights only choose among a cell's four corners, so a
+ * place whose corners are all in other rooms would get their light. Such places are looked for,
+ * mostly along the walls, and get a probe. Each opening also has one on either side, which light a
+ * door's two faces and whatever passes through. */
+#include "bake/probes/settle_point.h"
+#include "bake/probes/steps.h"
+#include "bake/surface/walls.h"
+#include "bake/trace/sampling.h"
+#include "lighting/probes/walk.h"
+
+enum { PLACES = 128, MOST_ADDED = 8 /* to a room in one round */ };
+
+/* Metres from an opening's face, and from any surface. */
+static const float BEFORE_OPENING = 0.4f, CLEARANCE = 0.2f;
+/* A corner with less weight than this serves no place. */
+static const double LEAST_WEIGHT = 0.02;
+
+static const sgi_settling RULES = {.automatic = true, .clearance = CLEARANCE, .reach = CLEARANCE};
+
+typedef struct room_probes {
+    uint32_t count;
+    sgi_float3 positions[MOST_ADDED];
+} room_probes;
+
+typedef struct room_checker {
+    const sgi_level *level;
+    const sgi_tracer *tracer;
+    room_probes *added; /* one a room */
+} room_checker;
+
+sgi_result sgi_probes_add_at_openings(sgi_baking *baking)
+{
+    sgi_level *level = baking->level;
+    for (uint32_t i = 0; i < 2 * level->openings.list.count; i++) {
+        SGI_TRY(sgi_baking_poll(baking, i));
+        const sgi_opening *opening = &level->openings.list.at[i / 2];
+        float z = (i % 2 ? 1.0f : -1.0f) * (opening->half_size[2] + BEFORE_OPENING);
+        vec3s point = sgi_opening_point(opening, (vec3s){{0.0f, 0.0f, z}});
+        sgi_float3 position;
+        if (level->probes.positions.count == SGI_MAX_PROBES ||
+            sgi_settle_point(baking->tracer, &RULES, &point) == SGI_FATE_LOST)
+            continue;
+        sgi_v3_store(position.v, point);
+        if (!SGI_PUSH(&level->heap, level->probes.positions, position))
+            return SGI_OUT_OF_MEMORY(baking->error);
+    }
+    return SGI_OK;
+}
+
+static uint32_t cell_at(const sgi_visibility *visibility, vec3s point)
+{
+    const sgi_box *bounds = &visibility->header.at->bounds;
+    for (int i = 0; i < 3; i++)
+        if (point.raw[i] < bounds->min[i] || point.raw[i] > bounds->max[i])
+            return SGI_OUTSIDE;
+    uint32_t at = visibility->header.at->root;
+    while (!(at & SGI_CELL_LEAF)) {
+        const sgi_cell_node *node = &visibility->nodes.at[at];
+        at = node->children[glms_vec3_dot(sgi_v3(node->normal), point) > node->offset];
+    }
+    return at & ~SGI_CELL_LEAF;
+}
+
+/* `*cell` is where the walk through the probes' mesh starts. */
+static bool is_served(const room_checker *checker, uint32_t room, vec3s place, uint32_t *cell)
+{
+    const sgi_probe_data *data = &checker->level->probes;
+    if (!data->cells.count)
+        return false;
+    double weights[4], total = 0.0;
+    *cell = sgi_probe_walk(data, *cell, (sgi_offset){place.x, place.y, place.z}, weights);
+    const uint32_t *corners = data->cells.at[*cell].corners;
+    for (int i = 0; i < 4 && corners[i] < data->positions.count; i++)
+        total += weights[i];
+    for (int i = 0; i < 4 && corners[i] < data->positions.count; i++) {
+        vec3s probe = sgi_v3(data->positions.at[corners[i]].v);
+        if (weights[i] >= LEAST_WEIGHT * total &&
+            !sgi_gate_between(checker->tracer, place, probe) &&
+            (cell_at(&checker->level->visibility, probe) == room ||
+             !sgi_tracer_parted(checker->tracer, place, probe)))
+            return true;
+    }
+    return false;
+}
+
+/* From a point, to just short of the surface in some direction. */
+static vec3s go_to_wall(const sgi_tracer *tracer, vec3s from, sgi_random *random)
+{
+    vec3s direction = sgi_sphere_direction(sgi_random_square(random));
+    sgi_hit hit;
+    return sgi_tracer_hit(tracer, from, direction, INFINITY, &hit)
+               ? sgi_v3_madd(from, direction, fmaxf(hit.distance - 0.5f * CLEARANCE, 0.0f))
+               : from;
+}
+
+static bool is_near_any(const room_probes *added, vec3s point, float distance)
+{
+    for (uint32_t i = 0; i < added->count; i++)
+        if (glms_vec3_distance(sgi_v3(added->positions[i].v), point) < distance)
+            return true;
+    return false;
+}
+
+static void room_job(void *context, uint32_t room, uint32_t worker)
+{
+    (void)worker;
+    const room_checker *checker = context;
+    const sgi_visibility *visibility = &checker->level->visibility;
+    const sgi_cell_record *record = &visibility->cells.at[room];
+    room_probes *added = &checker->added[room];
+    sgi_random random = {room};
+    uint32_t cell = 0;
+    for (int i = 0; room != SGI_OUTSIDE && i < PLACES && added->count < MOST_ADDED; i++) {
+        vec3s place;
+        for (int axis = 0; axis < 3; axis++)
+            place.raw[axis] =
+                sgi_random_between(&random, record->bounds.min[axis], record->bounds.max[axis]);
+        if (cell_at(visibility, place) != room)
+            continue;
+        place = i % 4 ? go_to_wall(checker->tracer, place, &random) : place;
+        if (cell_at(visibility, place) != room ||
+            is_near_any(added, place, 0.5f * cbrtf(record->volume)) ||
+            is_served(checker, room, place, &cell) ||
+            sgi_settle_point(checker->tracer, &RULES, &place) != SGI_FATE_FREE ||
+            is_served(checker, room, place, &cell))
+            continue;
+        sgi_v3_store(added->positions[added->count++].v, place);
+    }
+}
+
+sgi_result sgi_probes_add_in_rooms(sgi_baking *baking, float share)
+{
+    sgi_level *level = baking->level;
+    uint32_t rooms = level->visibility.header.count ? level->visibility.header.at->first_crack : 0;
+    room_checker checker = {level, baking->tracer, SGI_NEW(&baking->scratch, room_probes, rooms)};
+    if (!checker.added)
+        return SGI_OUT_OF_MEMORY(baking->error);
+    SGI_TRY(sgi_baking_run(baking, share, rooms, room_job, &checker));
+    for (const room_probes *added = checker.added; added < checker.added + rooms; added++)
+        if (sgi_fits(level->probes.positions.count, added->count, SGI_MAX_PROBES) &&
+            !SGI_APPEND(&level->heap, level->probes.positions, added->positions, added->count))
+            return SGI_OUT_OF_MEMORY(baking->error);
+    return SGI_OK;
+}
