@@ -16,8 +16,9 @@
 /* Within about this sine of seeing a surface head on, there is no one way to slide. */
 #define SHADOW_HEAD_ON 0.2f
 
-/* Against a cell, it moves straight toward the camera, off the plane of a wall that it touches. */
-#define SHADOW_CELL_APPROACH 0.3f
+/* Against a cell or a caster's plane, it moves straight toward the camera, off the plane of a wall
+ * that it touches. */
+#define SHADOW_APPROACH 0.3f
 
 /* In the same texels, the farthest from a point that a caster can matter. */
 #define SHADOW_REACH 6.0f
@@ -27,6 +28,16 @@
 
 /* Over this last part of a level, it fades into the next. */
 #define SHADOW_LEVEL_FADE 0.25f
+
+/* Points that may be in shadow, and the surfaces that they lie on. */
+typedef struct shadow_receiver {
+    vvec3 position;
+    vvec3 normal;  /* unit, on the side that the light must reach */
+    vint back;     /* 1 where that is the back of its face */
+    vfloat height; /* metres over the face; SHADOW_NO_FACE if that casts no shadow */
+} shadow_receiver;
+
+#define SHADOW_NO_FACE FLT_MAX
 
 /* Points in a map, each in its own level, before a site's shift. */
 typedef struct shadow_place {
@@ -78,18 +89,30 @@ VINLINE vvec3 turn_to_face(vint face, vvec3 a)
 
 VINLINE shadow_place place_in_map(const sgi_shadow_view *map, vvec3 position, vint level)
 {
-    vfloat scale = vpower_of_two(-level);
     if (map->directional) {
-        vvec3 texels = vscale3(turn_to_light(map, position), scale);
+        vvec3 texels = vscale3(turn_to_light(map, position), vpower_of_two(-level));
         return (shadow_place){level, vsplat_int(0), texels.x, texels.y, texels.z};
     }
     vvec3 ray = vsub3(position, vsplat3(map->position));
     vfloat distance = major_distance(ray), depth = 1.0f / distance;
     vint face = (vabs(ray.x) < distance) & (((vabs(ray.y) < distance) & 2) + 2);
     ray = turn_to_face(face, ray);
-    scale *= 1.0f / SGI_FACE_TEXEL;
+    vfloat scale = vpower_of_two(-level) * (1.0f / SGI_FACE_TEXEL);
     return (shadow_place){level, face - (ray.z < 0.0f), ray.x * scale * depth,
                           ray.y * scale * depth, depth};
+}
+
+/* How texel x, texel y and depth change over a step from a place, to first order. */
+VINLINE vvec3 step_in_map(const sgi_shadow_view *map, const shadow_place *place, vvec3 step)
+{
+    vfloat scale = vpower_of_two(-place->level);
+    if (map->directional)
+        return vscale3(turn_to_light(map, step), scale);
+    step = vscale3(turn_to_face(place->face, step), place->depth);
+    vfloat nearer = vselect((place->face & 1) != 0, step.z, -step.z);
+    scale *= 1.0f / SGI_FACE_TEXEL;
+    return (vvec3){step.x * scale + place->x * nearer, step.y * scale + place->y * nearer,
+                   place->depth * nearer};
 }
 
 /* The same points in the terms of one site's page. */
@@ -114,11 +137,11 @@ VINLINE page_place place_in_page(const sgi_shadow_site *site, const shadow_place
                         place->depth + site->shift[2]};
 }
 
-VINLINE vfloat filter_in_page(const sgi_shadow_view *map, const sgi_shadow_page *page,
-                              const page_place *at, const shadow_plane *plane, vint wanted)
+VINLINE vfloat filter_in_page(const sgi_shadow_page *page, const page_place *at,
+                              const shadow_plane *plane, vint wanted)
 {
     vvec3 point = {at->x - vto_float(at->column), at->y - vto_float(at->row), at->depth};
-    return filter_shadow(page, at->column, at->row, point, plane, map->stray, wanted);
+    return filter_shadow(page, at->column, at->row, point, plane, wanted);
 }
 
 /* Whether the way to the light passes through the sphere of one of the map's few casters. */
@@ -147,47 +170,64 @@ VINLINE vint passes_caster(const sgi_shadow_view *map, vvec3 position)
 /* The points that are compared with a cell's bounds. */
 VINLINE vvec3 bias_for_cells(const sgi_shadow_view *map, vvec3 position)
 {
-    return vmadd3(position, sight_to(map, position),
-                  vsplat(-SHADOW_CELL_APPROACH * map->texel_angle));
+    return vmadd3(position, sight_to(map, position), vsplat(-SHADOW_APPROACH * map->texel_angle));
 }
 
 /* The points that are filtered, and how high over their surface they lie. */
 typedef struct biased_point {
     vvec3 position;
+    vvec3 anchor; /* the step from there to the point that casters' planes are compared with */
     vfloat height;
-    bool high; /* by a texel or more */
+    vint in_map; /* as in shadow_plane */
+    bool high;   /* by a texel or more */
 } biased_point;
 
-/* `level` is from shadow_map_level. */
-VINLINE biased_point bias_for_filter(const sgi_shadow_view *map, vvec3 position, vvec3 normal,
+VINLINE vint is_in_map(const sgi_shadow_view *map, const shadow_receiver *receiver, vfloat texel)
+{
+    return (receiver->height < texel) & -(int32_t)map->has_static;
+}
+
+/* `level` is from shadow_map_level. The slide may take a point under the far side of a valley, so
+ * its anchor moves only along the line to the camera, on which nothing lies. */
+VINLINE biased_point bias_for_filter(const sgi_shadow_view *map, const shadow_receiver *receiver,
                                      vfloat level)
 {
-    vfloat whole = vfloor(level);
-    vfloat lift = SHADOW_LIFT * (1.0f + level - whole) * vpower_of_two(vto_int(whole));
+    vvec3 position = receiver->position, normal = receiver->normal;
+    vfloat whole = vfloor(level), texel = (1.0f + level - whole) * vpower_of_two(vto_int(whole));
     if (!map->directional)
-        lift *= face_texel_width(map, position);
+        texel *= face_texel_width(map, position);
     vvec3 sight = sight_to(map, position);
-    vvec3 away = vmadd3(sight, normal, -vdot3(sight, normal)); /* along the surface */
+    vfloat facing = vdot3(sight, normal), lift = SHADOW_LIFT * texel;
+    vvec3 away = vmadd3(sight, normal, -facing); /* along the surface */
     vfloat square = vdot3(sight, sight);
     vfloat slide = vrsqrt_rough(vdot3(away, away) / square + SHADOW_HEAD_ON * SHADOW_HEAD_ON) *
                    (SHADOW_SLIDE * map->texel_angle);
-    return (biased_point){vmadd3(vmadd3(position, away, -slide), normal, lift), lift, false};
+    vfloat approach = vkeep(facing < 0.0f, vsplat(SHADOW_APPROACH * map->texel_angle));
+    return (biased_point){vmadd3(vmadd3(position, away, -slide), normal, lift),
+                          vmadd3(vscale3(away, slide), sight, -approach), lift,
+                          is_in_map(map, receiver, texel), false};
 }
 
 /* A texel of SGI_CUBE_LEVEL can be wider than a wall is thick, so a lift or a slide could cross
- * one. The point moves along the line to the camera instead, on which nothing lies. */
-VINLINE biased_point bias_for_cube(const sgi_shadow_view *map, vvec3 position, vvec3 normal)
+ * one. The point moves along the line to the camera instead, or away from a card that is lit from
+ * behind. */
+VINLINE biased_point bias_for_cube(const sgi_shadow_view *map, const shadow_receiver *receiver)
 {
-    vfloat texel = face_texel_width(map, position) * vpower_of_two(vsplat_int(SGI_CUBE_LEVEL));
-    vvec3 sight = sight_to(map, position);
+    vfloat texel =
+        face_texel_width(map, receiver->position) * vpower_of_two(vsplat_int(SGI_CUBE_LEVEL));
+    vvec3 sight = sight_to(map, receiver->position);
+    vfloat facing = vdot3(sight, receiver->normal);
     vfloat share = vmin(SHADOW_SLIDE * texel * vrsqrt_rough(vdot3(sight, sight)), vsplat(0.9f));
-    return (biased_point){vmadd3(position, sight, -share), -vdot3(sight, normal) * share, true};
+    return (biased_point){vmadd3(receiver->position, sight, vflip_sign(share, facing)),
+                          vgrey3(vsplat(0.0f)), vabs(facing) * share,
+                          is_in_map(map, receiver, texel), true};
 }
 
 /* The surface under the points, in a map's terms. */
 VINLINE shadow_plane plane_in_map(const sgi_shadow_view *map, const shadow_place *place,
-                                  const biased_point *point, vvec3 normal)
+                                  const biased_point *point, const shadow_receiver *receiver)
 {
+    vvec3 normal = receiver->normal;
     vfloat across, texels = point->height * vpower_of_two(-place->level);
     if (map->directional) {
         normal = turn_to_light(map, normal);
@@ -200,8 +240,15 @@ VINLINE shadow_plane plane_in_map(const sgi_shadow_view *map, const shadow_place
                  vmax(facing, vsplat(SHADOW_LEAST_COSINE));
         texels *= place->depth * (1.0f / SGI_FACE_TEXEL);
     }
-    return (shadow_plane){-normal.x * across, -normal.y * across, texels * across, across,
-                          point->high};
+    return (shadow_plane){.slope_x = -normal.x * across,
+                          .slope_y = -normal.y * across,
+                          .drop = texels * across,
+                          .across = across,
+                          .anchor =
+                              point->high ? point->anchor : step_in_map(map, place, point->anchor),
+                          .back = receiver->back,
+                          .in_map = point->in_map,
+                          .far_under = point->high};
 }
 
 #endif

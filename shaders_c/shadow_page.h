@@ -33,6 +33,9 @@ typedef struct sgi_shadow_cell {
 
 typedef struct sgi_shadow_page {
     _Alignas(64) float depth[SGI_PAGE_SIZE * SGI_PAGE_SIZE]; /* row by row */
+    /* Of the face in each texel: the high halves of its slopes along x and along y, which are in
+     * depth over a texel. Bit 0 is set where the light sees the face's back. */
+    uint32_t facets[SGI_PAGE_SIZE * SGI_PAGE_SIZE];
     sgi_shadow_cell cells[SGI_PAGE_CELLS * SGI_CELL_PITCH];
 } sgi_shadow_page;
 
@@ -44,7 +47,7 @@ typedef struct sgi_shadow_view {
     float texel_angle; /* the widest that a texel should be, over the length of sight_to */
     /* The camera is taken to see a point p along the vector p * perspective + sight. */
     float perspective, sight[3];
-    float stray; /* the weight of a texel that has neither a caster nor the surface in it */
+    bool has_static;        /* without static casters, few surfaces are in it */
     float finest, coarsest; /* levels */
     /* Where a map has only a few casters, the centre and radius of a sphere about each. */
     uint32_t sphere_count;

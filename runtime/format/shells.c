@@ -39,19 +39,19 @@ static void extend(sgi_shell *shell, const sgi_float3 *positions, uint32_t verte
     }
 }
 
-/* `room` has three words for each vertex, all zero. */
-static bool add_mesh(sgi_shells *shells, sgi_heap *heap, const sgi_geometry *geometry,
-                     const sgi_mesh_record *mesh, uint32_t *room)
+/* `room` has three words for each vertex, all zero. `of_triangle` is the mesh's own run. */
+static bool number_shells(sgi_shells *shells, sgi_heap *heap, const sgi_mesh *mesh,
+                          uint32_t *of_triangle, uint32_t *room)
 {
-    const sgi_float3 *positions = geometry->positions.at + mesh->positions;
-    const sgi_triangle *triangles = geometry->triangles.at + mesh->triangles.first;
+    const sgi_float3 *positions = mesh->positions.data;
+    const sgi_triangle *triangles = mesh->indices;
     uint32_t *sets = room, *numbers = room + mesh->vertex_count;
     weld(positions, mesh->vertex_count, numbers, sets);
-    for (uint32_t t = 0; t < mesh->triangles.count; t++)
+    for (uint32_t t = 0; t < mesh->triangle_count; t++)
         for (int i = 1; i < 3; i++)
             sgi_set_join(sets, triangles[t].v[0], triangles[t].v[i]);
     memset(numbers, 0, mesh->vertex_count * sizeof *numbers); /* of each root: its shell plus 1 */
-    for (uint32_t t = 0; t < mesh->triangles.count; t++) {
+    for (uint32_t t = 0; t < mesh->triangle_count; t++) {
         uint32_t first = triangles[t].v[0], *number = &numbers[sgi_set_root(sets, first)];
         if (!*number) {
             sgi_shell shell = {{first, first, first, first, first, first}};
@@ -59,11 +59,25 @@ static bool add_mesh(sgi_shells *shells, sgi_heap *heap, const sgi_geometry *geo
                 return false;
             *number = shells->list.count;
         }
-        shells->of_triangle[mesh->triangles.first + t] = *number - 1;
+        of_triangle[t] = *number - 1;
         for (int i = 0; i < 3; i++)
             extend(&shells->list.at[*number - 1], positions, triangles[t].v[i]);
     }
     return true;
+}
+
+static bool add_mesh(sgi_shells *shells, sgi_heap *heap, const sgi_mesh *mesh, uint32_t first)
+{
+    uint32_t *room = SGI_NEW(heap, uint32_t, 3 * (size_t)mesh->vertex_count);
+    bool added = room && number_shells(shells, heap, mesh, shells->of_triangle + first, room);
+    sgi_free(heap, room);
+    return added;
+}
+
+bool sgi_shells_of_mesh(sgi_shells *shells, sgi_heap *heap, const sgi_mesh *mesh)
+{
+    *shells = (sgi_shells){.of_triangle = SGI_NEW(heap, uint32_t, mesh->triangle_count)};
+    return shells->of_triangle && add_mesh(shells, heap, mesh, 0);
 }
 
 bool sgi_shells_find(sgi_shells *shells, sgi_heap *heap, const sgi_geometry *geometry)
@@ -71,10 +85,8 @@ bool sgi_shells_find(sgi_shells *shells, sgi_heap *heap, const sgi_geometry *geo
     *shells = (sgi_shells){.of_triangle = SGI_NEW(heap, uint32_t, geometry->triangles.count)};
     bool found = shells->of_triangle != NULL;
     for (uint32_t m = 0; found && m < geometry->meshes.count; m++) {
-        const sgi_mesh_record *mesh = &geometry->meshes.at[m];
-        uint32_t *room = SGI_NEW(heap, uint32_t, 3 * (size_t)mesh->vertex_count);
-        found = room && add_mesh(shells, heap, geometry, mesh, room);
-        sgi_free(heap, room);
+        sgi_mesh mesh = sgi_geometry_view_mesh(geometry, m);
+        found = add_mesh(shells, heap, &mesh, geometry->meshes.at[m].triangles.first);
     }
     return found;
 }

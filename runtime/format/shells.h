@@ -24,6 +24,8 @@ typedef struct sgi_shells {
 
 /* Of all meshes. False when memory runs out; what was allocated stays on `heap`. */
 SGI_SHARED bool sgi_shells_find(sgi_shells *shells, sgi_heap *heap, const sgi_geometry *geometry);
+/* The same of one mesh, from sgi_geometry_view_mesh. */
+SGI_SHARED bool sgi_shells_of_mesh(sgi_shells *shells, sgi_heap *heap, const sgi_mesh *mesh);
 
 static inline bool sgi_lamp_holds(vec3s center, float radius, vec3s point)
 {

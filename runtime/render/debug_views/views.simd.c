@@ -1,7 +1,7 @@
 /* The false-colour views, which explain a fault. docs/renderer.md lists their colours. */
 #include "base/lanes_punctual.h"
 #include "base/random.h"
-#include "render/shading/batch.h"
+#include "render/shading/relief.h"
 #include "render/shadow_maps/visibility.h"
 #include "shaders_c/mixed.h"
 
@@ -110,7 +110,9 @@ static vvec3 lamp_shadow_color(const batch *work, const sgi_lamp *lamp, const pa
     vfloat fade = vsplat(1.0f), mapped = vsplat(1.0f);
     if (lamp->has_map) {
         fade = shadow_fade(vdot3(p->position, p->position), lamps->fade_scale, lamps->fade_offset);
-        mapped = shadow_map_visibility(work->worker->shadows, lamp->light, &p->position, &p->face,
+        shadow_receiver receiver =
+            receiver_in_batch(work, p, punctual_incident(&lamp->punctual, p->position).toward);
+        mapped = shadow_map_visibility(work->worker->shadows, lamp->light, &receiver,
                                        lit & (fade < 1.0f));
     }
     vfloat baked = lamp->channel == SGI_NONE ? vsplat(0.0f) : 1.0f - p->baked_shadow[lamp->channel];

@@ -26,9 +26,10 @@ static vfloat lamp_visibility(const sgi_pipeline *pipeline, sgi_shadow_reader *r
     const sgi_lamps *lamps = &pipeline->lamps;
     vfloat fade = shadow_fade(vdot3(position, position), lamps->fade_scale, lamps->fade_offset);
     active &= fade < 1.0f;
+    shadow_receiver receiver = {position, toward, .height = vsplat(SHADOW_NO_FACE)};
     vfloat mapped = lamp->crowded
-                        ? cube_visibility(reader, lamp->light, position, toward, active).visibility
-                        : shadow_map_visibility(reader, lamp->light, &position, &toward, active);
+                        ? cube_visibility(reader, lamp->light, &receiver, active).visibility
+                        : shadow_map_visibility(reader, lamp->light, &receiver, active);
     return lamp->distance_shadowmask ? distance_shadowmask_visibility(mapped, masked, fade)
                                      : shadowmask_visibility(mapped, masked, fade);
 }

@@ -120,14 +120,12 @@ VINLINE void sgi_find_spans(const sgi_batch *batch, int triangle, sgi_blocks are
 }
 
 /* Keeps the nearer fragments, given as sgi_scan_fragments gives them, of the vector at `at`. */
-VINLINE void sgi_write_fragments(sgi_tile *tile, sgi_pass_kind kind, uint32_t at, vint depth,
-                                 vint id)
+VINLINE void sgi_write_fragments(sgi_tile *tile, uint32_t at, vint depth, vint mark)
 {
     vint old = vload_int(tile->solid.depth + at);
     vstore_int(tile->solid.depth + at, vmax_int(depth, old));
-    if (kind == SGI_PASS_SOLID)
-        vstore_int(tile->solid.ids + at,
-                   vselect_greater(depth, old, id, vload_int(tile->solid.ids + at)));
+    vstore_int(tile->solid.ids + at,
+               vselect_greater(depth, old, mark, vload_int(tile->solid.ids + at)));
 }
 
 #endif

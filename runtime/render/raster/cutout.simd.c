@@ -125,9 +125,9 @@ static void draw_patches(sgi_tile *tile, const sgi_meshlet_instance *instance,
             vint solid = is_solid(instance->mask, levels[i], list->planes[p.triangle],
                                   vto_float(sgi_lane_x() + (int32_t)x),
                                   vto_float(sgi_lane_y() + (int32_t)y));
-            sgi_write_fragments(tile, tile->work->kind, at + part * LANES,
+            sgi_write_fragments(tile, at + part * LANES,
                                 sgi_scan_fragments(sgi_scan_at(batch, p.triangle, x, y)) & solid,
-                                vsplat_int((int32_t)batch->ids[p.triangle]));
+                                vsplat_int((int32_t)batch->marks[p.triangle]));
         }
     }
     list->count = 0;

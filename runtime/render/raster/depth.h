@@ -13,12 +13,15 @@ typedef struct sgi_projection {
     double rows[4][4];
     /* If not 0, a face whose plane passes this near to the eye is taken to be edge on. */
     float clearance;
+    float radius; /* a shell that lies wholly within this of the eye is the lamp, and is left out */
     float near_cut; /* if not 0, nothing is drawn at a depth above one over this */
+    bool mirrored;  /* of a shadow map: the fronts of faces wind the other way than in a camera */
 } sgi_projection;
 
 typedef enum sgi_casters { SGI_CASTERS_STATIC, SGI_CASTERS_DYNAMIC, SGI_CASTER_KINDS } sgi_casters;
 
-/* Adds casters to what tile->solid.depth holds, and sets tile->triangles. */
+/* Adds casters to what tile->solid holds, and sets tile->triangles. In place of ids it writes
+ * facets, as sgi_shadow_page has them. */
 void sgi_raster_draw_depth(const sgi_raster *raster, const sgi_projection *projection,
                            sgi_casters casters, sgi_tile *tile);
 

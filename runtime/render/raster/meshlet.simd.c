@@ -188,6 +188,20 @@ static uint64_t set_up(const sgi_tile *tile, const sgi_meshlet_instance *instanc
     return unguarded;
 }
 
+/* Slopes are rounded to the nearest that fits. */
+VINLINE void mark_triangles(const sgi_tile *tile, sgi_batch *batch, uint32_t count)
+{
+    for (uint32_t first = 0; first < count; first += LANES) {
+        vuint mark = (vuint)vload_int(batch->ids + first);
+        if (tile->work->kind == SGI_PASS_DEPTH) {
+            vuint slope_x = (vuint)vload_int(batch->depth[0] + first) + 0x8000;
+            vuint slope_y = (vuint)vload_int(batch->depth[1] + first) + 0x10000;
+            mark = (slope_x & ~0xffffu) | slope_y >> 17 << 1 | ((mark & 1) ^ (uint32_t)tile->work->projection.mirrored);
+        }
+        vstore_int(batch->marks + first, (vint)mark);
+    }
+}
+
 /* Gives a part of a clipped triangle the functions of the whole, which are more exact. */
 static void restore_planes(const sgi_exact_triangle *exact, const sgi_meshlet_instance *instance,
                            sgi_batch *batch, int part)
@@ -241,6 +255,7 @@ static bool draw_clipped(sgi_tile *tile, const sgi_meshlet_instance *instance,
         batch->ids[part] =
             instance->first_id | triangle << 1 | (exact.clockwise != instance->mirrored);
     }
+    mark_triangles(tile, batch, FAN);
     SGI_KERNEL(sgi_raster_fill)(tile, instance, batch);
     return batch->live != 0;
 }
@@ -256,6 +271,12 @@ void SGI_KERNEL(sgi_raster_draw_meshlet)(sgi_tile *tile, const sgi_meshlet_insta
         instance->two_sided || !instance->mirrored};
     sgi_batch batch;
     uint64_t to_clip = set_up(tile, instance, &list, &batch);
+    if (tile->work->projection.radius > 0.0f && batch.live | to_clip) {
+        uint64_t lamp = sgi_lamp_triangles(tile->work, instance);
+        batch.live &= ~lamp;
+        to_clip &= ~lamp;
+    }
+    mark_triangles(tile, &batch, batch.live ? list.count : 0);
     if (batch.live && (instance->mask || tile->work->kind != SGI_PASS_DEPTH)) /* ids will be read */
         sgi_prefetch(instance->shape->triangles + instance->meshlet->first_triangle,
                      list.count * sizeof(uint32_t));

@@ -99,6 +99,7 @@ typedef struct sgi_batch {
     float weights[3][3][SGI_MESHLET_TRIANGLES]; /* with a mask: the corners', up to their sum */
     uint32_t blocks[SGI_MESHLET_TRIANGLES];     /* as in sgi_visit */
     uint32_t ids[SGI_MESHLET_TRIANGLES];
+    uint32_t marks[SGI_MESHLET_TRIANGLES]; /* written beside depths: ids, or a caster's facets */
     /* A bit for each triangle: those to draw, and those within one block, and within 2x2. */
     uint64_t live, tiny, small;
 } sgi_batch;
@@ -126,6 +127,9 @@ void sgi_triangle_plane(const sgi_exact_triangle *exact, const double values[3],
  * are inside keep the places that `snapped` gives them, so that it still meets its neighbours. */
 uint32_t sgi_triangle_clip(const sgi_exact_triangle *exact, const sgi_screen_vertex snapped[3],
                            sgi_screen_vertex polygon[SGI_CLIPPED_VERTICES]);
+
+/* A bit for each of the meshlet's triangles that is part of the lamp at the eye. */
+uint64_t sgi_lamp_triangles(const sgi_tile_work *work, const sgi_meshlet_instance *instance);
 
 typedef void sgi_tile_fn(sgi_tile *tile);
 typedef void sgi_meshlet_fn(sgi_tile *tile, const sgi_meshlet_instance *instance);

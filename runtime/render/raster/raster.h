@@ -73,6 +73,7 @@ typedef struct sgi_fragment_source {
     bool back;         /* seen from behind, mirroring allowed for; this is bit 0 of the id */
     bool dynamic;
     bool held; /* its depth is that of a shrunken copy: see SGI_HELD_SHRINK */
+    bool casts_shadows;
 } sgi_fragment_source;
 
 typedef struct sgi_raster sgi_raster;

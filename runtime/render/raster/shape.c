@@ -155,6 +155,7 @@ sgi_shape_tree *sgi_shape_new(sgi_heap *heap, const sgi_mesh *mesh, bool deforms
     if (!shape)
         return NULL;
     shape->mesh = *mesh;
+    shape->positions = mesh->positions.data;
     shape->corners = SGI_NEW(heap, uint8_t, 3 * (size_t)mesh->triangle_count + SGI_WIDEST_VECTOR);
     shape->triangles = SGI_NEW(heap, uint32_t, mesh->triangle_count);
     sgi_tree_item *items = SGI_NEW(heap, sgi_tree_item, mesh->triangle_count);
@@ -163,7 +164,8 @@ sgi_shape_tree *sgi_shape_new(sgi_heap *heap, const sgi_mesh *mesh, bool deforms
                      .positions = mesh->positions.data,
                      .triangles = mesh->indices,
                      .deforms = deforms};
-    bool built = shape->corners && shape->triangles && items && build_shape(&build, items);
+    bool built = shape->corners && shape->triangles && items && build_shape(&build, items) &&
+                 sgi_shells_of_mesh(&shape->shells, heap, mesh);
     sgi_free(heap, items);
     if (built)
         return shape;
@@ -179,6 +181,8 @@ void sgi_shape_free(sgi_heap *heap, sgi_shape_tree *shape)
     sgi_array_free(heap, &shape->meshlets.raw);
     sgi_array_free(heap, &shape->coordinates.raw);
     sgi_array_free(heap, &shape->vertices.raw);
+    sgi_array_free(heap, &shape->shells.list.raw);
+    sgi_free(heap, shape->shells.of_triangle);
     sgi_free(heap, shape->corners);
     sgi_free(heap, shape->triangles);
     sgi_free(heap, shape);
@@ -186,6 +190,7 @@ void sgi_shape_free(sgi_heap *heap, sgi_shape_tree *shape)
 
 void sgi_shape_pose(sgi_shape_tree *shape, const sgi_float3 *positions)
 {
+    shape->positions = positions;
     for (uint32_t i = 0; i < shape->meshlets.count; i++) {
         sgi_meshlet *meshlet = &shape->meshlets.at[i];
         copy_positions(shape, meshlet, shape->vertices.at + meshlet->first_vertex, positions);

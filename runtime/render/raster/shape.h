@@ -3,6 +3,7 @@
 #ifndef SGI_RENDER_RASTER_SHAPE_H
 #define SGI_RENDER_RASTER_SHAPE_H
 
+#include "format/shells.h"
 #include "render/raster/tree.h"
 
 #include <softgi/level.h>
@@ -24,7 +25,9 @@ typedef struct sgi_meshlet {
 } sgi_meshlet;
 
 typedef struct sgi_shape_tree {
-    sgi_mesh mesh; /* its arrays are borrowed */
+    sgi_mesh mesh;               /* its arrays are borrowed */
+    const sgi_float3 *positions; /* borrowed: the mesh's, or those of its last pose */
+    sgi_shells shells;
     sgi_tree tree; /* of the meshlets */
     SGI_ARRAY(sgi_meshlet) meshlets;
     /* A meshlet's run starts at 3 first_vertex, and holds every x, then every y, then every z. */
@@ -39,7 +42,7 @@ typedef struct sgi_shape_tree {
 sgi_shape_tree *sgi_shape_new(sgi_heap *heap, const sgi_mesh *mesh, bool deforms);
 void sgi_shape_free(sgi_heap *heap, sgi_shape_tree *shape);
 
-/* Moves the vertices of a shape that deforms. */
+/* Moves the vertices of a shape that deforms. `positions` are borrowed until the next call. */
 void sgi_shape_pose(sgi_shape_tree *shape, const sgi_float3 *positions);
 
 #endif

@@ -23,12 +23,13 @@ enum {
     SGI_G_SHARE = 0, /* of its light that shows; 0 where there is no lit pixel */
     SGI_G_FACE = 1,
     SGI_G_VERTEX_NORMAL = 4,
-    SGI_G_NORMAL = 7, /* from here on, only for radiance */
-    SGI_G_BASE_COLOR = 10,
-    SGI_G_METALLIC = 13,
-    SGI_G_ROUGHNESS = 14,
-    SGI_G_SPECULAR = 15,
-    SGI_G_CHANNELS = 16
+    SGI_G_RELIEF = 7,
+    SGI_G_NORMAL = 8, /* from here on, only for radiance */
+    SGI_G_BASE_COLOR = 11,
+    SGI_G_METALLIC = 14,
+    SGI_G_ROUGHNESS = 15,
+    SGI_G_SPECULAR = 16,
+    SGI_G_CHANNELS = 17
 };
 
 typedef struct sgi_gbuffer_block {

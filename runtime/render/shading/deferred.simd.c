@@ -38,6 +38,8 @@ void SGI_KERNEL(sgi_defer_batch)(const batch *work, bool radiance)
                           : vsplat(1.0f);
         memcpy(values + SGI_G_FACE, &p->face, sizeof p->face);
         memcpy(values + SGI_G_VERTEX_NORMAL, &p->vertex_normal, sizeof p->vertex_normal);
+        values[SGI_G_RELIEF] =
+            (vfloat)(is_curved(p) ? SGI_KERNEL(sgi_relief_of)(work, i) : flat_relief(work));
         if (!radiance) {
             store_channels(work->worker->deferred, source, count, values, SGI_G_NORMAL);
             continue;
@@ -70,6 +72,7 @@ static void read_packets(square_work *work)
     const sgi_worker *worker = work->to.worker;
     const sgi_viewpoint *viewpoint = &work->to.pipeline->viewpoint;
     sgi_deferred *deferred = work->deferred;
+    work->to.curved = 0;
     for (uint32_t i = 0; i < SQUARE_PACKETS; i++) {
         packet *p = &work->packets[i];
         uint32_t pixel = square_pixel(work->square, i * LANES);
@@ -81,6 +84,8 @@ static void read_packets(square_work *work)
         p->position = pixel_position(viewpoint, corner_of(worker->tile), pixels, depth);
         p->face = gbuffer_vector(deferred, SGI_G_FACE, pixel);
         p->vertex_normal = gbuffer_vector(deferred, SGI_G_VERTEX_NORMAL, pixel);
+        work->to.reliefs[i] = vload_int(gbuffer_at(deferred, SGI_G_RELIEF, pixel));
+        work->to.curved |= (uint32_t)vany(has_relief(work->to.reliefs[i]) & (p->alpha > 0.0f)) << i;
         work->to.all_subtiles = work->to.subtiles[i] = (uint64_t)1 << sgi_subtile_of(pixel);
         if (!work->to.radiance)
             continue;
@@ -244,7 +249,7 @@ static void add_major_lamps(square_work *work)
         sgi_culled_lamp *culled = &lamps[majors[major]];
         uint32_t at = culled->first_share;
         culled->first_share = 0;
-        if (culled->skipped & work->to.all_subtiles)
+        if (unlit_subtiles(&work->to, culled, work->to.curved) & work->to.all_subtiles)
             continue;
         vfloat shares[SQUARE_PACKETS];
         VUNROLL

@@ -2,7 +2,7 @@
 #ifndef SGI_RENDER_SHADING_DIRECT_H
 #define SGI_RENDER_SHADING_DIRECT_H
 
-#include "render/shading/batch.h"
+#include "render/shading/relief.h"
 
 /* A bump that faces a light is lit only while its surface does: its cosine is at most this many
  * times the surface's. */
@@ -20,11 +20,24 @@ typedef struct receivers {
     bool radiance;
     uint64_t subtiles[MOST_RECEIVERS]; /* those that each has pixels in */
     uint64_t all_subtiles;
+    /* The packets with curved surfaces. A subtile's hull does not hold those, so it cannot tell
+     * that they are dark. */
+    uint32_t curved;
+    uint32_t unmeasured; /* the packets whose relief is only flat_relief, until `source` is asked */
+    const batch *source;
+    vint reliefs[MOST_RECEIVERS];
     vreflectance reflectance[MOST_RECEIVERS]; /* for radiance */
 } receivers;
 
 /* `shares` is NULL, or holds for each packet how much of the lamp's light to add. */
-void SGI_KERNEL(sgi_add_lamp)(const receivers *to, sgi_culled_lamp *culled, const vfloat *shares);
+void SGI_KERNEL(sgi_add_lamp)(receivers *to, sgi_culled_lamp *culled, const vfloat *shares);
+
+/* The subtiles in which a lamp is known to give some packets no light. */
+static inline uint64_t unlit_subtiles(const receivers *to, const sgi_culled_lamp *culled,
+                                      bool curved)
+{
+    return culled->skipped | (curved ? 0 : culled->dark & to->worker->layer_lamps->unfaded);
+}
 
 /* Keeps a batch's surfaces for the layer's deferred lamps. */
 void SGI_KERNEL(sgi_defer_batch)(const batch *work, bool radiance);

@@ -36,22 +36,38 @@ static void test_subtiles(const sgi_worker *worker, sgi_culled_lamp *culled, uin
         culled->lit |= (uint64_t)(shadow == SGI_HULL_LIT) << i;
         culled->dark |= (uint64_t)(shadow == SGI_HULL_DARK) << i;
     }
-    culled->skipped |= culled->dark & lamps->unfaded;
+}
+
+/* False if the pixels stay on their faces. */
+VINLINE bool find_receiver(receivers *to, uint32_t i, vvec3 toward, shadow_receiver *receiver)
+{
+    const packet *p = &to->packets[i];
+    *receiver = receiver_on_face(p->position, p->face, to->reliefs[i]);
+    if (!(to->curved >> i & 1))
+        return false;
+    vfloat borrowed = borrowed_light(p->face, p->vertex_normal, toward);
+    if (!vany(borrowed > 0.0f))
+        return false;
+    if (to->unmeasured >> i & 1)
+        to->reliefs[i] = SGI_KERNEL(sgi_relief_of)(to->source, i);
+    to->unmeasured &= ~(1u << i);
+    follow_relief(receiver, p->vertex_normal, to->reliefs[i], borrowed);
+    return true;
 }
 
 /* The map is read only where it counts, since reading is what makes it be drawn. */
-VINLINE cell_test test_packet(const receivers *to, uint32_t i, sgi_culled_lamp *culled, vint lit)
+VINLINE cell_test test_packet(receivers *to, uint32_t i, sgi_culled_lamp *culled, vvec3 toward,
+                              vint lit, shadow_receiver *receiver)
 {
-    const packet *p = &to->packets[i];
     uint64_t subtiles = to->subtiles[i];
-    vint active = lit & (fade_at(&to->pipeline->lamps, p) < 1.0f);
+    vint active = lit & (fade_at(&to->pipeline->lamps, &to->packets[i]) < 1.0f);
     if (subtiles & ~culled->tested && vany(active))
         test_subtiles(to->worker, culled, subtiles);
     if (!(subtiles & ~culled->lit))
         return (cell_test){0};
-    if (!(subtiles & ~culled->dark))
+    if (!find_receiver(to, i, toward, receiver) && !(subtiles & ~culled->dark))
         return (cell_test){.dark = vbits(active)};
-    return shadow_map_cells(to->worker->shadows, culled->lamp->light, &p->position, active);
+    return shadow_map_cells(to->worker->shadows, culled->lamp->light, &receiver->position, active);
 }
 
 void SGI_KERNEL(sgi_subtract_shadows)(batch *work)
@@ -64,8 +80,9 @@ void SGI_KERNEL(sgi_subtract_shadows)(batch *work)
         vfloat cosine = vmax(vdot3(p->vertex_normal, vsplat3(lamp->punctual.toward)), vsplat(0.0f));
         vfloat baked = baked_visibility(lamp, p), fade = fade_at(&pipeline->lamps, p);
         vint active = (cosine * baked > 0.0f) & (fade < 1.0f);
-        vfloat mapped = shadow_map_visibility(work->worker->shadows, lamp->light, &p->position,
-                                              &p->face, active);
+        shadow_receiver receiver = receiver_in_batch(work, p, vsplat3(lamp->punctual.toward));
+        vfloat mapped =
+            shadow_map_visibility(work->worker->shadows, lamp->light, &receiver, active);
         vfloat lost = cosine * (baked - compose(lamp, p, mapped, fade));
         p->irradiance = subtract_shadow(p->irradiance, vscale3(vsplat3(lamp->punctual.power), lost),
                                         vsplat3(pipeline->world->settings.shadow_color));
@@ -90,7 +107,7 @@ VINLINE uint32_t find_arrivals(const receivers *to, const sgi_culled_lamp *culle
     const bool masked = lamp->channel != SGI_NONE && !(lamp->has_map && lamp->distance_shadowmask);
     uint32_t reached = 0;
     for (uint32_t i = 0; i < to->count; i++) {
-        if (!(to->subtiles[i] & ~culled->skipped))
+        if (!(to->subtiles[i] & ~unlit_subtiles(to, culled, to->curved >> i & 1)))
             continue;
         const packet *p = &to->packets[i];
         vincident incident = punctual_incident(light, p->position);
@@ -110,31 +127,49 @@ VINLINE uint32_t find_arrivals(const receivers *to, const sgi_culled_lamp *culle
     return reached;
 }
 
+/* The steep side of a fold can have a card's normals. So what is dark as a card gets a second look,
+ * as a smooth surface. */
+static __attribute__((noinline)) vfloat look_past_folds(const receivers *to, uint32_t i,
+                                                        uint32_t light, vvec3 toward, vint cards)
+{
+    const packet *p = &to->packets[i];
+    vint relief = to->reliefs[i] & ~RELIEF_CARD;
+    vfloat borrowed = borrowed_light(p->face, p->vertex_normal, toward);
+    shadow_receiver receiver = receiver_on_face(p->position, p->face, relief);
+    follow_relief(&receiver, p->vertex_normal, relief, borrowed);
+    cards &= borrowed > 0.0f;
+    return vkeep(cards, shadow_map_visibility(to->worker->shadows, light, &receiver, cards));
+}
+
 /* Returns those of the packets that still get any light. */
-static __attribute__((noinline)) uint32_t shadow_arrivals(const receivers *to,
-                                                          sgi_culled_lamp *culled, uint32_t packets,
+static __attribute__((noinline)) uint32_t shadow_arrivals(receivers *to, sgi_culled_lamp *culled,
+                                                          uint32_t packets,
                                                           arrival *restrict arrivals)
 {
     const sgi_lamp *lamp = culled->lamp;
     cell_test cells[MOST_RECEIVERS];
+    shadow_receiver points[MOST_RECEIVERS];
     uint32_t shadowed = lamp->channel == SGI_NONE ? 0 : packets;
     for (uint32_t set = packets; set;) {
         uint32_t i = take_first(&set);
-        cells[i] = test_packet(to, i, culled, arrivals[i].amount > 0.0f);
+        cells[i] =
+            test_packet(to, i, culled, arrivals[i].toward, arrivals[i].amount > 0.0f, &points[i]);
         shadowed |= (uint32_t)((cells[i].dark | cells[i].unsure) != 0) << i;
     }
     while (shadowed) {
         uint32_t i = take_first(&shadowed);
         const packet *p = &to->packets[i];
-        vfloat mapped =
-            shadow_map_filter(to->worker->shadows, lamp->light, &p->position, &p->face, cells[i]);
+        vfloat mapped = shadow_map_filter(to->worker->shadows, lamp->light, &points[i], cells[i]);
+        vint cards = ((to->reliefs[i] & RELIEF_CARD) != 0) & (mapped < 1.0f);
+        if (vany(cards))
+            mapped = vmax(mapped, look_past_folds(to, i, lamp->light, arrivals[i].toward, cards));
         arrivals[i].amount *= compose(lamp, p, mapped, fade_at(&to->pipeline->lamps, p));
         packets ^= (uint32_t)!vany(arrivals[i].amount > 0.0f) << i;
     }
     return packets;
 }
 
-void SGI_KERNEL(sgi_add_lamp)(const receivers *to, sgi_culled_lamp *culled, const vfloat *shares)
+void SGI_KERNEL(sgi_add_lamp)(receivers *to, sgi_culled_lamp *culled, const vfloat *shares)
 {
     const sgi_lamp *lamp = culled->lamp;
     const sgi_punctual light = lamp->punctual;
@@ -181,10 +216,16 @@ static void add_lamps(batch *work, receivers *to)
     to->packets = work->packets;
     to->count = work->packet_count;
     to->all_subtiles = 0;
-    for (uint32_t i = 0; i < to->count; i++)
+    to->curved = 0;
+    to->source = work;
+    for (uint32_t i = 0; i < to->count; i++) {
         to->all_subtiles |= to->subtiles[i] = subtiles_of(&work->sources[i]);
+        to->curved |= (uint32_t)is_curved(&work->packets[i]) << i;
+        to->reliefs[i] = flat_relief(work);
+    }
+    to->unmeasured = to->curved;
     for (sgi_culled_lamp *culled = lamps->forward.at; culled < SGI_END(lamps->forward); culled++)
-        if (to->all_subtiles & ~culled->skipped &&
+        if (to->all_subtiles & ~unlit_subtiles(to, culled, to->curved) &&
             !(culled->lamp->in_lightmap && work->submesh->baked.page))
             SGI_KERNEL(sgi_add_lamp)(to, culled, NULL);
 }

@@ -25,6 +25,7 @@ typedef struct sample_points {
     vvec3 position, view, face, normal;
     vfloat radius; /* of the surface that it serves */
     vfloat fade;   /* of shadow maps */
+    vint relief;
     bool radiance;
     /* For radiance: the luminance of its reflectance, and its share of each lobe. */
     vfloat diffuse, f0, f90, lobes[SGI_MINOR_LOBES];
@@ -67,6 +68,7 @@ static void read_points(const sgi_pipeline *pipeline, const sgi_worker *worker,
         pixel_position(&pipeline->viewpoint, corner_of(worker->tile), vload_int(pixels), depth);
     at->view = vscale3(ray, -vrsqrt(vdot3(ray, ray)));
     at->face = vector_in(channels + SGI_G_FACE);
+    at->relief = (vint)channels[SGI_G_RELIEF];
     at->normal = vector_in(channels + SGI_G_VERTEX_NORMAL);
     vfloat facing = vmax(vdot3(at->face, at->view), vsplat(SGI_GRID_STEP / SGI_SAMPLE_REACH));
     at->radius = SGI_GRID_STEP * pixel_width(&pipeline->viewpoint, depth) / facing;
@@ -132,8 +134,12 @@ VINLINE bool sample_lamp(const sample_points *at, const sgi_punctual *light, sam
 VINLINE void shadow_lamp(const sample_points *at, uint32_t light, sgi_shadow_reader *shadows,
                          sampled_lamp *lamp)
 {
-    cube_shadow shadow = cube_visibility(shadows, light, at->position, at->face,
-                                         (lamp->rank > 0.0f) & (at->fade < 1.0f));
+    shadow_receiver receiver = receiver_on_face(at->position, at->face, at->relief);
+    if (vany(has_relief(at->relief)))
+        follow_relief(&receiver, at->normal, at->relief,
+                      borrowed_light(at->face, at->normal, lamp->toward));
+    cube_shadow shadow =
+        cube_visibility(shadows, light, &receiver, (lamp->rank > 0.0f) & (at->fade < 1.0f));
     vfloat doubt =
         vsaturate((at->radius * lamp->nearness - SURELY_DARK) * (1.0f / (MAYBE_LIT - SURELY_DARK)));
     vfloat visibility = shadowmask_visibility(shadow.visibility, vsplat(1.0f), at->fade);

@@ -39,7 +39,7 @@ typedef struct sgi_volume {
 
 typedef struct sgi_shaded_submesh {
     uint32_t body, index;     /* among the body's submeshes */
-    bool back, dynamic, held; /* as in sgi_fragment_source */
+    bool back, dynamic, held, casts_shadows; /* as in sgi_fragment_source */
 
     const sgi_triangle *triangles;
     const sgi_float3 *positions;

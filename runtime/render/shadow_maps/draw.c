@@ -66,7 +66,8 @@ static sgi_projection project_face(const sgi_raster *raster, const sgi_map_place
     sgi_box statics = sgi_raster_casters(raster, SGI_CASTERS_STATIC)->bounds;
     float magnitude = glms_vec3_norm(sgi_v3(placement->vector)) +
                       (placement->has_static ? glms_vec3_norm(sgi_box_size(&statics)) : 0.0f);
-    sgi_projection projection = {.rows[2][3] = 1, .clearance = magnitude * LAMP_CLEARANCE};
+    sgi_projection projection = {
+        .rows[2][3] = 1, .clearance = magnitude * LAMP_CLEARANCE, .radius = placement->radius, .mirrored = sign < 0};
     for (int i = 0; i < 3; i++)
         projection.origin[i] = placement->vector[i];
     for (int row = 0; row < 2; row++) {
@@ -223,8 +224,8 @@ static void draw_zones(const page_request *request, sgi_stored_page *stored, uin
     sgi_isa isa = sgi_raster_isa(raster);
     sgi_tile *tile = reader->tile;
     bool dynamic = request->key.dynamic;
-    (*SGI_KERNEL_PICK(isa, sgi_page_load))(tile->solid.depth, request->under,
-                                           empty_depth(request->map), zones, ~reader->closed_zones);
+    (*SGI_KERNEL_PICK(isa, sgi_page_load))(&tile->solid, request->under, empty_depth(request->map),
+                                           zones, ~reader->closed_zones);
     reader->closed_zones = ~zones;
     sgi_raster_draw_depth(raster, &request->projection,
                           dynamic ? SGI_CASTERS_DYNAMIC : SGI_CASTERS_STATIC, tile);
@@ -232,7 +233,7 @@ static void draw_zones(const page_request *request, sgi_stored_page *stored, uin
     float angle =
         request->map->view.directional ? 0.0f : ldexpf(SGI_FACE_TEXEL, request->key.level);
     if (!stored->blank)
-        (*SGI_KERNEL_PICK(isa, sgi_page_store))(&stored->page, tile->solid.depth, angle, zones);
+        (*SGI_KERNEL_PICK(isa, sgi_page_store))(&stored->page, &tile->solid, angle, zones);
     reader->stats.pages_drawn++;
     *(dynamic ? &reader->stats.dynamic_triangles : &reader->stats.static_triangles) +=
         tile->triangles;

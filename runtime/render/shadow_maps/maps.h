@@ -29,7 +29,7 @@ enum {
 typedef struct sgi_map_placement {
     bool directional, has_static;
     float vector[3]; /* toward a directional light, or the position of another */
-    float range;
+    float range, radius;
     uint64_t static_revision;
 } sgi_map_placement;
 

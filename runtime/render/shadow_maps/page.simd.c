@@ -137,47 +137,58 @@ static uint64_t zone_at(uint32_t x, uint32_t y)
     return (uint64_t)1 << (y / SGI_ZONE_SIZE * SGI_ZONE_COLUMNS + x / SGI_ZONE_SIZE);
 }
 
-static void fill_zone(float *tile, float depth)
+static void fill_zone(void *tile, vint value)
 {
     for (uint32_t y = 0; y < SGI_ZONE_SIZE; y += SGI_BLOCK_SIZE)
         for (uint32_t i = 0; i < SGI_ZONE_SIZE * SGI_BLOCK_SIZE; i += LANES)
-            vstore(tile + sgi_tile_index(0, y) + i, vsplat(depth));
+            vstore_int((uint32_t *)tile + sgi_tile_index(0, y) + i, value);
 }
 
-VINLINE void copy_zone(float *to, const float *from, bool to_page)
+/* Of depths or of facets. */
+VINLINE void copy_zone(void *to, const void *from, bool to_page)
 {
     for (uint32_t y = 0; y < SGI_ZONE_SIZE; y++) {
         VUNROLL
         for (uint32_t x = 0; x < SGI_ZONE_SIZE; x += SGI_BLOCK_SIZE) {
             uint32_t in_page = y * SGI_PAGE_SIZE + x;
             uint32_t in_tile = sgi_tile_index(0, y) + sgi_tile_index(x, 0);
-            memcpy(to + (to_page ? in_page : in_tile), from + (to_page ? in_tile : in_page),
-                   SGI_BLOCK_SIZE * sizeof *to);
+            memcpy((uint32_t *)to + (to_page ? in_page : in_tile),
+                   (const uint32_t *)from + (to_page ? in_tile : in_page),
+                   SGI_BLOCK_SIZE * sizeof(uint32_t));
         }
     }
 }
 
-void SGI_KERNEL(sgi_page_load)(float *tile, const sgi_shadow_page *page, float empty,
+void SGI_KERNEL(sgi_page_load)(sgi_layer_buffer *tile, const sgi_shadow_page *page, float empty,
                                uint64_t zones, uint64_t open)
 {
     for (uint64_t left = zones | open; left; left &= left - 1) {
         uint32_t zone = (uint32_t)__builtin_ctzll(left);
         uint32_t x = zone % SGI_ZONE_COLUMNS * SGI_ZONE_SIZE,
                  y = zone / SGI_ZONE_COLUMNS * SGI_ZONE_SIZE;
-        if (page && zones >> zone & 1)
-            copy_zone(tile + sgi_tile_index(x, y), page->depth + y * SGI_PAGE_SIZE + x, false);
-        else
-            fill_zone(tile + sgi_tile_index(x, y), zones >> zone & 1 ? empty : FLT_MAX);
+        uint32_t in_tile = sgi_tile_index(x, y), in_page = y * SGI_PAGE_SIZE + x;
+        if (!(zones >> zone & 1)) {
+            fill_zone(tile->depth + in_tile, (vint)vsplat(FLT_MAX));
+        } else if (page) {
+            copy_zone(tile->depth + in_tile, page->depth + in_page, false);
+            copy_zone(tile->ids + in_tile, page->facets + in_page, false);
+        } else {
+            fill_zone(tile->depth + in_tile, (vint)vsplat(empty));
+            fill_zone(tile->ids + in_tile, vsplat_int(0));
+        }
     }
 }
 
-void SGI_KERNEL(sgi_page_store)(sgi_shadow_page *page, const float *tile, float angle,
+void SGI_KERNEL(sgi_page_store)(sgi_shadow_page *page, const sgi_layer_buffer *tile, float angle,
                                 uint64_t zones)
 {
-    for (uint32_t y = 0; y < SGI_PAGE_SIZE; y += SGI_ZONE_SIZE)
-        for (uint32_t x = 0; x < SGI_PAGE_SIZE; x += SGI_ZONE_SIZE)
-            if (zones & zone_at(x, y))
-                copy_zone(page->depth + y * SGI_PAGE_SIZE + x, tile + sgi_tile_index(x, y), true);
+    for (uint64_t left = zones; left; left &= left - 1) {
+        uint32_t zone = (uint32_t)__builtin_ctzll(left);
+        uint32_t x = zone % SGI_ZONE_COLUMNS * SGI_ZONE_SIZE,
+                 y = zone / SGI_ZONE_COLUMNS * SGI_ZONE_SIZE;
+        copy_zone(page->depth + y * SGI_PAGE_SIZE + x, tile->depth + sgi_tile_index(x, y), true);
+        copy_zone(page->facets + y * SGI_PAGE_SIZE + x, tile->ids + sgi_tile_index(x, y), true);
+    }
     square_row rows[2] = {0};
     bool has_above = false;
     for (uint32_t row = 0; row < SGI_PAGE_CELLS; row++) {

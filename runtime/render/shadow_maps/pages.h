@@ -34,13 +34,13 @@ typedef struct sgi_stored_page {
 
 /* Starts a tile from some zones of a page or, if that is NULL, from the depth `empty`. The other
  * zones hide everything: `open` has those of the tile that do not yet. */
-typedef void sgi_page_load_fn(float *tile, const sgi_shadow_page *page, float empty, uint64_t zones,
-                              uint64_t open);
+typedef void sgi_page_load_fn(sgi_layer_buffer *tile, const sgi_shadow_page *page, float empty,
+                              uint64_t zones, uint64_t open);
 SGI_KERNEL_DECLARE(sgi_page_load_fn, sgi_page_load);
 
 /* Copies some zones of a tile into a page. `angle` is a texel's on a cube, or 0 along a directional
  * light. */
-typedef void sgi_page_store_fn(sgi_shadow_page *page, const float *tile, float angle,
+typedef void sgi_page_store_fn(sgi_shadow_page *page, const sgi_layer_buffer *tile, float angle,
                                uint64_t zones);
 SGI_KERNEL_DECLARE(sgi_page_store_fn, sgi_page_store);
 

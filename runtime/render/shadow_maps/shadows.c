@@ -14,9 +14,6 @@
 #define GREATEST_ENLARGEMENT 32.0f
 #define LONGEST_FOCAL 16384.0f
 
-/* Low enough to keep light out of a room with thin walls, and high enough to filter on a leaf. */
-#define STRAY_WEIGHT 0.05f
-
 /* A face of a cube is at most 120,832 texels wide. */
 #define FINEST_FACE (-16.0f)
 
@@ -72,7 +69,7 @@ static void set_axes(sgi_shadow_map *map)
 
 static bool same_placement(const sgi_map_placement *a, const sgi_map_placement *b)
 {
-    return a->directional == b->directional && a->range == b->range &&
+    return a->directional == b->directional && a->range == b->range && a->radius == b->radius &&
            glms_vec3_eqv(sgi_v3(a->vector), sgi_v3(b->vector)) && a->has_static == b->has_static &&
            a->static_revision == b->static_revision;
 }
@@ -110,7 +107,7 @@ static void set_view(const sgi_shadows *shadows, sgi_shadow_map *map)
     vec3s eye = sgi_v3(shadows->eye);
     view->directional = map->placement.directional;
     view->texel_angle = TEXEL_PIXELS * exp2f(shadows->coarsening) / shadows->focal;
-    view->stray = map->placement.has_static ? STRAY_WEIGHT : 1.0f; /* or few surfaces are in it */
+    view->has_static = map->placement.has_static;
     if (view->directional) {
         set_axes(map);
         view->finest = fmaxf(FINEST_LEVEL, logbf(glms_vec3_norm(eye) + FLT_MIN) - LEVELS_BELOW_EYE);
@@ -134,6 +131,7 @@ static void place_map(sgi_shadows *shadows, uint32_t index)
         .has_static = sgi_shadow_has_static_casters(shadows->world->settings.mixed_mode, light) &&
                       is_in_range(light, &statics->bounds),
         .range = directional ? 0.0f : light->range,
+        .radius = directional ? 0.0f : light->radius,
         .static_revision = statics->revision};
     sgi_v3_store(placement.vector, directional ? glms_vec3_negate(sgi_v3(light->direction))
                                                : sgi_v3(light->position));

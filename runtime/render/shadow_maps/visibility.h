@@ -1,8 +1,7 @@
 /* Visibility from a light's shadow map, with a point in each lane. Only for *.simd.c files.
  *
  * Most points are far from the edge of any shadow, and the bounds of their cell say so at once. The
- * rest are filtered. A face's normal has unit length, and is on the side that is seen. The light
- * must have a map. */
+ * rest are filtered. The light must have a map. */
 #ifndef SGI_RENDER_SHADOW_MAPS_VISIBILITY_H
 #define SGI_RENDER_SHADOW_MAPS_VISIBILITY_H
 
@@ -38,10 +37,12 @@ VINLINE cell_test test_cells_in_page(const sgi_shadow_page *page, const page_pla
 /* Those about one lane, which the others nearly always share. */
 VINLINE void prefetch_texels(const sgi_shadow_page *page, const page_place *at, int lane)
 {
-    const float *first = page->depth + at->row[lane] * SGI_PAGE_SIZE + at->column[lane];
+    int32_t first = at->row[lane] * SGI_PAGE_SIZE + at->column[lane] + SGI_PAGE_BORDER;
     VUNROLL
-    for (int row = 1; row < 2 * SGI_PAGE_BORDER; row++)
-        __builtin_prefetch(first + row * SGI_PAGE_SIZE + SGI_PAGE_BORDER);
+    for (int row = 1; row < 2 * SGI_PAGE_BORDER; row++) {
+        __builtin_prefetch(page->depth + first + row * SGI_PAGE_SIZE);
+        __builtin_prefetch(page->facets + first + row * SGI_PAGE_SIZE);
+    }
 }
 
 /* Nearby pixels nearly always share the page that was read last, so this seldom loops. A lane is
@@ -82,10 +83,9 @@ VINLINE vfloat filter_level(sgi_shadow_reader *reader, uint32_t light, const sha
         page_place at = place_in_page(site, place);
         uint32_t here = waiting & vbits(at.here);
         if (site->page && here)
-            visibility = vselect(vmask_of_bits(here),
-                                 filter_in_page(&reader->maps[light].view, site->page, &at, plane,
-                                                vmask_of_bits(here)),
-                                 visibility);
+            visibility =
+                vselect(vmask_of_bits(here),
+                        filter_in_page(site->page, &at, plane, vmask_of_bits(here)), visibility);
         waiting &= ~(here | tried);
         if (!waiting)
             return visibility;
@@ -93,17 +93,18 @@ VINLINE vfloat filter_level(sgi_shadow_reader *reader, uint32_t light, const sha
 }
 
 static __attribute__((noinline, unused)) vfloat filter_levels(sgi_shadow_reader *reader,
-                                                              uint32_t light, const vvec3 *position,
-                                                              const vvec3 *normal, uint32_t lanes)
+                                                              uint32_t light,
+                                                              const shadow_receiver *receiver,
+                                                              uint32_t lanes)
 {
     const sgi_shadow_view *map = &reader->maps[light].view;
-    vfloat wanted = shadow_map_level(map, *position), whole = vfloor(wanted);
-    biased_point point = bias_for_filter(map, *position, *normal, wanted);
+    vfloat wanted = shadow_map_level(map, receiver->position), whole = vfloor(wanted);
+    biased_point point = bias_for_filter(map, receiver, wanted);
     vfloat fade = (wanted - whole - 1.0f) * (1.0f / SHADOW_LEVEL_FADE) + 1.0f;
     vfloat visibility = vsplat(1.0f), weight = vsplat(1.0f);
     for (vint level = vto_int(whole); lanes; level += 1) {
         shadow_place place = place_in_map(map, point.position, level);
-        shadow_plane plane = plane_in_map(map, &place, &point, *normal);
+        shadow_plane plane = plane_in_map(map, &place, &point, receiver);
         visibility = vlerp(visibility, filter_level(reader, light, &place, &plane, lanes),
                            vkeep(vmask_of_bits(lanes), weight));
         lanes &= vbits(fade > 0.0f);
@@ -123,21 +124,21 @@ VINLINE cell_test shadow_map_cells(sgi_shadow_reader *reader, uint32_t light, co
     return vany(active) ? test_cells(reader, light, position, vbits(active)) : (cell_test){0};
 }
 
-VINLINE vfloat shadow_map_filter(sgi_shadow_reader *reader, uint32_t light, const vvec3 *position,
-                                 const vvec3 *normal, cell_test cells)
+VINLINE vfloat shadow_map_filter(sgi_shadow_reader *reader, uint32_t light,
+                                 const shadow_receiver *receiver, cell_test cells)
 {
     vfloat visibility = vkeep(~vmask_of_bits(cells.dark), vsplat(1.0f));
     if (cells.unsure)
-        visibility *= filter_levels(reader, light, position, normal, cells.unsure);
+        visibility *= filter_levels(reader, light, receiver, cells.unsure);
     return visibility;
 }
 
 /* From the level that suits each pixel: 0 in shadow, to 1, which inactive lanes get. */
 VINLINE vfloat shadow_map_visibility(sgi_shadow_reader *reader, uint32_t light,
-                                     const vvec3 *position, const vvec3 *normal, vint active)
+                                     const shadow_receiver *receiver, vint active)
 {
-    return shadow_map_filter(reader, light, position, normal,
-                             shadow_map_cells(reader, light, position, active));
+    return shadow_map_filter(reader, light, receiver,
+                             shadow_map_cells(reader, light, &receiver->position, active));
 }
 
 typedef struct cube_shadow {
@@ -146,11 +147,11 @@ typedef struct cube_shadow {
 } cube_shadow;
 
 /* Likewise from SGI_CUBE_LEVEL alone, of a point or spot light. */
-VINLINE cube_shadow cube_visibility(sgi_shadow_reader *reader, uint32_t light, vvec3 position,
-                                    vvec3 normal, vint active)
+VINLINE cube_shadow cube_visibility(sgi_shadow_reader *reader, uint32_t light,
+                                    const shadow_receiver *receiver, vint active)
 {
     const sgi_shadow_view *map = &reader->maps[light].view;
-    biased_point point = bias_for_cube(map, position, normal);
+    biased_point point = bias_for_cube(map, receiver);
     shadow_place place = place_in_map(map, point.position, vsplat_int(SGI_CUBE_LEVEL));
     vfloat visibility = vsplat(1.0f);
     uint32_t dark = 0;
@@ -169,11 +170,10 @@ VINLINE cube_shadow cube_visibility(sgi_shadow_reader *reader, uint32_t light, v
             cells = test_cells_in_page(site.page, &at, here & ~dark);
         }
         if (cells.unsure) {
-            shadow_plane plane = plane_in_map(map, &place, &point, normal);
-            visibility =
-                vselect(vmask_of_bits(cells.unsure),
-                        filter_in_page(map, site.page, &at, &plane, vmask_of_bits(cells.unsure)),
-                        visibility);
+            shadow_plane plane = plane_in_map(map, &place, &point, receiver);
+            visibility = vselect(
+                vmask_of_bits(cells.unsure),
+                filter_in_page(site.page, &at, &plane, vmask_of_bits(cells.unsure)), visibility);
         }
         dark |= cells.dark;
         waiting &= vbits(place.face != face);
