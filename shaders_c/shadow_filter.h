@@ -101,7 +101,7 @@ VINLINE shadow_votes count_votes(const shadow_taps *taps, vvec3 point, const sha
         for (int x = 0; x < 4; x++) {
             vfloat in_front = taps->in_front[y][x], above = taps->above[y][x];
             vint facet = taps->facets[y][x];
-            vfloat slope_x = (vfloat)(facet & ~0xffff), slope_y = (vfloat)((vuint)facet >> 1 << 17);
+            vfloat slope_x = (vfloat)facet, slope_y = (vfloat)((vuint)facet << 16);
             vfloat run_x = point.x + plane->anchor.x - (float)(x - 1);
             vfloat covering = in_front - plane->anchor.z + slope_x * run_x + slope_y * run_y;
             vfloat hiding = vmin(vmin(in_front, above), covering), near = above + thickness;

@@ -33,8 +33,9 @@ typedef struct sgi_shadow_cell {
 
 typedef struct sgi_shadow_page {
     _Alignas(64) float depth[SGI_PAGE_SIZE * SGI_PAGE_SIZE]; /* row by row */
-    /* Of the face in each texel: the high halves of its slopes along x and along y, which are in
-     * depth over a texel. Bit 0 is set where the light sees the face's back. */
+    /* Of the face in each texel, its slopes in depth over a texel, to about 1%. The word is that
+     * along x as a float, and its low half is the high half of that along y. Bit 0 is set where the
+     * light sees the face's back. */
     uint32_t facets[SGI_PAGE_SIZE * SGI_PAGE_SIZE];
     sgi_shadow_cell cells[SGI_PAGE_CELLS * SGI_CELL_PITCH];
 } sgi_shadow_page;

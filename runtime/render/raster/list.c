@@ -223,6 +223,11 @@ sgi_fragment_source sgi_raster_source(const sgi_raster *raster, uint32_t id)
     const sgi_shape_tree *shape = placed->draw.shape;
     const sgi_meshlet *meshlet = &shape->meshlets.at[number - placed->first_meshlet];
     uint32_t triangle = meshlet->first_triangle + (id >> 1) % SGI_MESHLET_TRIANGLES;
-    return (sgi_fragment_source){draw,   meshlet->submesh,     shape->triangles[triangle],
-                                 id & 1, placed->draw.dynamic, placed->draw.holder != 0, placed->draw.casts_shadows};
+    return (sgi_fragment_source){draw,
+                                 meshlet->submesh,
+                                 shape->triangles[triangle],
+                                 id & 1,
+                                 placed->draw.dynamic,
+                                 placed->draw.holder != 0,
+                                 placed->draw.casts_shadows};
 }

@@ -188,15 +188,15 @@ static uint64_t set_up(const sgi_tile *tile, const sgi_meshlet_instance *instanc
     return unguarded;
 }
 
-/* Slopes are rounded to the nearest that fits. */
 VINLINE void mark_triangles(const sgi_tile *tile, sgi_batch *batch, uint32_t count)
 {
     for (uint32_t first = 0; first < count; first += LANES) {
         vuint mark = (vuint)vload_int(batch->ids + first);
         if (tile->work->kind == SGI_PASS_DEPTH) {
-            vuint slope_x = (vuint)vload_int(batch->depth[0] + first) + 0x8000;
-            vuint slope_y = (vuint)vload_int(batch->depth[1] + first) + 0x10000;
-            mark = (slope_x & ~0xffffu) | slope_y >> 17 << 1 | ((mark & 1) ^ (uint32_t)tile->work->projection.mirrored);
+            vuint slope_x = (vuint)vload_int(batch->depth[0] + first);
+            vuint slope_y = (vuint)vload_int(batch->depth[1] + first);
+            vuint low = (slope_y >> 16 & ~1u) | ((mark & 1) ^ (uint32_t)tile->work->projection.mirrored);
+            mark = (slope_x & ~0xffffu) | low;
         }
         vstore_int(batch->marks + first, (vint)mark);
     }

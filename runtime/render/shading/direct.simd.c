@@ -38,11 +38,10 @@ static void test_subtiles(const sgi_worker *worker, sgi_culled_lamp *culled, uin
     }
 }
 
-/* False if the pixels stay on their faces. */
-VINLINE bool find_receiver(receivers *to, uint32_t i, vvec3 toward, shadow_receiver *receiver)
+/* False, and no receiver, if the pixels stay on their faces. */
+VINLINE bool leave_faces(receivers *to, uint32_t i, vvec3 toward, shadow_receiver *receiver)
 {
     const packet *p = &to->packets[i];
-    *receiver = receiver_on_face(p->position, p->face, to->reliefs[i]);
     if (!(to->curved >> i & 1))
         return false;
     vfloat borrowed = borrowed_light(p->face, p->vertex_normal, toward);
@@ -51,23 +50,36 @@ VINLINE bool find_receiver(receivers *to, uint32_t i, vvec3 toward, shadow_recei
     if (to->unmeasured >> i & 1)
         to->reliefs[i] = SGI_KERNEL(sgi_relief_of)(to->source, i);
     to->unmeasured &= ~(1u << i);
+    *receiver = receiver_on_face(p->position, p->face, to->reliefs[i]);
     follow_relief(receiver, p->vertex_normal, to->reliefs[i], borrowed);
     return true;
 }
 
+/* The shadow of one lamp on a packet, half way to being known. */
+typedef struct pending_shadow {
+    cell_test cells;
+    bool has_receiver;
+    shadow_receiver receiver;
+} pending_shadow;
+
 /* The map is read only where it counts, since reading is what makes it be drawn. */
 VINLINE cell_test test_packet(receivers *to, uint32_t i, sgi_culled_lamp *culled, vvec3 toward,
-                              vint lit, shadow_receiver *receiver)
+                              vint lit, pending_shadow *shadow)
 {
+    const packet *p = &to->packets[i];
     uint64_t subtiles = to->subtiles[i];
-    vint active = lit & (fade_at(&to->pipeline->lamps, &to->packets[i]) < 1.0f);
+    vint active = lit & (fade_at(&to->pipeline->lamps, p) < 1.0f);
+    shadow->has_receiver = false;
     if (subtiles & ~culled->tested && vany(active))
         test_subtiles(to->worker, culled, subtiles);
     if (!(subtiles & ~culled->lit))
         return (cell_test){0};
-    if (!find_receiver(to, i, toward, receiver) && !(subtiles & ~culled->dark))
+    shadow->has_receiver = leave_faces(to, i, toward, &shadow->receiver);
+    if (!shadow->has_receiver && !(subtiles & ~culled->dark))
         return (cell_test){.dark = vbits(active)};
-    return shadow_map_cells(to->worker->shadows, culled->lamp->light, &receiver->position, active);
+    return shadow_map_cells(to->worker->shadows, culled->lamp->light,
+                            shadow->has_receiver ? &shadow->receiver.position : &p->position,
+                            active);
 }
 
 void SGI_KERNEL(sgi_subtract_shadows)(batch *work)
@@ -105,9 +117,10 @@ VINLINE uint32_t find_arrivals(const receivers *to, const sgi_culled_lamp *culle
 {
     const sgi_lamp *lamp = culled->lamp;
     const bool masked = lamp->channel != SGI_NONE && !(lamp->has_map && lamp->distance_shadowmask);
+    const uint64_t unlit[2] = {unlit_subtiles(to, culled, false), unlit_subtiles(to, culled, true)};
     uint32_t reached = 0;
     for (uint32_t i = 0; i < to->count; i++) {
-        if (!(to->subtiles[i] & ~unlit_subtiles(to, culled, to->curved >> i & 1)))
+        if (!(to->subtiles[i] & ~unlit[to->curved >> i & 1]))
             continue;
         const packet *p = &to->packets[i];
         vincident incident = punctual_incident(light, p->position);
@@ -147,21 +160,24 @@ static __attribute__((noinline)) uint32_t shadow_arrivals(receivers *to, sgi_cul
                                                           arrival *restrict arrivals)
 {
     const sgi_lamp *lamp = culled->lamp;
-    cell_test cells[MOST_RECEIVERS];
-    shadow_receiver points[MOST_RECEIVERS];
+    pending_shadow pending[MOST_RECEIVERS];
     uint32_t shadowed = lamp->channel == SGI_NONE ? 0 : packets;
     for (uint32_t set = packets; set;) {
         uint32_t i = take_first(&set);
-        cells[i] =
-            test_packet(to, i, culled, arrivals[i].toward, arrivals[i].amount > 0.0f, &points[i]);
-        shadowed |= (uint32_t)((cells[i].dark | cells[i].unsure) != 0) << i;
+        cell_test cells = pending[i].cells =
+            test_packet(to, i, culled, arrivals[i].toward, arrivals[i].amount > 0.0f, &pending[i]);
+        shadowed |= (uint32_t)((cells.dark | cells.unsure) != 0) << i;
     }
     while (shadowed) {
         uint32_t i = take_first(&shadowed);
         const packet *p = &to->packets[i];
-        vfloat mapped = shadow_map_filter(to->worker->shadows, lamp->light, &points[i], cells[i]);
+        pending_shadow *shadow = &pending[i];
+        if (shadow->cells.unsure && !shadow->has_receiver)
+            shadow->receiver = receiver_on_face(p->position, p->face, to->reliefs[i]);
+        vfloat mapped =
+            shadow_map_filter(to->worker->shadows, lamp->light, &shadow->receiver, shadow->cells);
         vint cards = ((to->reliefs[i] & RELIEF_CARD) != 0) & (mapped < 1.0f);
-        if (vany(cards))
+        if (shadow->has_receiver && vany(cards))
             mapped = vmax(mapped, look_past_folds(to, i, lamp->light, arrivals[i].toward, cards));
         arrivals[i].amount *= compose(lamp, p, mapped, fade_at(&to->pipeline->lamps, p));
         packets ^= (uint32_t)!vany(arrivals[i].amount > 0.0f) << i;

@@ -38,7 +38,7 @@ typedef struct sgi_volume {
 } sgi_volume;
 
 typedef struct sgi_shaded_submesh {
-    uint32_t body, index;     /* among the body's submeshes */
+    uint32_t body, index;                    /* among the body's submeshes */
     bool back, dynamic, held, casts_shadows; /* as in sgi_fragment_source */
 
     const sgi_triangle *triangles;

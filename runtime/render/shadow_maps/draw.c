@@ -66,8 +66,10 @@ static sgi_projection project_face(const sgi_raster *raster, const sgi_map_place
     sgi_box statics = sgi_raster_casters(raster, SGI_CASTERS_STATIC)->bounds;
     float magnitude = glms_vec3_norm(sgi_v3(placement->vector)) +
                       (placement->has_static ? glms_vec3_norm(sgi_box_size(&statics)) : 0.0f);
-    sgi_projection projection = {
-        .rows[2][3] = 1, .clearance = magnitude * LAMP_CLEARANCE, .radius = placement->radius, .mirrored = sign < 0};
+    sgi_projection projection = {.rows[2][3] = 1,
+                                 .clearance = magnitude * LAMP_CLEARANCE,
+                                 .radius = placement->radius,
+                                 .mirrored = sign < 0};
     for (int i = 0; i < 3; i++)
         projection.origin[i] = placement->vector[i];
     for (int row = 0; row < 2; row++) {
@@ -217,7 +219,8 @@ static uint64_t changed_zones(const page_request *request, sgi_stored_page *stor
 
 /* ---- Drawing ---- */
 
-static void draw_zones(const page_request *request, sgi_stored_page *stored, uint64_t zones)
+static void draw_zones(const page_request *request, sgi_stored_page *stored, uint64_t zones,
+                       bool is_new)
 {
     sgi_shadow_reader *reader = request->reader;
     const sgi_raster *raster = reader->shadows->raster;
@@ -233,7 +236,8 @@ static void draw_zones(const page_request *request, sgi_stored_page *stored, uin
     float angle =
         request->map->view.directional ? 0.0f : ldexpf(SGI_FACE_TEXEL, request->key.level);
     if (!stored->blank)
-        (*SGI_KERNEL_PICK(isa, sgi_page_store))(&stored->page, &tile->solid, angle, zones);
+        (*SGI_KERNEL_PICK(isa, sgi_page_store))(&stored->page, &tile->solid, angle, zones,
+                                                is_new ? request->under : NULL);
     reader->stats.pages_drawn++;
     *(dynamic ? &reader->stats.dynamic_triangles : &reader->stats.static_triangles) +=
         tile->triangles;
@@ -242,16 +246,14 @@ static void draw_zones(const page_request *request, sgi_stored_page *stored, uin
 static void draw_page(const page_request *request, sgi_stored_page *stored, bool is_new)
 {
     if (!request->key.dynamic) {
-        draw_zones(request, stored, ALL_ZONES);
+        draw_zones(request, stored, ALL_ZONES, true);
         return;
     }
     uint64_t zones = changed_zones(request, stored, is_new);
-    if (is_new && request->under)
-        stored->page = *request->under;
-    else if (is_new)
+    if (is_new && !request->under)
         zones = ALL_ZONES;
     if (zones)
-        draw_zones(request, stored, zones);
+        draw_zones(request, stored, zones, is_new);
     memcpy(stored->casters, request->casters, sizeof stored->casters);
     stored->revision =
         sgi_raster_casters(request->reader->shadows->raster, SGI_CASTERS_DYNAMIC)->revision;

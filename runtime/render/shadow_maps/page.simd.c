@@ -132,69 +132,72 @@ static void bound_cells(const square_row *const rows[2], uint32_t y, float angle
     }
 }
 
-static uint64_t zone_at(uint32_t x, uint32_t y)
+enum { ZONE_ROW = (1 << SGI_ZONE_COLUMNS) - 1 };
+
+/* A bit for each of the zones that a row of texels crosses. */
+static uint32_t zones_in_row(uint64_t zones, uint32_t y)
 {
-    return (uint64_t)1 << (y / SGI_ZONE_SIZE * SGI_ZONE_COLUMNS + x / SGI_ZONE_SIZE);
+    return (uint32_t)(zones >> y / SGI_ZONE_SIZE * SGI_ZONE_COLUMNS) & ZONE_ROW;
 }
 
-static void fill_zone(void *tile, vint value)
+static void fill_zones(void *tile, uint64_t zones, vint value)
 {
-    for (uint32_t y = 0; y < SGI_ZONE_SIZE; y += SGI_BLOCK_SIZE)
-        for (uint32_t i = 0; i < SGI_ZONE_SIZE * SGI_BLOCK_SIZE; i += LANES)
-            vstore_int((uint32_t *)tile + sgi_tile_index(0, y) + i, value);
-}
-
-/* Of depths or of facets. */
-VINLINE void copy_zone(void *to, const void *from, bool to_page)
-{
-    for (uint32_t y = 0; y < SGI_ZONE_SIZE; y++) {
-        VUNROLL
-        for (uint32_t x = 0; x < SGI_ZONE_SIZE; x += SGI_BLOCK_SIZE) {
-            uint32_t in_page = y * SGI_PAGE_SIZE + x;
-            uint32_t in_tile = sgi_tile_index(0, y) + sgi_tile_index(x, 0);
-            memcpy((uint32_t *)to + (to_page ? in_page : in_tile),
-                   (const uint32_t *)from + (to_page ? in_tile : in_page),
-                   SGI_BLOCK_SIZE * sizeof(uint32_t));
+    for (uint32_t y = 0; y < SGI_PAGE_SIZE; y += SGI_BLOCK_SIZE)
+        for (uint32_t left = zones_in_row(zones, y); left; left &= left - 1) {
+            uint32_t at = sgi_tile_index((uint32_t)__builtin_ctz(left) * SGI_ZONE_SIZE, y);
+            VUNROLL
+            for (uint32_t i = 0; i < SGI_ZONE_SIZE * SGI_BLOCK_SIZE; i += LANES)
+                vstore_int((uint32_t *)tile + at + i, value);
         }
-    }
+}
+
+typedef enum copy_way { TILE_TO_PAGE, PAGE_TO_TILE, PAGE_TO_PAGE } copy_way;
+
+/* Of depths or of facets. A page is seldom in the cache, so this goes through it in order. */
+VINLINE void copy_zones(void *to, const void *from, uint64_t zones, copy_way way)
+{
+    for (uint32_t y = 0; y < SGI_PAGE_SIZE; y++)
+        for (uint32_t left = zones_in_row(zones, y); left; left &= left - 1) {
+            uint32_t first = (uint32_t)__builtin_ctz(left) * SGI_ZONE_SIZE;
+            VUNROLL
+            for (uint32_t x = 0; x < SGI_ZONE_SIZE; x += SGI_BLOCK_SIZE) {
+                uint32_t in_page = y * SGI_PAGE_SIZE + first + x;
+                uint32_t in_tile = sgi_tile_index(0, y) + (first + x) * SGI_BLOCK_SIZE;
+                memcpy((uint32_t *)to + (way == PAGE_TO_TILE ? in_tile : in_page),
+                       (const uint32_t *)from + (way == TILE_TO_PAGE ? in_tile : in_page),
+                       SGI_BLOCK_SIZE * sizeof(uint32_t));
+            }
+        }
 }
 
 void SGI_KERNEL(sgi_page_load)(sgi_layer_buffer *tile, const sgi_shadow_page *page, float empty,
                                uint64_t zones, uint64_t open)
 {
-    for (uint64_t left = zones | open; left; left &= left - 1) {
-        uint32_t zone = (uint32_t)__builtin_ctzll(left);
-        uint32_t x = zone % SGI_ZONE_COLUMNS * SGI_ZONE_SIZE,
-                 y = zone / SGI_ZONE_COLUMNS * SGI_ZONE_SIZE;
-        uint32_t in_tile = sgi_tile_index(x, y), in_page = y * SGI_PAGE_SIZE + x;
-        if (!(zones >> zone & 1)) {
-            fill_zone(tile->depth + in_tile, (vint)vsplat(FLT_MAX));
-        } else if (page) {
-            copy_zone(tile->depth + in_tile, page->depth + in_page, false);
-            copy_zone(tile->ids + in_tile, page->facets + in_page, false);
-        } else {
-            fill_zone(tile->depth + in_tile, (vint)vsplat(empty));
-            fill_zone(tile->ids + in_tile, vsplat_int(0));
-        }
+    fill_zones(tile->depth, open & ~zones, (vint)vsplat(FLT_MAX));
+    if (page) {
+        copy_zones(tile->depth, page->depth, zones, PAGE_TO_TILE);
+        copy_zones(tile->ids, page->facets, zones, PAGE_TO_TILE);
+    } else {
+        fill_zones(tile->depth, zones, (vint)vsplat(empty));
+        fill_zones(tile->ids, zones, vsplat_int(0));
     }
 }
 
 void SGI_KERNEL(sgi_page_store)(sgi_shadow_page *page, const sgi_layer_buffer *tile, float angle,
-                                uint64_t zones)
+                                uint64_t zones, const sgi_shadow_page *rest)
 {
-    for (uint64_t left = zones; left; left &= left - 1) {
-        uint32_t zone = (uint32_t)__builtin_ctzll(left);
-        uint32_t x = zone % SGI_ZONE_COLUMNS * SGI_ZONE_SIZE,
-                 y = zone / SGI_ZONE_COLUMNS * SGI_ZONE_SIZE;
-        copy_zone(page->depth + y * SGI_PAGE_SIZE + x, tile->depth + sgi_tile_index(x, y), true);
-        copy_zone(page->facets + y * SGI_PAGE_SIZE + x, tile->ids + sgi_tile_index(x, y), true);
+    if (rest) {
+        copy_zones(page->facets, rest->facets, ~zones, PAGE_TO_PAGE);
+        copy_zones(page->depth, rest->depth, ~zones, PAGE_TO_PAGE);
+        memcpy(page->cells, rest->cells, sizeof page->cells);
     }
+    copy_zones(page->facets, tile->ids, zones, TILE_TO_PAGE);
+    copy_zones(page->depth, tile->depth, zones, TILE_TO_PAGE);
     square_row rows[2] = {0};
     bool has_above = false;
     for (uint32_t row = 0; row < SGI_PAGE_CELLS; row++) {
         uint32_t y = row * SQUARE;
-        const uint64_t zone_row = (1u << SGI_ZONE_COLUMNS) - 1;
-        if (!(zones & (zone_at(0, y) | zone_at(0, y + SQUARE)) * zone_row)) {
+        if (!(zones_in_row(zones, y) | zones_in_row(zones, y + SQUARE))) {
             has_above = false;
             continue;
         }

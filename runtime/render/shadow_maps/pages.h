@@ -38,10 +38,10 @@ typedef void sgi_page_load_fn(sgi_layer_buffer *tile, const sgi_shadow_page *pag
                               uint64_t zones, uint64_t open);
 SGI_KERNEL_DECLARE(sgi_page_load_fn, sgi_page_load);
 
-/* Copies some zones of a tile into a page. `angle` is a texel's on a cube, or 0 along a directional
- * light. */
+/* Copies some zones of a tile into a page, and the others from `rest` unless that is NULL. `angle`
+ * is a texel's on a cube, or 0 along a directional light. */
 typedef void sgi_page_store_fn(sgi_shadow_page *page, const sgi_layer_buffer *tile, float angle,
-                               uint64_t zones);
+                               uint64_t zones, const sgi_shadow_page *rest);
 SGI_KERNEL_DECLARE(sgi_page_store_fn, sgi_page_store);
 
 typedef struct sgi_page_slot {
