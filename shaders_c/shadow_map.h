@@ -35,6 +35,7 @@ typedef struct shadow_receiver {
     vvec3 normal;  /* unit, on the side that the light must reach */
     vint back;     /* 1 where that is the back of its face */
     vfloat height; /* metres over the face; SHADOW_NO_FACE if that casts no shadow */
+    vint dynamic;
 } shadow_receiver;
 
 #define SHADOW_NO_FACE FLT_MAX
@@ -184,7 +185,7 @@ typedef struct biased_point {
 
 VINLINE vint is_in_map(const sgi_shadow_view *map, const shadow_receiver *receiver, vfloat texel)
 {
-    return (receiver->height < texel) & -(int32_t)map->has_static;
+    return (receiver->height < texel) & (receiver->dynamic | -(int32_t)map->has_static);
 }
 
 /* `level` is from shadow_map_level. The slide may take a point under the far side of a valley, so

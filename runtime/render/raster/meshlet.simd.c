@@ -195,7 +195,8 @@ VINLINE void mark_triangles(const sgi_tile *tile, sgi_batch *batch, uint32_t cou
         if (tile->work->kind == SGI_PASS_DEPTH) {
             vuint slope_x = (vuint)vload_int(batch->depth[0] + first);
             vuint slope_y = (vuint)vload_int(batch->depth[1] + first);
-            vuint low = (slope_y >> 16 & ~1u) | ((mark & 1) ^ (uint32_t)tile->work->projection.mirrored);
+            vuint low =
+                (slope_y >> 16 & ~1u) | ((mark & 1) ^ (uint32_t)tile->work->projection.mirrored);
             mark = (slope_x & ~0xffffu) | low;
         }
         vstore_int(batch->marks + first, (vint)mark);

@@ -11,7 +11,13 @@
 #include "shaders_c/shadow_map.h"
 
 /* A pixel's relief is a float, the metres from its face to that surface, with these as low bits. */
-enum { RELIEF_BACK = 1, RELIEF_CARD = 2, RELIEF_NO_CASTER = 4, RELIEF_FLAGS = 7 };
+enum {
+    RELIEF_BACK = 1,
+    RELIEF_CARD = 2,
+    RELIEF_NO_CASTER = 4,
+    RELIEF_DYNAMIC = 8,
+    RELIEF_FLAGS = 15
+};
 
 /* A normal within this cosine of its face's gives at most 4% of a light that the face does not. */
 #define FLAT_COSINE 0.999f
@@ -26,14 +32,15 @@ VINLINE vint flat_relief(const batch *work)
 {
     const sgi_shaded_submesh *submesh = work->submesh;
     bool casts = submesh->material->alpha_mode != SGI_ALPHA_BLEND && submesh->casts_shadows;
-    return vsplat_int((submesh->back ? RELIEF_BACK : 0) | (casts ? 0 : RELIEF_NO_CASTER));
+    return vsplat_int((submesh->back ? RELIEF_BACK : 0) | (casts ? 0 : RELIEF_NO_CASTER) |
+                      (submesh->dynamic ? RELIEF_DYNAMIC : 0));
 }
 
 vint SGI_KERNEL(sgi_relief_of)(const batch *work, uint32_t packet_index);
 
 VINLINE vint has_relief(vint relief)
 {
-    return (relief & ~(RELIEF_BACK | RELIEF_NO_CASTER)) != 0;
+    return (relief & (~RELIEF_FLAGS | RELIEF_CARD)) != 0;
 }
 
 /* Positive where a face gets under half of the light that its vertex normal does, and 1 or more
@@ -47,7 +54,8 @@ VINLINE vfloat borrowed_light(vvec3 face, vvec3 vertex_normal, vvec3 toward)
 VINLINE shadow_receiver receiver_on_face(vvec3 position, vvec3 face, vint relief)
 {
     return (shadow_receiver){position, face, relief & RELIEF_BACK,
-                             vkeep((relief & RELIEF_NO_CASTER) != 0, vsplat(SHADOW_NO_FACE))};
+                             vkeep((relief & RELIEF_NO_CASTER) != 0, vsplat(SHADOW_NO_FACE)),
+                             (relief & RELIEF_DYNAMIC) != 0};
 }
 
 /* `borrowed` is from borrowed_light. */

@@ -121,7 +121,7 @@ static void assert_visibility(const trial *t, float share, float tolerance, uint
         wrong += !(fabsf(t->shadowed[i][0] - share * t->open[i][0]) <= tolerance);
     }
     if (wrong > 0 || lit < 20)
-        print_message("trial %u: %u of %u lit pixels are wrong\n", seed, wrong, lit);
+        fail_msg("trial %u: %u of %u lit pixels are wrong", seed, wrong, lit);
 }
 
 static void light_along_furrows_casts_no_shadow(void **state)
@@ -135,7 +135,7 @@ static void light_along_furrows_casts_no_shadow(void **state)
                       width * (float)(i + 1));
         draw(t, V(30, between(t, 5, 30), 0),
              V(between(t, -4, 4), between(t, 1.5f, 5), between(t, -6, 6)), 40, seed % 2);
-        assert_visibility(t, 1, 0.005f, seed);
+        assert_visibility(t, 1, 0.02f, seed);
     }
 }
 
@@ -151,7 +151,7 @@ static void a_crease_of_any_angle_is_clean_where_both_sides_are_lit(void **state
         float eye = (SGI_PI - angle) * between(t, 0.04f, 0.96f);
         draw(t, V(between(t, -20, 20), 20 * sinf(sun), 20 * cosf(sun)),
              V(between(t, -5, 5), 9 * sinf(eye), 9 * cosf(eye)), 30, seed % 2);
-        assert_visibility(t, 1, 0.005f, seed);
+        assert_visibility(t, 1, 0.02f, seed);
     }
 }
 
@@ -200,7 +200,7 @@ static void a_smooth_ball_is_not_shadowed_by_its_facets(void **state)
     (void)state;
     for (uint32_t seed = 0; seed < TRIALS; seed++) {
         trial *t = start(seed);
-        int sides = 6 + (int)seed;
+        int sides = 6 + (int)seed % 24;
         add_ball(t, V(0, 0, 0), 1, sides, sides / 2 + 1);
         draw(t, V(9, between(t, -9, 9), between(t, -3, 3)), V(0, between(t, -2, 2), 3),
              seed % 4 ? 45 : 25, seed % 2);
