@@ -8,7 +8,7 @@ function(softgi_configure_test target)
   target_compile_definitions(${target} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   if(SOFTGI_PROGRAM)
     target_compile_definitions(${target} PRIVATE SOFTGI_PROGRAM="$<TARGET_FILE:softgi>"
-      OWN_RENDERER="$<TARGET_FILE:own_renderer>")
+      OWN_RENDERER="$<TARGET_FILE:own_renderer>" GAME="$<TARGET_FILE:game>")
     target_link_libraries(${target} PRIVATE softgi_commands)
   endif()
   target_link_libraries(${target} PRIVATE softgi::render ${SOFTGI_CMOCKA_LIBRARY} m)

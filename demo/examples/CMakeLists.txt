@@ -17,12 +17,15 @@ target_link_libraries(own_renderer PRIVATE softgi::runtime m)
 add_executable(game_loop game_loop.c)
 target_link_libraries(game_loop PRIVATE softgi::render SDL2::SDL2 m)
 
+add_executable(game game.c)
+target_link_libraries(game PRIVATE softgi::render softgi::bake SDL2::SDL2 m)
+
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/opengl/CMakeLists.txt)
   add_subdirectory(opengl)
 endif()
 
 if(COMMAND softgi_configure)
-  foreach(example minimal own_renderer game_loop)
+  foreach(example minimal own_renderer game_loop game)
     softgi_configure(${example})
   endforeach()
 endif()

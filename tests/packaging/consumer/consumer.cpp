@@ -4,6 +4,7 @@
 #include <softgi/import.h>
 #include <softgi/level.h>
 #include <softgi/probes.h>
+#include <softgi/rays.h>
 #include <softgi/render.h>
 #include <softgi/runtime.h>
 #include <softgi/scene.h>
