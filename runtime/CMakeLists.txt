@@ -45,6 +45,7 @@ set(lighting_interface interface.h world/world.h level/sky.h probes/sh.h probes/
   level/lanes_cuts.h level/lanes_lightmap.h visibility/reach.h openings/gates.h openings/doors.h
   radiosity/sources.h)
 list(APPEND lighting_interface animation/deform.h animation/deformer.h)
+list(APPEND lighting_interface bodies/proxies.h bodies/walls.h bodies/lanes_hiding.h)
 list(TRANSFORM lighting_interface PREPEND runtime/lighting/)
 
 softgi_library(runtime FOLDERS base format lighting INCLUDES shaders_c)

@@ -86,6 +86,7 @@ static void shade(draw *d)
         sgi_span_sample_lightmaps(d->gi, &span);
     else
         sgi_span_evaluate_probe(d->gi, &d->probe, &span);
+    sgi_span_add_bodies(d->gi, &span);
     for (uint32_t i = 0; i < q->count; i++)
         for (int c = 0; c < 3; c++)
             q->targets[i][c] = q->irradiance[c][i];
@@ -168,7 +169,9 @@ static void draw_renderer(canvas *c, const sgi_runtime *gi, uint32_t index)
     sgi_level_get_lighting(level, index, &lighting);
     sgi_level_get_mesh(level, renderer.mesh, &d.mesh);
     sgi_renderer_get_pose(gi, index, &d.pose);
-    sgi_renderer_get_probe(gi, index, NULL, &d.probe);
+    vec3 middle;
+    glm_vec3_center(d.pose.bounds_min, d.pose.bounds_max, middle);
+    sgi_probe_sample_static(gi, middle, NULL, &d.probe);
     memcpy(d.world.raw, d.pose.world, sizeof d.pose.world);
     d.lightmapped =
         lighting.baked[0].lightmap != SGI_NONE || lighting.realtime[0].lightmap != SGI_NONE;

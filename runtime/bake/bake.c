@@ -100,6 +100,7 @@ static sgi_result bake_level(sgi_baking *baking, const sgi_host *host)
     bool has_gi = !level->settings.at->no_baked_gi || !level->settings.at->no_realtime_gi;
     if (!has_gi)
         level->probes.positions.count = 0;
+    SGI_TRY(sgi_bake_thumbnails(baking));
     if (baking->desc.quality == SGI_QUALITY_NONE)
         return SGI_OK;
     if (has_gi)

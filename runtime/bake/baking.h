@@ -90,6 +90,10 @@ sgi_result sgi_bake_uv1(sgi_baking *baking);
  * Writes: baking.tracer. */
 sgi_result sgi_bake_tracer(sgi_baking *baking);
 
+/* At every quality.
+ * Writes: appearance.thumbnails. */
+sgi_result sgi_bake_thumbnails(sgi_baking *baking);
+
 /* Finds which sides of faces can be seen.
  * Reads: baking.tracer; the given probes.positions.
  * Writes: the tracer's hidden sides; baking.back_is_seen. */

@@ -18,12 +18,21 @@ typedef struct sgi_image_record {
     sgi_range bytes;
 } sgi_image_record;
 
+enum { SGI_THUMBNAIL_SIDE = 32 };
+
+/* A small copy of an encoded image, as RGBA8. */
+typedef struct sgi_thumbnail {
+    uint32_t image;
+    uint32_t pixels[SGI_THUMBNAIL_SIDE * SGI_THUMBNAIL_SIDE];
+} sgi_thumbnail;
+
 #define SGI_APPEARANCE_CHUNKS(X) \
     X(sgi_image_record, images, "IMGS") \
     X(uint8_t, image_bytes, "IMGB") \
     X(sgi_material, materials, "MATS") /* texture transforms are never all zero */ \
     X(uint32_t, slots, "SLOT")         /* the material of each submesh of each renderer */ \
-    X(sgi_float3, sky_pixels, "SKYP")
+    X(sgi_float3, sky_pixels, "SKYP") \
+    X(sgi_thumbnail, thumbnails, "THMB") /* of some images, in their order */
 
 typedef struct sgi_appearance {
     SGI_APPEARANCE_CHUNKS(SGI_CHUNK_MEMBER)

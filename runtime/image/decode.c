@@ -148,11 +148,6 @@ sgi_result sgi_image_decode_from(const sgi_level *level, uint32_t index, const s
     return SGI_OK;
 }
 
-float sgi_srgb_to_linear(float encoded)
-{
-    return encoded <= 0.04045f ? encoded / 12.92f : powf((encoded + 0.055f) / 1.055f, 2.4f);
-}
-
 float sgi_linear_to_srgb(float linear)
 {
     return linear <= 0.0031308f ? 12.92f * linear : 1.055f * powf(linear, 1.0f / 2.4f) - 0.055f;

@@ -3,6 +3,7 @@
 #define SGI_IMAGE_DECODE_H
 
 #include "format/level.h"
+#include "format/texture_lookup.h"
 
 typedef struct sgi_bitmap {
     uint32_t width, height;
@@ -36,7 +37,6 @@ SGI_SHARED sgi_result sgi_image_decode_from(const sgi_level *level, uint32_t ind
 SGI_SHARED sgi_result sgi_image_decode(const sgi_level *level, uint32_t image, sgi_heap *heap,
                                        sgi_bitmap *bitmap, sgi_error *error);
 
-SGI_SHARED float sgi_srgb_to_linear(float encoded);
 SGI_SHARED float sgi_linear_to_srgb(float linear);
 
 #endif

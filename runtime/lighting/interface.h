@@ -3,6 +3,7 @@
 #ifndef SGI_LIGHTING_INTERFACE_H
 #define SGI_LIGHTING_INTERFACE_H
 
+#include "lighting/bodies/proxies.h"
 #include "lighting/openings/doors.h"
 #include "lighting/world/world.h"
 
@@ -25,6 +26,14 @@ SGI_SHARED const sgi_indirect_light *sgi_runtime_published(const sgi_runtime *ru
 SGI_SHARED void sgi_indirect_sample(const sgi_runtime *runtime, const sgi_indirect_light *light,
                                     const float *positions, size_t count, uint32_t *cells,
                                     sgi_probe *probes);
+
+/* The published proxies. If bodies have moved since, they are copied into `own`, which starts as
+ * zeros, and placed anew with the light that they had. NULL when memory runs out. */
+SGI_SHARED const sgi_proxy_set *sgi_runtime_proxies(const sgi_runtime *runtime, sgi_proxy_set *own,
+                                                    sgi_heap *heap);
+/* A body's in that set, or NULL if it has none. */
+SGI_SHARED const sgi_body_proxies *sgi_proxies_of(const sgi_runtime *runtime,
+                                                  const sgi_proxy_set *set, uint32_t body);
 
 /* The open sky's probe, deringed if the level's are. */
 SGI_SHARED sgi_probe sgi_ambient_probe(const sgi_world *world);

@@ -1,8 +1,8 @@
 /* Reading the published lightmaps, for an engine with a renderer of its own. */
 #include "base/maths.h"
 #include "format/descriptors.h"
+#include "lighting/body_queries.h"
 #include "lighting/level/layers.h"
-#include "lighting/runtime.h"
 
 #include <softgi/spans.h>
 
@@ -50,6 +50,7 @@ sgi_result sgi_lightmap_sample(const sgi_runtime *runtime, const sgi_surface_poi
             return SGI_ERROR_ARGUMENT;
     for (size_t done = 0; done < count;)
         done += sample_run(runtime, points + done, count - done, results + done);
+    sgi_bodies_add_to_samples(runtime, points, count, results);
     return SGI_OK;
 }
 
@@ -65,5 +66,8 @@ sgi_result sgi_runtime_read_lightmap(const sgi_runtime *runtime, uint32_t index,
                 "a realtime lightmap has irradiance, direction and source irradiance only");
     sgi_layers layers =
         sgi_layers_realtime(runtime->state.world.level, runtime->published.light.texels, index);
-    return sgi_layers_copy(&layers, layer, pixels, error);
+    SGI_TRY(sgi_layers_copy(&layers, layer, pixels, error));
+    if (layer != SGI_LAYER_DIRECTION)
+        sgi_bodies_add_to_lightmap(runtime, index, layer, pixels);
+    return SGI_OK;
 }

@@ -1,7 +1,7 @@
 /* The public queries of a runtime's probes. */
 #include "base/maths.h"
+#include "lighting/body_queries.h"
 #include "lighting/probes/kernels.h"
-#include "lighting/runtime.h"
 
 /* Without an early exit, so that the loop is vectorised. */
 static bool are_finite(const float *positions, size_t count)
@@ -45,6 +45,17 @@ sgi_result sgi_probe_sample_batch(const sgi_runtime *runtime, const float *posit
     if (!runtime || (count && (!positions || !probes)) || !are_finite(positions, count))
         return SGI_ERROR_ARGUMENT;
     sgi_indirect_sample(runtime, &runtime->published.light, positions, count, cells, probes);
+    for (size_t i = 0; i < count && runtime->lighter.published.active; i++)
+        sgi_bodies_add_to_probe(runtime, positions + 3 * i, SGI_NONE, &probes[i]);
+    return SGI_OK;
+}
+
+sgi_result sgi_probe_sample_static(const sgi_runtime *runtime, const float position[3],
+                                   uint32_t *cell, sgi_probe *probe)
+{
+    if (!runtime || !position || !probe || !are_finite(position, 1))
+        return SGI_ERROR_ARGUMENT;
+    sgi_indirect_sample(runtime, &runtime->published.light, position, 1, cell, probe);
     return SGI_OK;
 }
 
@@ -84,5 +95,10 @@ sgi_result sgi_renderer_get_probe(const sgi_runtime *runtime, uint32_t index, ui
     vec3s position = renderer->has_anchor && renderer->probe_mode == SGI_PROBES_BLEND
                          ? sgi_m4_point(sgi_m4(body->world), sgi_v3(renderer->anchor))
                          : sgi_box_center(&body->bounds);
-    return sgi_probe_sample(runtime, position.raw, cell, probe);
+    SGI_TRY(sgi_probe_sample_static(runtime, position.raw, cell, probe));
+    sgi_bodies_add_to_probe(
+        runtime, position.raw,
+        sgi_body_owner(&runtime->state.world, (uint32_t)(body - runtime->state.world.bodies.at)),
+        probe);
+    return SGI_OK;
 }

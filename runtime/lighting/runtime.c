@@ -32,6 +32,20 @@ static void finish_solve(sgi_runtime *runtime)
     runtime->unpublished = true;
 }
 
+/* Fits the bodies that are new or have new materials. A level that has no indirect light has none
+ * for them to change. */
+static bool prepare_bodies(sgi_runtime *runtime)
+{
+    const sgi_level *level = runtime->state.world.level;
+    if (!runtime->state.world.movers.count ||
+        (!level->baked.pages.count && !level->realtime.pages.count && !level->probes.cells.count))
+        return true;
+    return (runtime->places.at ||
+            sgi_texel_places_find(&runtime->places, level, &runtime->state.heap)) &&
+           (!runtime->solver || sgi_solver_attach_bodies(runtime->solver, &runtime->lighter)) &&
+           sgi_lighter_prepare(&runtime->lighter);
+}
+
 static sgi_result start(sgi_runtime *runtime, const sgi_host *host, sgi_error *error)
 {
     sgi_world_state *state = &runtime->state;
@@ -58,6 +72,13 @@ static sgi_result start(sgi_runtime *runtime, const sgi_host *host, sgi_error *e
     if (!level->settings.at->no_realtime_gi)
         SGI_TRY(sgi_solver_create(&state->world, heap, state->jobs, state->isa, &runtime->solver,
                                   error));
+    runtime->lighter = (sgi_body_lighter){.runtime = runtime,
+                                          .world = &state->world,
+                                          .heap = heap,
+                                          .jobs = state->jobs,
+                                          .kernels = sgi_proxy_kernels_for(state->isa)};
+    if (!prepare_bodies(runtime))
+        return SGI_OUT_OF_MEMORY(error);
     finish_solve(runtime);
     return sgi_runtime_publish(runtime);
 }
@@ -105,6 +126,22 @@ const sgi_indirect_light *sgi_runtime_published(const sgi_runtime *runtime)
     return &runtime->published.light;
 }
 
+const sgi_proxy_set *sgi_runtime_proxies(const sgi_runtime *runtime, sgi_proxy_set *own,
+                                         sgi_heap *heap)
+{
+    return sgi_lighter_current(&runtime->lighter, own, heap);
+}
+
+const sgi_body_proxies *sgi_proxies_of(const sgi_runtime *runtime, const sgi_proxy_set *set,
+                                       uint32_t body)
+{
+    const sgi_body_lighter *lighter = &runtime->lighter;
+    if (body >= lighter->mover_of.count || !runtime->state.world.renderers[body].dynamic)
+        return NULL;
+    const sgi_body_proxies *proxies = &set->bodies.at[lighter->mover_of.at[body]];
+    return proxies->part_count ? proxies : NULL;
+}
+
 /* These are here, and not with the other setters, because the solver must first make room. */
 sgi_result sgi_light_add(sgi_runtime *runtime, const sgi_light *light, uint32_t *index,
                          sgi_error *error)
@@ -132,33 +169,49 @@ static sgi_result make_room_for_bodies(sgi_runtime *runtime, uint32_t more, sgi_
     return SGI_OK;
 }
 
+static sgi_result fit_or_remove(sgi_runtime *runtime, uint32_t made,
+                                sgi_result (*remove)(sgi_runtime *, uint32_t, sgi_error *),
+                                uint32_t *handle, sgi_error *error)
+{
+    if (!prepare_bodies(runtime)) {
+        remove(runtime, made, NULL);
+        return SGI_OUT_OF_MEMORY(error);
+    }
+    if (handle)
+        *handle = made;
+    return SGI_OK;
+}
+
 sgi_result sgi_occluder_add(sgi_runtime *runtime, const sgi_occluder *occluder, uint32_t *index,
                             sgi_error *error)
 {
     SGI_REQUIRE_RUNTIME(runtime);
+    uint32_t made = 0;
     SGI_TRY(make_room_for_bodies(runtime, 1, error));
-    return sgi_occluder_store(&runtime->state, occluder, index, error);
+    SGI_TRY(sgi_occluder_store(&runtime->state, occluder, &made, error));
+    return fit_or_remove(runtime, made, sgi_occluder_remove, index, error);
 }
 
 sgi_result sgi_renderer_add(sgi_runtime *runtime, const sgi_renderer *renderer,
                             const uint32_t *materials, uint32_t *handle, sgi_error *error)
 {
-    uint32_t unwanted = 0;
+    uint32_t made = 0;
     SGI_REQUIRE_RUNTIME(runtime);
     SGI_TRY(make_room_for_bodies(runtime, 1, error));
-    return sgi_renderer_store(&runtime->state, renderer, materials, handle ? handle : &unwanted,
-                              error);
+    SGI_TRY(sgi_renderer_store(&runtime->state, renderer, materials, &made, error));
+    return fit_or_remove(runtime, made, sgi_renderer_remove, handle, error);
 }
 
 sgi_result sgi_object_spawn(sgi_runtime *runtime, uint32_t model, const float transform[16],
                             uint32_t *handle, sgi_error *error)
 {
-    uint32_t unwanted = 0;
+    uint32_t made = 0;
     SGI_REQUIRE_RUNTIME(runtime);
     sgi_asset *asset = sgi_world_asset(&runtime->state.world, SGI_THING_MODEL, model);
     SGI_REQUIRE(asset, SGI_ERROR_ARGUMENT, "there is no model %u", model);
     SGI_TRY(make_room_for_bodies(runtime, asset->model->level->renderers.count, error));
-    return sgi_object_store(&runtime->state, asset, transform, handle ? handle : &unwanted, error);
+    SGI_TRY(sgi_object_store(&runtime->state, asset, transform, &made, error));
+    return fit_or_remove(runtime, made, sgi_object_remove, handle, error);
 }
 
 static sgi_result solve(sgi_runtime *runtime, const sgi_solver_budget *budget, int most_steps)
@@ -166,11 +219,22 @@ static sgi_result solve(sgi_runtime *runtime, const sgi_solver_budget *budget, i
     if (!runtime)
         return SGI_ERROR_ARGUMENT;
     const sgi_solution solution = {runtime->solved.light.texels, runtime->realtime_probes};
-    sgi_solver_report report = {.settled = !runtime->solver};
+    sgi_body_lighter *lighter = &runtime->lighter;
+    sgi_solver_report report = {0};
     bool changed = measure_doors(runtime);
+    sgi_lighter_place(lighter);
     for (int i = 0; i < most_steps && !report.settled; i++) {
-        report = sgi_solver_step(runtime->solver, budget, &solution);
+        report = runtime->solver ? sgi_solver_step(runtime->solver, budget, &solution)
+                                 : (sgi_solver_report){.settled = true};
         changed |= report.changed;
+        if (!lighter->solved.active)
+            continue;
+        /* Bodies are lit by the probes, and light the level in turn. */
+        if (changed)
+            finish_solve(runtime);
+        sgi_lighter_shine(lighter, &runtime->solved.light, changed, budget->settling);
+        report.settled &= lighter->settled;
+        changed = false;
     }
     if (changed)
         finish_solve(runtime);
@@ -192,6 +256,8 @@ sgi_result sgi_runtime_publish(sgi_runtime *runtime)
     sgi_solve_result *to = &runtime->published;
     to->report = from->report;
     to->world_revision = from->world_revision;
+    bool bodies_changed = sgi_lighter_publish(&runtime->lighter);
+    runtime->published_revision += runtime->unpublished || bodies_changed;
     if (runtime->unpublished) {
         memcpy(to->light.texels, from->light.texels,
                texel_count(runtime->state.world.level) * sizeof *to->light.texels);
@@ -200,20 +266,23 @@ sgi_result sgi_runtime_publish(sgi_runtime *runtime)
         sgi_dimmer_update(&runtime->dimmer, &to->light.doors, &from->light.doors,
                           runtime->state.jobs, runtime->state.isa);
         sgi_doors_copy(&to->light.doors, &from->light.doors);
-        runtime->published_revision++;
         runtime->unpublished = false;
     }
-    return SGI_OK;
+    return prepare_bodies(runtime) ? SGI_OK : SGI_ERROR_MEMORY;
 }
 
 sgi_result sgi_runtime_update(sgi_runtime *runtime)
 {
+    if (runtime && !prepare_bodies(runtime))
+        return SGI_ERROR_MEMORY;
     SGI_TRY(sgi_runtime_solve(runtime));
     return sgi_runtime_publish(runtime);
 }
 
 sgi_result sgi_runtime_settle(sgi_runtime *runtime)
 {
+    if (runtime && !prepare_bodies(runtime))
+        return SGI_ERROR_MEMORY;
     SGI_TRY(solve(runtime, &(sgi_solver_budget){.settling = true}, MAX_SETTLE_STEPS));
     return sgi_runtime_publish(runtime);
 }
@@ -237,13 +306,16 @@ sgi_result sgi_runtime_get_stats(const sgi_runtime *runtime, sgi_runtime_stats *
     if (!runtime)
         return SGI_ERROR_ARGUMENT;
     const sgi_solver_report *report = &runtime->published.report;
-    sgi_runtime_stats ours = {.settled = report->settled && runtime->published.world_revision ==
-                                                                runtime->state.world.revision,
-                              .lights_evaluated = report->lights_evaluated,
-                              .systems_solved = report->systems_solved,
-                              .systems = report->systems,
-                              .light_slots = runtime->state.world.lights.count,
-                              .revision = runtime->published_revision,
-                              .memory = runtime->state.heap.in_use};
+    sgi_runtime_stats ours = {
+        .settled = report->settled &&
+                   (!runtime->lighter.movers.count ||
+                    runtime->lighter.published.seen == runtime->state.world.revision) &&
+                   runtime->published.world_revision == runtime->state.world.revision,
+        .lights_evaluated = report->lights_evaluated,
+        .systems_solved = report->systems_solved,
+        .systems = report->systems,
+        .light_slots = runtime->state.world.lights.count,
+        .revision = runtime->published_revision,
+        .memory = runtime->state.heap.in_use};
     return sgi_struct_write(stats, &ours, sizeof ours);
 }

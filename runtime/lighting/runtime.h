@@ -3,6 +3,8 @@
 #ifndef SGI_LIGHTING_RUNTIME_H
 #define SGI_LIGHTING_RUNTIME_H
 
+#include "lighting/bodies/lighter.h"
+#include "lighting/bodies/texel_places.h"
 #include "lighting/interface.h"
 #include "lighting/openings/dimming.h"
 #include "lighting/radiosity/solver.h"
@@ -20,6 +22,8 @@ struct sgi_runtime {
     sgi_solver_budget budget;
     sgi_door_watch *door_watch;
     sgi_dimmer dimmer; /* written by a publish */
+    sgi_body_lighter lighter;
+    sgi_texel_places places; /* empty until there is a body */
     sgi_sh *realtime_probes;
     sgi_solve_result solved; /* written by a solve */
     bool unpublished;

@@ -87,6 +87,22 @@ static bool fit_worker(sgi_worker *worker, sgi_heap *heap, const sgi_lamps *lamp
            SGI_RESERVE(heap, worker->deferred->scratch, lights);
 }
 
+static bool take_bodies(sgi_pipeline *pipeline)
+{
+    sgi_heap *heap = &pipeline->heap;
+    pipeline->proxy_kernels = sgi_proxy_kernels_for(pipeline->isa);
+    pipeline->proxies = sgi_runtime_proxies(pipeline->runtime, &pipeline->own_proxies, heap);
+    for (uint32_t i = 0; pipeline->proxies && i < sgi_jobs_workers(pipeline->jobs); i++) {
+        sgi_worker *worker = &pipeline->workers[i];
+        if (!worker->body_grid)
+            worker->body_grid = SGI_NEW(heap, sgi_body_grid, 1);
+        if (!worker->body_grid ||
+            !SGI_RESERVE(heap, worker->body_grid->near, pipeline->proxies->bodies.count))
+            return false;
+    }
+    return pipeline->proxies != NULL;
+}
+
 static bool make_room(sgi_pipeline *pipeline, const sgi_frame *frame)
 {
     sgi_heap *heap = &pipeline->heap;
@@ -94,7 +110,8 @@ static bool make_room(sgi_pipeline *pipeline, const sgi_frame *frame)
         if (!fit_worker(&pipeline->workers[i], heap, &pipeline->lamps))
             return false;
     bool shows_charts = frame->view == SGI_VIEW_UV1 || frame->view == SGI_VIEW_UV2;
-    return (!shows_charts || sgi_chart_labels_find(&pipeline->charts, pipeline->level, heap)) &&
+    return take_bodies(pipeline) &&
+           (!shows_charts || sgi_chart_labels_find(&pipeline->charts, pipeline->level, heap)) &&
            (frame->format == SGI_TARGET_RGB32F || fit_canvas(&pipeline->canvas, heap, frame));
 }
 

@@ -10,6 +10,7 @@
 #include "render/meshes.h"
 #include "render/post/exposure.h"
 #include "render/raster/scene.h"
+#include "render/shading/body_grid.h"
 #include "render/shading/deferred.h"
 #include "render/shading/materials.h"
 
@@ -29,6 +30,7 @@ typedef struct sgi_worker {
     sgi_shadow_reader *shadows;
     SGI_ARRAY(uint32_t) lamps; /* those in the tile's frustum */
     sgi_layer_lamps *layer_lamps;
+    sgi_body_grid *body_grid;
     sgi_deferred *deferred; /* NULL until there are enough lamps to need it */
     sgi_tile_effects effects;
     /* Of this frame. */
@@ -78,6 +80,9 @@ struct sgi_pipeline {
     sgi_frame frame; /* with its pitch filled in */
     sgi_viewpoint viewpoint;
     sgi_lamps lamps;
+    const sgi_proxy_set *proxies;
+    sgi_proxy_set own_proxies; /* see sgi_runtime_proxies */
+    const sgi_proxy_kernels *proxy_kernels;
     sgi_effects effects;
     sgi_canvas canvas;
     float exposure;
@@ -101,6 +106,16 @@ static inline bool sgi_view_is_irradiance(sgi_view view)
 {
     return view == SGI_VIEW_DIRECT || view == SGI_VIEW_INDIRECT || view == SGI_VIEW_BAKED ||
            view == SGI_VIEW_REALTIME;
+}
+
+static inline bool sgi_shows_bodies(const sgi_pipeline *pipeline)
+{
+    sgi_view view = pipeline->frame.view;
+    return pipeline->proxies->active && sgi_pipeline_has(pipeline, SGI_FEATURE_BODY_GI) &&
+           (sgi_pipeline_has(pipeline, SGI_FEATURE_BAKED_GI) ||
+            sgi_pipeline_has(pipeline, SGI_FEATURE_REALTIME_GI)) &&
+           (sgi_view_is_radiance(view) ||
+            (sgi_view_is_irradiance(view) && view != SGI_VIEW_DIRECT));
 }
 
 /* The others are false colours from 0 to 1. */

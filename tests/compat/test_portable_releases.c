@@ -1,4 +1,5 @@
-/* Levels that a release baked still give the images and probes that it made of them. */
+/* Levels that a release baked still give the images and probes that it made of them, but for the
+ * light of moving bodies, which 1.0 lacks. */
 #include "support/check.h"
 #include "support/fixture.h"
 
@@ -36,7 +37,8 @@ static void assert_image(const fixture *f, const char *folder, sgi_view view, do
                              .format = SGI_TARGET_RGB32F,
                              .pixels = drawn,
                              .camera = &f->camera,
-                             .view = view};
+                             .view = view,
+                             .disabled = SGI_FEATURE_BODY_GI};
     assert_ok(sgi_pipeline_draw(f->pipeline, &frame, &error));
     double difference = test_image_error(drawn, (const float *)stored, FLOATS);
     if (!(difference <= tolerance))
@@ -65,7 +67,7 @@ static void assert_probes(const fixture *f, const char *folder)
     for (; read_number(points, at) && read_number(points, at + 1) && read_number(points, at + 2);
          count++) {
         sgi_probe probe;
-        assert_ok(sgi_probe_sample(f->runtime, at, NULL, &probe));
+        assert_ok(sgi_probe_sample_static(f->runtime, at, NULL, &probe));
         for (int i = 0; i < 27 + 4; i++) {
             require(read_number(answers, &stored));
             assert_near(i < 27 ? probe.sh.c[i] : probe.occlusion[i - 27], stored, 0.005);

@@ -96,7 +96,8 @@ static void every_instruction_set_draws_the_stored_images(void **state)
                                 .height = STORED_HEIGHT,
                                 .format = SGI_TARGET_RGB32F,
                                 .pixels = rgb,
-                                .view = views[i].view});
+                                .view = views[i].view,
+                                .disabled = SGI_FEATURE_BODY_GI});
             double difference =
                 test_image_error((float *)rgb, (float *)expected, STORED_HEIGHT * STORED_ROW);
             assert_near(difference, 0, views[i].tolerance);
@@ -224,12 +225,21 @@ static void lightmaps_match_the_scalar_filter(void **state)
 static void the_two_systems_add_up_and_the_wipe_hides_both(void **state)
 {
     static float both[FLOATS], baked[FLOATS], realtime[FLOATS], wiped[FLOATS];
-    draw_view(*state, SGI_VIEW_INDIRECT, both);
-    draw_view(*state, SGI_VIEW_BAKED, baked);
-    sgi_frame frame = {.format = SGI_TARGET_RGB32F, .pixels = realtime, .view = SGI_VIEW_INDIRECT};
-    frame.disabled = SGI_FEATURE_BAKED_GI;
+    /* What a body hides depends on both. */
+    sgi_frame frame = {.format = SGI_TARGET_RGB32F,
+                       .pixels = baked,
+                       .view = SGI_VIEW_BAKED,
+                       .disabled = SGI_FEATURE_BODY_GI};
     draw(*state, frame);
-    frame = (sgi_frame){.format = frame.format, .pixels = wiped, .view = frame.view, .wipe = 0.3f};
+    frame.view = SGI_VIEW_INDIRECT;
+    frame.pixels = both;
+    draw(*state, frame);
+    frame.pixels = realtime;
+    frame.disabled |= SGI_FEATURE_BAKED_GI;
+    draw(*state, frame);
+    frame.pixels = wiped;
+    frame.disabled = SGI_FEATURE_BODY_GI;
+    frame.wipe = 0.3f;
     draw(*state, frame);
     for (int i = 0; i < FLOATS; i++) {
         assert_near(baked[i] + realtime[i], both[i], 0.02 + 0.01 * both[i]);
@@ -245,8 +255,9 @@ static void each_probe_mode_lights_a_dynamic_object(void **state)
     sgi_renderer_pose pose = {.struct_size = sizeof pose};
     assert_ok(sgi_renderer_get_pose(f->runtime, crate, &pose));
     /* Three eighths of the way across and seven eighths up is a node of the proxy volume. */
-    float node[3];
+    float node[3], middle[3];
     for (int i = 0; i < 3; i++) {
+        middle[i] = 0.5f * (pose.bounds_min[i] + pose.bounds_max[i]);
         node[i] = pose.bounds_min[i] +
                   (i == 1 ? 0.875f : 0.375f) * (pose.bounds_max[i] - pose.bounds_min[i]);
         f->camera.position[i] = f->camera.target[i] = node[i];
@@ -258,15 +269,17 @@ static void each_probe_mode_lights_a_dynamic_object(void **state)
         float expected[3], rgb[3];
         assert_ok(sgi_renderer_set_probe_mode(f->runtime, crate, (sgi_probe_mode)mode, NULL,
                                               &custom, &error));
-        assert_ok(mode == SGI_PROBES_PROXY_VOLUME
-                      ? sgi_probe_sample(f->runtime, node, NULL, &probe)
+        assert_ok(mode <= SGI_PROBES_PROXY_VOLUME
+                      ? sgi_probe_sample_static(
+                            f->runtime, mode == SGI_PROBES_BLEND ? middle : node, NULL, &probe)
                       : sgi_renderer_get_probe(f->runtime, crate, NULL, &probe));
         assert_ok(sgi_sh_evaluate(&probe.sh, (float[]){0, 1, 0}, expected));
         draw(f, (sgi_frame){.width = 1,
                             .height = 1,
                             .format = SGI_TARGET_RGB32F,
                             .pixels = rgb,
-                            .view = SGI_VIEW_INDIRECT});
+                            .view = SGI_VIEW_INDIRECT,
+                            .disabled = SGI_FEATURE_BODY_GI});
         for (int c = 0; c < 3; c++)
             assert_near(rgb[c], expected[c], 0.002 * expected[c]);
     }

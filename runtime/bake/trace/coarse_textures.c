@@ -136,37 +136,19 @@ sgi_result sgi_coarse_textures_make(const sgi_level *level, sgi_heap *heap, sgi_
     return SGI_OK;
 }
 
-static uint32_t wrap(float coordinate, sgi_wrap mode, uint32_t size)
-{
-    if (mode == SGI_WRAP_REPEAT)
-        coordinate -= floorf(coordinate);
-    else if (mode == SGI_WRAP_MIRROR)
-        coordinate = 1.0f - fabsf(coordinate - 2.0f * floorf(0.5f * coordinate) - 1.0f);
-    float pixel = coordinate * (float)size;
-    return pixel > 0.0f ? (uint32_t)SGI_MIN(pixel, (float)(size - 1)) : 0;
-}
-
-static size_t nearest_pixel(const sgi_texture *texture, vec2s uv, uint32_t width, uint32_t height)
-{
-    const float *m = texture->transform;
-    uint32_t x = wrap(m[0] * uv.x + m[2] * uv.y + m[4], texture->wrap_u, width);
-    uint32_t y = wrap(m[1] * uv.x + m[3] * uv.y + m[5], texture->wrap_v, height);
-    return (size_t)y * width + x;
-}
-
 vec3s sgi_coarse_texture_color(const sgi_coarse_texture *coarse_textures,
                                const sgi_texture *texture, vec2s uv)
 {
     const sgi_coarse_texture *coarse = &coarse_textures[texture->image];
     return sgi_rgb9e5_unpack(
-        coarse->colors[nearest_pixel(texture, uv, coarse->width, coarse->height)]);
+        coarse->colors[sgi_nearest_pixel(texture, uv, coarse->width, coarse->height)]);
 }
 
 float sgi_coarse_texture_metallic(const sgi_coarse_texture *coarse_textures,
                                   const sgi_texture *texture, vec2s uv)
 {
     const sgi_coarse_texture *coarse = &coarse_textures[texture->image];
-    return (float)coarse->metallic[nearest_pixel(texture, uv, coarse->width, coarse->height)] /
+    return (float)coarse->metallic[sgi_nearest_pixel(texture, uv, coarse->width, coarse->height)] /
            255.0f;
 }
 
@@ -174,6 +156,6 @@ float sgi_coarse_texture_alpha(const sgi_coarse_texture *coarse_textures,
                                const sgi_texture *texture, vec2s uv)
 {
     const sgi_coarse_texture *coarse = &coarse_textures[texture->image];
-    size_t pixel = nearest_pixel(texture, uv, coarse->alpha_width, coarse->alpha_height);
+    size_t pixel = sgi_nearest_pixel(texture, uv, coarse->alpha_width, coarse->alpha_height);
     return (float)coarse->alpha[pixel] / 255.0f;
 }

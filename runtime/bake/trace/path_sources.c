@@ -28,13 +28,16 @@ static void add_lamp(sgi_paths *paths, const sgi_light *light, unsigned sources)
         paths->light_count += sgi_lamps_of_light(light, paths->lamps + paths->light_count);
 }
 
-/* `current` is one a slot, or NULL for the level's own factors. */
-static void add_surfaces(sgi_paths *paths, const sgi_slot_colors *current, unsigned sources)
+/* Without a world, the factors are the level's own, and dynamic renderers give no light. */
+static void add_surfaces(sgi_paths *paths, const sgi_world *world, unsigned sources)
 {
+    const sgi_slot_colors *current = world ? world->colors : NULL;
     const sgi_level *level = paths->level;
     for (uint32_t r = 0; r < level->renderers.count; r++) {
         const sgi_renderer *renderer = &level->renderers.at[r];
-        bool emits = !renderer->dynamic && includes(sources, renderer->emission_mode);
+        bool emits = renderer->dynamic ? world && world->bodies.at[r].affects_gi &&
+                                             includes(sources, SGI_MODE_REALTIME)
+                                       : includes(sources, renderer->emission_mode);
         for (uint32_t s = 0; s < sgi_level_mesh_of(level, r)->submeshes.count; s++) {
             uint32_t slot = level->instances.at[r].first_slot + s;
             const sgi_material *material = sgi_level_slot_material(level, slot);
@@ -47,8 +50,8 @@ static void add_surfaces(sgi_paths *paths, const sgi_slot_colors *current, unsig
 }
 
 /* `paths` comes with its level, tracer and sky. */
-static bool start(sgi_paths *paths, uint32_t most_lamps, const sgi_slot_colors *surfaces,
-                  unsigned sources, sgi_heap *heap)
+static bool start(sgi_paths *paths, uint32_t most_lamps, const sgi_world *world, unsigned sources,
+                  sgi_heap *heap)
 {
     paths->lamps = SGI_NEW(heap, sgi_traced_light, (size_t)SGI_LAMPS_PER_LIGHT * most_lamps);
     paths->surfaces = SGI_NEW(heap, sgi_path_surface, paths->level->appearance.slots.count);
@@ -56,7 +59,7 @@ static bool start(sgi_paths *paths, uint32_t most_lamps, const sgi_slot_colors *
         return false;
     if (!includes(sources, paths->sky.mode))
         paths->sky.intensity = 0.0f;
-    add_surfaces(paths, surfaces, sources);
+    add_surfaces(paths, world, sources);
     return sgi_area_lights_find(paths, heap);
 }
 
@@ -81,7 +84,7 @@ sgi_result sgi_paths_of_runtime(sgi_paths *paths, const sgi_runtime *runtime, un
     const sgi_world *world = sgi_runtime_world(runtime);
     *paths = (sgi_paths){
         .level = world->level, .tracer = tracer, .sky = world->sky, .sky_image = world->sky_image};
-    if (!start(paths, world->lights.count, world->colors, sources, heap))
+    if (!start(paths, world->lights.count, world, sources, heap))
         return SGI_OUT_OF_MEMORY(error);
     for (uint32_t i = 0; i < world->lights.count; i++) {
         sgi_light light = world->lights.at[i].light;

@@ -223,7 +223,7 @@ typedef struct sgi_object {
 } sgi_object;
 
 typedef enum sgi_probe_mode {
-    SGI_PROBES_BLEND,        /* one sample, at the anchor or the centre of the bounds */
+    SGI_PROBES_BLEND,        /* one sample at the anchor; without one, more for a large body */
     SGI_PROBES_PROXY_VOLUME, /* a small grid over the bounds, sampled per pixel */
     SGI_PROBES_CUSTOM,       /* `custom_sh` */
     SGI_PROBES_OFF           /* the sky's ambient probe */

@@ -15,12 +15,16 @@ typedef struct sgi_probe {
 } sgi_probe;
 
 /* Interpolates the probes. `cell` caches the search for one moving object: start it at 0, or pass
- * NULL. It never changes the answer. A level with no probes gives the sky's ambient probe. */
+ * NULL. It never changes the answer. A level with no probes gives the sky's ambient probe. It has
+ * what moving bodies hide and give, but for a body that the position is in. */
 SGI_API sgi_result sgi_probe_sample(const sgi_runtime *runtime, const float position[3],
                                     uint32_t *cell, sgi_probe *probe);
 /* The same for `count` positions of three floats, each with its own cell. */
 SGI_API sgi_result sgi_probe_sample_batch(const sgi_runtime *runtime, const float *positions,
                                           size_t count, uint32_t *cells, sgi_probe *probes);
+/* Without the moving bodies, for an engine that adds them with sgi_span_add_bodies. */
+SGI_API sgi_result sgi_probe_sample_static(const sgi_runtime *runtime, const float position[3],
+                                           uint32_t *cell, sgi_probe *probe);
 
 typedef struct sgi_probe_blend {
     uint32_t probes[4]; /* SGI_NONE where the weight is 0 for want of a probe */

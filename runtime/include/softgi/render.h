@@ -41,8 +41,9 @@ typedef enum sgi_feature {
     SGI_FEATURE_SHADOW_MAPS = 1 << 3,
     SGI_FEATURE_ANTIALIASING = 1 << 4,
     SGI_FEATURE_DITHER = 1 << 5,
-    SGI_FEATURE_SKY = 1 << 6,         /* as the background */
-    SGI_FEATURE_TONE_MAPPING = 1 << 7 /* without it, exposed radiance is cut off at 1 */
+    SGI_FEATURE_SKY = 1 << 6,          /* as the background */
+    SGI_FEATURE_TONE_MAPPING = 1 << 7, /* without it, exposed radiance is cut off at 1 */
+    SGI_FEATURE_BODY_GI = 1 << 8       /* moving bodies hide indirect light, and give their own */
 } sgi_feature;
 
 typedef enum sgi_target_format {

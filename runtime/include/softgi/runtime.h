@@ -227,7 +227,7 @@ SGI_API uint32_t sgi_renderer_material(const sgi_runtime *runtime, uint32_t inde
 SGI_API sgi_result sgi_renderer_get_material(const sgi_runtime *runtime, uint32_t index,
                                              uint32_t submesh, sgi_material *material);
 
-/* ---- Occluders block a realtime light's bounce. Dynamic renderers do so by themselves. ---- */
+/* ---- Occluders are in the lighting as dynamic renderers are, but are not drawn. ---- */
 
 typedef enum sgi_shape {
     SGI_SHAPE_BOX,    /* 1 m on a side, about the origin */
@@ -240,12 +240,18 @@ typedef struct sgi_occluder {
     sgi_shape shape;
     float transform[16];  /* all 0: identity */
     const sgi_mesh *mesh; /* positions and indices */
+    float base_color[3];  /* from 0 to 1 */
+    float emission[3];    /* radiance */
 } sgi_occluder;
 
 SGI_API sgi_result sgi_occluder_add(sgi_runtime *runtime, const sgi_occluder *occluder,
                                     uint32_t *index, sgi_error *error);
 SGI_API sgi_result sgi_occluder_set_transform(sgi_runtime *runtime, uint32_t index,
                                               const float transform[16], sgi_error *error);
+/* Either may be NULL, which keeps it. */
+SGI_API sgi_result sgi_occluder_set_colors(sgi_runtime *runtime, uint32_t index,
+                                           const float base_color[3], const float emission[3],
+                                           sgi_error *error);
 SGI_API sgi_result sgi_occluder_remove(sgi_runtime *runtime, uint32_t index, sgi_error *error);
 
 /* ---- Reading the published lighting. Probes are in probes.h. ---- */
@@ -266,7 +272,8 @@ typedef struct sgi_surface_light {
     float shadowmask[4];
 } sgi_surface_light;
 
-/* Filters the lightmaps at `count` points. A renderer without lightmaps gets no light. */
+/* Filters the lightmaps at `count` points. A renderer without lightmaps gets no light. Irradiance
+ * has what moving bodies hide and give. */
 SGI_API sgi_result sgi_lightmap_sample(const sgi_runtime *runtime, const sgi_surface_point *points,
                                        size_t count, sgi_surface_light *results);
 
@@ -283,7 +290,8 @@ SGI_API sgi_result sgi_runtime_read_baked_lightmap(const sgi_runtime *runtime, u
 SGI_API uint64_t sgi_runtime_baked_revision(const sgi_runtime *runtime, uint32_t index);
 
 /* Copies the irradiance or direction of a realtime lightmap. Copy again when the `revision` of
- * sgi_runtime_stats has changed. */
+ * sgi_runtime_stats has changed. Irradiance has what moving bodies hide and give, and its alpha is
+ * the share of baked light that they leave. */
 SGI_API sgi_result sgi_runtime_read_lightmap(const sgi_runtime *runtime, uint32_t index,
                                              sgi_layer layer, const sgi_pixels *pixels,
                                              sgi_error *error);

@@ -31,13 +31,20 @@ typedef struct sgi_span {
     float *shadowmask[4];
 } sgi_span;
 
-/* sgi_lightmap_sample for each pixel, from `uv1`, `uv2` and `normal`. */
+/* sgi_lightmap_sample for each pixel, from `uv1`, `uv2` and `normal`, but without the moving
+ * bodies. */
 SGI_API sgi_result sgi_span_sample_lightmaps(const sgi_runtime *runtime, const sgi_span *span);
 
 /* sgi_sh_evaluate for each pixel's `normal`. The shadowmask is the probe's occlusion, and the
  * direction is 0: to shade a normal map, pass the mapped normal. */
 SGI_API sgi_result sgi_span_evaluate_probe(const sgi_runtime *runtime, const sgi_probe *probe,
                                            const sgi_span *span);
+
+/* Changes `irradiance`, which it reads too, by what moving bodies hide and give at each `position`
+ * and `normal`. That light is from sgi_span_sample_lightmaps, or of a probe from
+ * sgi_probe_sample_static. `renderer` keeps a body from shading itself: it may also be an occluder,
+ * or SGI_NONE. It is fastest on pixels that are near one another. */
+SGI_API sgi_result sgi_span_add_bodies(const sgi_runtime *runtime, const sgi_span *span);
 
 #ifdef __cplusplus
 }

@@ -78,22 +78,30 @@ static void write_pixel(uint8_t *to, sgi_format format, sgi_float4 value)
     }
 }
 
+static const size_t PIXEL_SIZES[] = {[SGI_FORMAT_RGBA32F] = 16,
+                                     [SGI_FORMAT_RGBA16F] = 8,
+                                     [SGI_FORMAT_RGB9E5] = 4,
+                                     [SGI_FORMAT_RGBA8] = 4};
+
+void sgi_layers_put(const sgi_pixels *pixels, uint32_t width, size_t texel, sgi_float4 value)
+{
+    size_t size = PIXEL_SIZES[pixels->format], pitch = pixels->pitch ? pixels->pitch : size * width;
+    write_pixel((uint8_t *)pixels->data + texel / width * pitch + texel % width * size,
+                pixels->format, value);
+}
+
 sgi_result sgi_layers_copy(const sgi_layers *layers, sgi_layer layer, const sgi_pixels *pixels,
                            sgi_error *error)
 {
-    static const size_t sizes[] = {[SGI_FORMAT_RGBA32F] = 16,
-                                   [SGI_FORMAT_RGBA16F] = 8,
-                                   [SGI_FORMAT_RGB9E5] = 4,
-                                   [SGI_FORMAT_RGBA8] = 4};
     sgi_pixels to;
     SGI_TRY(SGI_STRUCT_READ(sgi_pixels, &to, pixels, error));
     SGI_REQUIRE((uint32_t)layer <= SGI_LAYER_SOURCE_IRRADIANCE &&
-                    (uint32_t)to.format < SGI_COUNT_OF(sizes),
+                    (uint32_t)to.format < SGI_COUNT_OF(PIXEL_SIZES),
                 SGI_ERROR_ARGUMENT, "there is no such layer or format");
     SGI_REQUIRE(to.format != SGI_FORMAT_RGB9E5 || layer == SGI_LAYER_IRRADIANCE ||
                     layer == SGI_LAYER_SOURCE_IRRADIANCE,
                 SGI_ERROR_ARGUMENT, "RGB9E5 is for irradiance only");
-    size_t size = sizes[to.format], pitch = to.pitch ? to.pitch : size * layers->width;
+    size_t size = PIXEL_SIZES[to.format], pitch = to.pitch ? to.pitch : size * layers->width;
     SGI_REQUIRE(to.data && pitch >= size * layers->width, SGI_ERROR_ARGUMENT,
                 "the pixels are NULL, or their pitch is below %zu", size * layers->width);
     for (size_t y = 0; y < layers->height; y++)

@@ -20,5 +20,7 @@ sgi_float4 sgi_layers_read(const sgi_layers *layers, sgi_layer layer, size_t tex
 
 sgi_result sgi_layers_copy(const sgi_layers *layers, sgi_layer layer, const sgi_pixels *pixels,
                            sgi_error *error);
+/* Replaces one texel of a copy that has been made. */
+void sgi_layers_put(const sgi_pixels *pixels, uint32_t width, size_t texel, sgi_float4 value);
 
 #endif

@@ -93,8 +93,9 @@ static void clusters_job(void *context, uint32_t index, uint32_t worker)
     (void)worker;
     const sgi_solver *solver = context;
     const sgi_system *system = &solver->transport->systems.at[solver->queue[index]];
-    solver->surfels->radiate(solver->transport, system->groups, solver->slots, solver->direct,
-                             solver->received, solver->nodes);
+    solver->surfels->radiate(solver->transport, system->groups, solver->slots,
+                             sgi_body_light_add(solver, solver->queue[index]), solver->received,
+                             solver->nodes);
     sgi_average_clusters(solver->transport, system->clusters, solver->nodes);
 }
 
@@ -174,6 +175,7 @@ sgi_solver_report sgi_solver_step(sgi_solver *solver, const sgi_solver_budget *b
     double start = sgi_seconds();
     if (solver->seen != solver->world->revision)
         notice_changes(solver);
+    sgi_body_light_notice(solver);
     if (is_settled(solver))
         return report;
     solver->solution = *solution;

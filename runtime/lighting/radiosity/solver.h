@@ -35,6 +35,10 @@ sgi_result sgi_solver_create(const sgi_world *world, sgi_heap *heap, sgi_jobs *j
 bool sgi_solver_reserve_light(sgi_solver *solver, uint32_t slot, const sgi_light *light);
 bool sgi_solver_reserve_bodies(sgi_solver *solver, uint32_t count);
 
+struct sgi_body_lighter;
+/* From then on it bounces the light of the lighter's bodies. False: out of memory. */
+bool sgi_solver_attach_bodies(sgi_solver *solver, struct sgi_body_lighter *lighter);
+
 /* One bounce more. Allocates nothing, and writes only to the solver and the solution. */
 sgi_solver_report sgi_solver_step(sgi_solver *solver, const sgi_solver_budget *budget,
                                   const sgi_solution *solution);

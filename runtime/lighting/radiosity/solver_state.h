@@ -24,6 +24,7 @@ typedef struct sgi_system_state {
     uint32_t packets;  /* a measure of its cost */
     float drift;       /* relative change of its gather points that has not been fed back yet */
     sgi_region region; /* around its surfels */
+    bool bodies_changed, has_body_light;
 } sgi_system_state;
 
 /* Which systems each system reads. The sky counts as one more, after the last. */
@@ -85,6 +86,12 @@ typedef struct sgi_source_light {
     uint64_t revision, *gathered; /* of `nodes`, and of each system's `light` */
 } sgi_source_light;
 
+/* See body_light.c. */
+typedef struct sgi_body_light {
+    struct sgi_body_lighter *lighter; /* NULL until there is a body */
+    sgi_group_light *change;          /* one a group, and then its sum with the direct light */
+} sgi_body_light;
+
 typedef enum sgi_solver_stage {
     SGI_STAGE_LIGHTS,
     SGI_STAGE_CLUSTERS,
@@ -112,6 +119,7 @@ struct sgi_solver {
     uint32_t steps;
     sgi_boost boost;
     sgi_source_light sources;
+    sgi_body_light body_light;
 
     sgi_system_state *systems;
     sgi_system_graph sees;    /* through links */
@@ -175,6 +183,13 @@ bool sgi_body_shadows_notice(sgi_solver *solver, uint32_t light);
 void sgi_body_shadows_mark(sgi_solver *solver, uint32_t light);
 /* Casts all bodies' shadows on a light's dirty surfels. Each light may be on its own thread. */
 void sgi_body_shadows_cast(sgi_solver *solver, uint32_t light, sgi_body_map *map);
+
+/* ---- body_light.c ---- */
+
+/* Flags the systems in which the bodies' light has changed. */
+void sgi_body_light_notice(sgi_solver *solver);
+/* The direct light of a system's groups, with that of the bodies. Each may be on its own thread. */
+const sgi_group_light *sgi_body_light_add(const sgi_solver *solver, uint32_t system);
 
 /* ---- boost.c ---- */
 

@@ -51,6 +51,45 @@ sgi_result sgi_span_sample_lightmaps(const sgi_runtime *runtime, const sgi_span 
     return SGI_OK;
 }
 
+static void read_vector(const float *const from[3], uint32_t first, uint32_t count,
+                        float to[3][SGI_PROXY_POINTS])
+{
+    for (int c = 0; c < 3; c++)
+        memcpy(to[c], from[c] + first, count * sizeof(float));
+}
+
+sgi_result sgi_span_add_bodies(const sgi_runtime *runtime, const sgi_span *span)
+{
+    if (!runtime || !is_valid(span) || !span->position[0] || !span->normal[0] ||
+        !span->irradiance[0])
+        return SGI_ERROR_ARGUMENT;
+    const sgi_world *world = &runtime->state.world;
+    uint32_t body = sgi_world_find_renderer(world, span->renderer);
+    body = body != SGI_NONE ? body
+                            : sgi_handle_find(&world->handles, SGI_THING_OCCLUDER, span->renderer);
+    if (body == SGI_NONE && span->renderer != SGI_NONE)
+        return SGI_ERROR_ARGUMENT;
+    const sgi_proxy_set *set = &runtime->lighter.published;
+    sgi_proxy_points points;
+    sgi_proxy_light light;
+    float irradiance[3][SGI_PROXY_POINTS];
+    sgi_proxy_points_start(&points, SGI_LEAST_BODY_SHARE);
+    for (uint32_t i = 0; i < SGI_PROXY_POINTS; i++)
+        points.owner[i] = body == SGI_NONE ? SGI_NONE : sgi_body_owner(world, body);
+    for (uint32_t first = 0; first < span->count && set->active; first += points.count) {
+        points.count = SGI_MIN(span->count - first, (uint32_t)SGI_PROXY_POINTS);
+        read_vector(span->position, first, points.count, points.position);
+        read_vector(span->normal, first, points.count, points.normal);
+        if (!runtime->lighter.kernels->gather(set, sgi_all_proxies(set), &points, &light))
+            continue;
+        read_vector((const float *const *)span->irradiance, first, points.count, irradiance);
+        runtime->lighter.kernels->apply(&light, points.count, irradiance);
+        for (int c = 0; c < 3; c++)
+            memcpy(span->irradiance[c] + first, irradiance[c], points.count * sizeof(float));
+    }
+    return SGI_OK;
+}
+
 sgi_result sgi_span_evaluate_probe(const sgi_runtime *runtime, const sgi_probe *probe,
                                    const sgi_span *span)
 {

@@ -1,4 +1,4 @@
-/* The shapes that an engine puts in the way of realtime lights. Each becomes a body. */
+/* The shapes that an engine puts into the lighting. Each becomes a body. */
 #include "format/descriptors.h"
 #include "format/pose.h"
 #include "lighting/world/state.h"
@@ -36,6 +36,30 @@ static sgi_result place(sgi_body *body, const sgi_geometry *geometry, const floa
     return SGI_OK;
 }
 
+static sgi_result check_colors(const float base_color[3], const float emission[3], sgi_error *error)
+{
+    SGI_REQUIRE(!base_color || sgi_all_between(base_color, 3, 0.0f, 1.0f), SGI_ERROR_ARGUMENT,
+                "an occluder's base_color must be three numbers between 0 and 1");
+    SGI_REQUIRE(!emission || sgi_all_between(emission, 3, 0.0f, SGI_MAX_MAGNITUDE),
+                SGI_ERROR_ARGUMENT, "an occluder's emission must be three numbers between 0 and %g",
+                (double)SGI_MAX_MAGNITUDE);
+    return SGI_OK;
+}
+
+/* Returns whether that changed it. */
+static bool paint(const sgi_body *body, const float base_color[3], const float emission[3])
+{
+    sgi_slot_colors colors = *body->colors;
+    if (base_color)
+        memcpy(colors.base_color, base_color, sizeof colors.base_color);
+    if (emission)
+        memcpy(colors.emission, emission, sizeof colors.emission);
+    bool changed = !sgi_same(&colors, body->colors, sizeof colors);
+    for (uint32_t i = 0; i < body->mesh->submeshes.count; i++)
+        body->colors[i] = colors;
+    return changed;
+}
+
 static sgi_result add_body(sgi_world_state *state, const sgi_occluder *occluder,
                            sgi_geometry *geometry, uint32_t *index, sgi_error *error)
 {
@@ -49,6 +73,7 @@ static sgi_result add_body(sgi_world_state *state, const sgi_occluder *occluder,
     body.kind = SGI_THING_OCCLUDER;
     if (!sgi_bodies_reserve(state, 1) || !sgi_body_dress(state, &body, NULL))
         return SGI_OUT_OF_MEMORY(error);
+    paint(&body, occluder->base_color, occluder->emission);
     uint32_t slot = sgi_body_add(state, &body, &(sgi_renderer){.dynamic = 1});
     if (index)
         *index = state->world.bodies.at[slot].handle;
@@ -68,6 +93,7 @@ sgi_result sgi_occluder_store(sgi_world_state *state, const sgi_occluder *occlud
     SGI_TRY(SGI_STRUCT_READ(sgi_occluder, &own, occluder, error));
     SGI_REQUIRE((uint32_t)own.shape <= SGI_SHAPE_MESH, SGI_ERROR_ARGUMENT,
                 "there is no such shape");
+    SGI_TRY(check_colors(own.base_color, own.emission, error));
     sgi_geometry *geometry = SGI_NEW(&state->recycler.heap, sgi_geometry, 1);
     if (!geometry)
         return SGI_OUT_OF_MEMORY(error);
@@ -97,6 +123,18 @@ sgi_result sgi_occluder_set_transform(sgi_runtime *runtime, uint32_t index,
     SGI_TRY(place(body, body->geometry, transform, error));
     if (!sgi_same(before.world, body->world, sizeof before.world))
         sgi_body_touch(&state->world, slot, SGI_BODY_MOVED);
+    return SGI_OK;
+}
+
+sgi_result sgi_occluder_set_colors(sgi_runtime *runtime, uint32_t index, const float base_color[3],
+                                   const float emission[3], sgi_error *error)
+{
+    uint32_t slot = 0;
+    SGI_TRY(find_body(runtime, index, &slot, error));
+    SGI_TRY(check_colors(base_color, emission, error));
+    sgi_world *world = &SGI_STATE_OF(runtime)->world;
+    if (paint(&world->bodies.at[slot], base_color, emission))
+        sgi_body_touch(world, slot, SGI_BODY_RECOLOURED);
     return SGI_OK;
 }
 

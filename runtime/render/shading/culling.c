@@ -169,9 +169,12 @@ void sgi_cull_for_layer(const sgi_pipeline *pipeline, sgi_worker *worker,
     lamps->forward.count = lamps->deferred.count = 0;
     lamps->present = lamps->unfaded = 0;
     sgi_view view = pipeline->frame.view;
-    if (worker->lamps.count == 0 || !(sgi_view_is_radiance(view) || view == SGI_VIEW_DIRECT))
+    bool has_lamps =
+        worker->lamps.count > 0 && (sgi_view_is_radiance(view) || view == SGI_VIEW_DIRECT);
+    if (has_lamps || sgi_shows_bodies(pipeline))
+        build_quadtree(pipeline, worker->tile, lamps);
+    if (!has_lamps)
         return;
-    build_quadtree(pipeline, worker->tile, lamps);
     const culler cull = {pipeline, worker->shadows, lamps->nodes};
     for (uint32_t i = 0; i < worker->lamps.count; i++) {
         const sgi_lamp *lamp = &pipeline->lamps.all.at[worker->lamps.at[i]];

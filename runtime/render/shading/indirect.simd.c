@@ -1,6 +1,6 @@
 /* Indirect light for each pixel's normal and specular lobe: from what the lightmaps gave, or from
- * probes, which give its baked shadows too. */
-#include "render/shading/batch.h"
+ * probes, which give its baked shadows too. Moving bodies then change it. */
+#include "render/shading/body_nodes.h"
 #include "shaders_c/harmonics.h"
 
 VINLINE vvec3 lobe_of(const packet *p)
@@ -37,14 +37,14 @@ VINLINE void add_probe(const sgi_shader_probe *probe, vvec3 normal, const vvec3 
 static void add_volume(const batch *work, vvec3 normal, const vvec3 *lobe, packet *p)
 {
     const sgi_volume *volume = &work->submesh->volume;
-    const vfloat position[3] = {p->position.x, p->position.y, p->position.z};
-    vfloat tents[3][SGI_VOLUME_SIDE];
+    vfloat tents[3][SGI_MOST_VOLUME_SIDE];
     uint32_t near[3] = {0};
     for (int axis = 0; axis < 3; axis++) {
-        float first = volume->first[axis] - work->pipeline->viewpoint.eye[axis];
-        vfloat place = vclamp((position[axis] - first) / SGI_MAX(volume->step[axis], 1e-20f), 0.0f,
-                              SGI_VOLUME_SIDE - 1);
-        for (int i = 0; i < SGI_VOLUME_SIDE; i++) {
+        vfloat place =
+            vclamp(vdot3(p->position, vsplat3(volume->places[axis])) + volume->places[axis][3] +
+                       vdot3(p->face, vsplat3(volume->turns[axis])),
+                   0.0f, (float)(volume->sides[axis] - 1));
+        for (uint32_t i = 0; i < volume->sides[axis]; i++) {
             tents[axis][i] = vmax(1.0f - vabs(place - (float)i), vsplat(0.0f));
             near[axis] |= (uint32_t)vany(tents[axis][i] > 0.0f) << i;
         }
@@ -53,7 +53,7 @@ static void add_volume(const batch *work, vvec3 normal, const vvec3 *lobe, packe
         for (uint32_t ys = near[1]; ys; ys &= ys - 1)
             for (uint32_t xs = near[0]; xs; xs &= xs - 1) {
                 uint32_t x = __builtin_ctz(xs), y = __builtin_ctz(ys), z = __builtin_ctz(zs);
-                uint32_t node = x + SGI_VOLUME_SIDE * (y + SGI_VOLUME_SIDE * z);
+                uint32_t node = x + volume->sides[0] * (y + volume->sides[1] * z);
                 add_probe(sgi_submesh_volume_node(work->submesh, work->pipeline, node), normal,
                           lobe, tents[0][x] * tents[1][y] * tents[2][z], p);
             }
@@ -96,6 +96,8 @@ void SGI_KERNEL(sgi_gather_indirect)(batch *work)
         read_probes(work, has_surface);
     else if (has_surface)
         turn_lightmaps(work);
+    if (work->worker->body_grid->patches && work->submesh->owner != SGI_NO_SURFACE)
+        SGI_KERNEL(sgi_add_bodies)(work);
     if (work->pipeline->frame.wipe > 0.0f)
         wipe(work, has_surface);
 }

@@ -5,7 +5,7 @@
  * queue is shaded when it holds a batch, so every lane is busy and has one material. */
 #include "render/effects/fog.h"
 #include "render/kernels.h"
-#include "render/shading/batch.h"
+#include "render/shading/body_nodes.h"
 #include "shaders_c/sky.h"
 
 /* When either table is nearly full, all that waits is shaded and both start again. */
@@ -237,9 +237,53 @@ static uint32_t sort_run(sorter *sort, const sgi_layer_buffer *layer, const uint
     return count;
 }
 
+/* Nodes need no material, so those of any submeshes are interpolated together, as one that has
+ * nothing more to interpolate. */
+static void read_body_nodes(sorter *sort, const sgi_layer_buffer *layer, uint32_t first,
+                            node_list *list)
+{
+    static const sgi_shaded_submesh plain;
+    packet_source source;
+    uint32_t ids[LANES], setup_count;
+    if (is_nearly_full(sort, sort->setup_count))
+        start_afresh(sort);
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        source.pixels[lane] = list->pixels[first + lane];
+        source.depths[lane] = layer->depth[source.pixels[lane]];
+        ids[lane] = layer->ids[source.pixels[lane]];
+    }
+    setup_count = sort->setup_count;
+    vint places = read_places(sort, ids, &setup_count);
+    set_up_new_triangles(sort, setup_count);
+    vstore_int(source.setups, places & 0xffff);
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        list->points.owner[first + lane] = sort->submeshes[places[lane] >> 16].owner;
+    batch *work = &sort->work;
+    work->submesh = (sgi_shaded_submesh *)&plain;
+    work->sources = &source;
+    work->packet_count = 1;
+    SGI_KERNEL(sgi_interpolate)(work);
+    SGI_KERNEL(sgi_keep_body_nodes)(work, first, list);
+    work->sources = NULL;
+}
+
+static void light_body_grid(sorter *sort, const sgi_layer_buffer *layer)
+{
+    uint32_t patches = SGI_KERNEL(sgi_start_body_grid)(sort->work.pipeline, sort->work.worker);
+    while (patches) {
+        node_list list;
+        SGI_KERNEL(sgi_list_body_nodes)(sort->work.worker, take_first(&patches), &list);
+        for (uint32_t first = 0; first < list.count; first += LANES)
+            read_body_nodes(sort, layer, first, &list);
+        if (list.count)
+            SGI_KERNEL(sgi_light_body_nodes)(&sort->work, &list);
+    }
+}
+
 /* Shades the first `count` of the sorter's packets. What is set up stays for the next layer. */
 static void shade_layer(sorter *sort, const sgi_layer_buffer *layer, uint32_t count)
 {
+    light_body_grid(sort, layer);
     for (uint32_t done = 0; done < count;) {
         if (is_nearly_full(sort, sort->setup_count)) {
             shade_all(sort);

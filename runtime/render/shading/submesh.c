@@ -39,7 +39,10 @@ static void sample_probe(const sgi_pipeline *pipeline, vec3s position, uint32_t 
                          sgi_shader_probe *packed)
 {
     sgi_probe probe = {.reserved = 0.0f};
-    sgi_probe_sample(pipeline->runtime, position.raw, cell, &probe);
+    if (sgi_pipeline_has(pipeline, SGI_FEATURE_BODY_GI))
+        sgi_probe_sample(pipeline->runtime, position.raw, cell, &probe);
+    else
+        sgi_probe_sample_static(pipeline->runtime, position.raw, cell, &probe);
     pack_probe(pipeline, probe, position.raw, packed);
 }
 
@@ -52,47 +55,49 @@ void sgi_shader_probe_at(const sgi_pipeline *pipeline, vec3s position, uint32_t 
         pack_probe(pipeline, sgi_ambient_probe(pipeline->world), NULL, probe);
 }
 
+/* For what adds the bodies pixel by pixel. */
+static void sample_static_probe(const sgi_pipeline *pipeline, vec3s position, uint32_t *cell,
+                                sgi_shader_probe *packed)
+{
+    sgi_probe probe = {.reserved = 0.0f};
+    sgi_probe_sample_static(pipeline->runtime, position.raw, cell, &probe);
+    pack_probe(pipeline, probe, position.raw, packed);
+}
+
 const sgi_shader_probe *sgi_submesh_volume_node(sgi_shaded_submesh *submesh,
                                                 const sgi_pipeline *pipeline, uint32_t node)
 {
     sgi_volume *volume = &submesh->volume;
     if (!(volume->sampled >> node & 1)) {
-        vec3s position;
-        for (uint32_t axis = 0, rest = node; axis < 3; axis++, rest /= SGI_VOLUME_SIDE)
-            position.raw[axis] =
-                volume->first[axis] + volume->step[axis] * (float)(rest % SGI_VOLUME_SIDE);
-        sample_probe(pipeline, position, &volume->cell, &volume->nodes[node]);
+        vec3s position = sgi_v3(volume->first);
+        for (uint32_t axis = 0, rest = node; axis < 3; rest /= volume->sides[axis++])
+            position = sgi_v3_madd(position, sgi_v3(volume->steps[axis]),
+                                   (float)(rest % volume->sides[axis]));
+        sample_static_probe(pipeline, position, &volume->cell, &volume->nodes[node]);
         volume->sampled |= (uint64_t)1 << node;
     }
     return &volume->nodes[node];
 }
 
-static void start_volume(sgi_volume *volume, const sgi_box *bounds, uint32_t cell)
-{
-    vec3s step = glms_vec3_scale(sgi_box_size(bounds), 1.0f / SGI_VOLUME_SIDE);
-    sgi_v3_store(volume->step, step);
-    sgi_v3_store(volume->first, sgi_v3_madd(sgi_v3(bounds->min), step, 0.5f));
-    volume->sampled = 0;
-    volume->cell = cell;
-}
-
 static void probe_renderer(sgi_shaded_submesh *submesh, const sgi_pipeline *pipeline,
                            uint32_t *cell)
 {
-    const sgi_runtime *runtime = pipeline->runtime;
     const sgi_renderer *renderer = &pipeline->world->renderers[submesh->body];
     const sgi_body *body = &pipeline->world->bodies.at[submesh->body];
-    vec3s position = renderer->has_anchor
-                         ? sgi_m4_point(sgi_m4(body->world), sgi_v3(renderer->anchor))
-                         : sgi_box_center(&body->bounds);
-    sgi_probe probe = {.reserved = 0.0f};
-    sgi_renderer_get_probe(runtime, body->handle, cell, &probe);
-    submesh->has_volume = renderer->probe_mode == SGI_PROBES_PROXY_VOLUME;
-    if (submesh->has_volume)
-        start_volume(&submesh->volume, &body->bounds, *cell);
-    else
-        pack_probe(pipeline, probe, renderer->probe_mode == SGI_PROBES_BLEND ? position.raw : NULL,
-                   &submesh->probe);
+    if (renderer->probe_mode == SGI_PROBES_CUSTOM || renderer->probe_mode == SGI_PROBES_OFF) {
+        sgi_probe probe = {.reserved = 0.0f};
+        sgi_renderer_get_probe(pipeline->runtime, body->handle, cell, &probe);
+        pack_probe(pipeline, probe, NULL, &submesh->probe);
+        return;
+    }
+    submesh->has_volume = sgi_volume_start(&submesh->volume, pipeline, submesh->body);
+    submesh->volume.cell = *cell;
+    if (!submesh->has_volume)
+        sample_static_probe(pipeline,
+                            renderer->has_anchor
+                                ? sgi_m4_point(sgi_m4(body->world), sgi_v3(renderer->anchor))
+                                : sgi_box_center(&body->bounds),
+                            cell, &submesh->probe);
 }
 
 /* `added` is NULL for a renderer. Threads share the cached cell, since it never changes a probe. */
@@ -106,7 +111,8 @@ static void describe_probes(sgi_shaded_submesh *submesh, const sgi_pipeline *pip
         sample_probe(pipeline, sgi_v3(pipeline->viewpoint.eye), &cell, &submesh->probe);
     } else if (added) {
         vec3s centre = sgi_box_center(&added->geometry.meshes.at->bounds);
-        sample_probe(pipeline, sgi_m4_point(sgi_m4(added->world), centre), &cell, &submesh->probe);
+        sample_static_probe(pipeline, sgi_m4_point(sgi_m4(added->world), centre), &cell,
+                            &submesh->probe);
     } else {
         probe_renderer(submesh, pipeline, &cell);
     }
@@ -238,6 +244,12 @@ void sgi_submesh_describe(sgi_shaded_submesh *submesh, const sgi_pipeline *pipel
         describe_renderer(submesh, pipeline);
     submesh->lightmapped = submesh->baked.page || submesh->realtime.page;
     submesh->has_volume = false;
+    submesh->owner = added ? SGI_NONE : sgi_body_owner(pipeline->world, submesh->body);
+    sgi_probe_mode mode =
+        added ? SGI_PROBES_BLEND : pipeline->world->renderers[submesh->body].probe_mode;
+    if (submesh->held ||
+        (!submesh->lightmapped && (mode == SGI_PROBES_CUSTOM || mode == SGI_PROBES_OFF)))
+        submesh->owner = SGI_NO_SURFACE;
     if (!submesh->lightmapped)
         describe_probes(submesh, pipeline, added, &drawn->probe_cell);
 }

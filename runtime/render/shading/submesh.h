@@ -24,15 +24,16 @@ typedef struct sgi_shader_probe {
     float occlusion[4];
 } sgi_shader_probe;
 
-enum {
-    SGI_VOLUME_SIDE = 4,
-    SGI_VOLUME_NODES = SGI_VOLUME_SIDE * SGI_VOLUME_SIDE * SGI_VOLUME_SIDE
-};
+enum { SGI_VOLUME_NODES = 64, SGI_MOST_VOLUME_SIDE = 16 };
 
-/* A proxy volume: a probe at the centre of each cell of a grid over the bounds. */
+/* A proxy volume: a probe at the centre of each cell of a grid over a body. */
 typedef struct sgi_volume {
-    float first[3], step[3]; /* in the world */
-    uint64_t sampled;        /* a bit for each node; they are sampled when first needed */
+    float first[3], steps[3][3]; /* in the world */
+    uint32_t sides[3];           /* nodes along each axis */
+    /* A pixel's place along each axis, in nodes, is its product with the position from the camera
+     * and 1, plus the product of `turns` with the normal. */
+    float places[3][4], turns[3][3];
+    uint64_t sampled; /* a bit for each node; they are sampled when first needed */
     uint32_t cell;
     sgi_shader_probe nodes[SGI_VOLUME_NODES];
 } sgi_volume;
@@ -40,6 +41,7 @@ typedef struct sgi_volume {
 typedef struct sgi_shaded_submesh {
     uint32_t body, index;                    /* among the body's submeshes */
     bool back, dynamic, held, casts_shadows; /* as in sgi_fragment_source */
+    uint32_t owner; /* from sgi_body_owner, or SGI_NO_SURFACE if bodies leave its pixels alone */
 
     const sgi_triangle *triangles;
     const sgi_float3 *positions;
@@ -70,9 +72,12 @@ void sgi_submesh_describe(sgi_shaded_submesh *submesh, const sgi_pipeline *pipel
 void sgi_shader_probe_at(const sgi_pipeline *pipeline, vec3s position, uint32_t *cell,
                          sgi_shader_probe *probe);
 
-/* Node x + side (y + side z) of the submesh's proxy volume. */
+/* Node x + sides[0] (y + sides[1] z) of the submesh's proxy volume. */
 const sgi_shader_probe *sgi_submesh_volume_node(sgi_shaded_submesh *submesh,
                                                 const sgi_pipeline *pipeline, uint32_t node);
+
+/* Lays out the volume of a renderer's probe mode. False if one probe will do. */
+bool sgi_volume_start(sgi_volume *volume, const sgi_pipeline *pipeline, uint32_t body);
 
 /* Whether the frame shows the light of the baked, or the realtime, system. */
 static inline bool sgi_shows_baked(const sgi_pipeline *pipeline)

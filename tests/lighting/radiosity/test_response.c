@@ -151,15 +151,17 @@ static void occluders_block_their_share(void **state)
                          .transform = {2, [5] = 2, [10] = 2, 0, 1.5f, [15] = 1}};
     uint32_t index;
     assert_ok(sgi_occluder_add(runtime, &ball, &index, &error));
-    /* It hides a cone whose half angle has a sine of 2 / 3. */
-    assert_near(settled_bounce(runtime), 0.5 + 0.5 * sqrt(5.0) / 3.0, 0.04);
+    /* It hides a cone whose half angle has a sine of 2 / 3, and takes a sixteenth of each bounce.
+     */
+    const double albedo = 0.5 * 15 / 16, bounced = albedo / (1 - albedo);
+    assert_near(settled_bounce(runtime), (0.5 + 0.5 * sqrt(5.0) / 3.0) * bounced, 0.04);
     ball.transform[12] = 0.2f;
     assert_ok(sgi_occluder_set_transform(runtime, index, ball.transform, &error));
     assert_near(settled_bounce(runtime), 0.0, 0.0);
     sgi_light lamp = get_light(runtime, 0);
     lamp.no_shadows = true;
     assert_ok(sgi_light_set(runtime, 0, &lamp, &error));
-    assert_near(settled_bounce(runtime), 1.0, 0.03);
+    assert_near(settled_bounce(runtime), bounced, 0.03);
     lamp.no_shadows = false;
     assert_ok(sgi_light_set(runtime, 0, &lamp, &error));
     assert_ok(sgi_runtime_update(runtime));

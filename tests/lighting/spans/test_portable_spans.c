@@ -109,6 +109,15 @@ static double check_lightmaps(const fixture *f, const sgi_span *span, const sgi_
     return total;
 }
 
+/* Copies of lightmaps have the moving bodies, and spans have not. */
+static void send_bodies_away(const fixture *f)
+{
+    const float away[16] = {1, [5] = 1, [10] = 1, [13] = -1e4f, [15] = 1};
+    for (uint32_t i = 0; i < sgi_level_count(f->level, SGI_KIND_RENDERER); i++)
+        sgi_renderer_set_transform(f->runtime, i, away, NULL);
+    assert_ok(sgi_runtime_update(f->runtime));
+}
+
 static void spans_of_any_length_follow_the_formulas(void **state)
 {
     (void)state;
@@ -118,6 +127,7 @@ static void spans_of_any_length_follow_the_formulas(void **state)
         arrays a;
         double light = 0;
         assert_ok(fixture_open(&f, &(sgi_host){sizeof(sgi_host), .max_isa = isa}, &error));
+        send_bodies_away(&f);
         for (uint32_t count = 0; count <= MOST; count += 1 + count / 32) {
             sgi_span span = random_span(&a, &random, count);
             sgi_renderer_lighting lighting = {.struct_size = sizeof lighting};

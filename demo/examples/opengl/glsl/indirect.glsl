@@ -49,6 +49,7 @@ Indirect read_lightmaps(vec3 vertex_normal)
     gain *= max(1.0 + dot(direction, vertex_normal), 0.4);
     vec3 realtime = gain * (texture(realtime_irradiance, realtime_uv).rgb +
                             (source_gain - 1.0) * texture(source_irradiance, realtime_uv).rgb);
+    light.irradiance *= texture(realtime_irradiance, realtime_uv).a; // what moving bodies leave
     light.irradiance += realtime;
     light.direction = mix(light.direction, direction,
                           luminance(realtime) / (luminance(light.irradiance) + 1e-30));

@@ -1,0 +1,379 @@
+/* The bodies' effect at points. Each lane is a point, and bodies are taken one at a time in a fixed
+ * order, so that the result changes smoothly with both. */
+#include "lighting/bodies/lanes_form_factors.h"
+#include "lighting/bodies/lanes_hiding.h"
+#include "lighting/bodies/lanes_shadows.h"
+
+enum { ROUND_BODIES = 256, MOST_SCREENS = 32 };
+
+/* Shadows fall this many metres off a surface, which is a wall too. */
+static const float LIFT = 0.004f;
+
+/* In its radii, the distance from which a body's parts give way to its whole, and how many times as
+ * far they have done so. Boxes look less like an ellipsoid than limbs do. */
+static const float LOOSE_DETAIL = 1.5f, TIGHT_DETAIL = 3.0f, DETAIL_SPAN = 1.5f;
+
+/* As a share of a source's radius. */
+static const float PENUMBRA = 0.5f;
+
+/* A probe is a body's own within this share of its size, and not from the second on. */
+static const float OWN_PROBE = 1.05f, OTHER_PROBE = 1.3f;
+
+/* ---- Choosing bodies ---- */
+
+static uint32_t select_listed(const sgi_proxy_set *set, sgi_proxy_list from, uint32_t *done,
+                              const sgi_box *box, float scale, uint32_t *found, uint32_t most)
+{
+    uint32_t count = 0, i = *done;
+    for (; i < from.count && count < most; i++) {
+        const sgi_range_batch *batch = &set->ranges.at[from.at[i] / SGI_BOX_BATCH];
+        uint32_t lane = from.at[i] % SGI_BOX_BATCH;
+        float gap2 = 0.0f;
+        for (int c = 0; c < 3; c++)
+            gap2 += glm_pow2(batch->center[c][lane] -
+                             glm_clamp(batch->center[c][lane], box->min[c], box->max[c]));
+        found[count] = from.at[i];
+        count += gap2 < glm_pow2(batch->radius[lane] + scale * batch->range[lane]);
+    }
+    *done = i;
+    return count;
+}
+
+static uint32_t select_bodies(const sgi_proxy_set *set, sgi_proxy_list from, uint32_t *done,
+                              const sgi_box *box, float least_share, uint32_t *found, uint32_t most)
+{
+    const float scale = sqrtf(SGI_LEAST_BODY_SHARE / least_share);
+    if (from.at)
+        return select_listed(set, from, done, box, scale, found, most);
+    uint32_t count = 0;
+    for (uint32_t first = *done / LANES * LANES; first < from.count; first += LANES) {
+        const sgi_range_batch *batch = &set->ranges.at[first / SGI_BOX_BATCH];
+        const uint32_t lane = first % SGI_BOX_BATCH;
+        vfloat gap2 = {0}, reach = vload(batch->radius + lane) + scale * vload(batch->range + lane);
+        VUNROLL
+        for (int c = 0; c < 3; c++) {
+            vfloat center = vload(batch->center[c] + lane);
+            vfloat gap = center - vclamp(center, box->min[c], box->max[c]);
+            gap2 += gap * gap;
+        }
+        for (uint32_t near = vbits(gap2 < reach * vabs(reach)); near; near &= near - 1) {
+            uint32_t body = first + (uint32_t)__builtin_ctz(near);
+            if (count == most) {
+                *done = body;
+                return count;
+            }
+            found[count] = body;
+            count += body >= *done;
+        }
+    }
+    *done = from.count;
+    return count;
+}
+
+/* ---- Points ---- */
+
+typedef struct gathering {
+    vvec3 positions[POINT_PACKETS], normals[POINT_PACKETS], lifted[POINT_PACKETS];
+    proxy_cover total[POINT_PACKETS], body[POINT_PACKETS];
+    vfloat weights[POINT_PACKETS], far[POINT_PACKETS]; /* of the body in work */
+    sight_lines lines;
+    const sgi_proxy_set *set;
+    const sgi_proxy_points *points;
+    sgi_box box;
+    uint32_t packet_count;
+    uint32_t touched, in_body; /* packets that have a total, and a cover of the body in work */
+    const sgi_proxy *screens[MOST_SCREENS];
+    uint32_t screen_count;
+} gathering;
+
+static void read_points(gathering *work, const sgi_proxy_set *set, sgi_proxy_points *points)
+{
+    work->set = set;
+    work->points = points;
+    work->packet_count = (points->count + LANES - 1) / LANES;
+    work->touched = work->screen_count = 0;
+    for (uint32_t i = points->count; i % LANES; i++) {
+        for (int c = 0; c < 3; c++) {
+            points->position[c][i] = points->position[c][i - 1];
+            points->normal[c][i] = points->normal[c][i - 1];
+        }
+        points->owner[i] = points->owner[i - 1];
+    }
+    for (int c = 0; c < 3; c++) {
+        vfloat low = vsplat(FLT_MAX), high = -low;
+        for (uint32_t p = 0; p < work->packet_count; p++) {
+            vfloat normal = vload(points->normal[c] + p * LANES);
+            vfloat position = vload(points->position[c] + p * LANES),
+                   lifted = position + normal * LIFT;
+            ((vfloat *)&work->normals[p])[c] = normal;
+            ((vfloat *)&work->positions[p])[c] = position;
+            ((vfloat *)&work->lifted[p])[c] = lifted;
+            low = vmin(lifted, low);
+            high = vmax(lifted, high);
+        }
+        work->box.min[c] = vleast(low);
+        work->box.max[c] = vgreatest(high);
+    }
+    work->lines.points = work->lifted;
+    work->lines.center = sgi_box_center(&work->box);
+    work->lines.half = glms_vec3_scale(sgi_box_size(&work->box), 0.5f);
+}
+
+static void open_lines(sight_lines *lines, const sgi_proxy_source *source, uint32_t packets)
+{
+    lines->source = source;
+    lines->open = packets;
+    for (; packets; packets &= packets - 1)
+        lines->visible[__builtin_ctz(packets)] = vsplat(1.0f);
+}
+
+/* ---- One body ---- */
+
+/* How far a point is from a proxy's centre, where 1 is on its surface. */
+static float depth_in(const sgi_proxy *proxy, vec3s point, bool round)
+{
+    vec3s offset = glms_vec3_sub(point, sgi_v3(proxy->center)), unit;
+    for (int k = 0; k < 3; k++)
+        unit.raw[k] = fabsf(glms_vec3_dot(offset, sgi_v3(proxy->axes[k]))) / proxy->half[k];
+    return round ? glms_vec3_norm(unit) : glms_vec3_max(unit);
+}
+
+/* A probe is taken to light the body that it is in. The space under a table is not in it. */
+static float probe_weight(const sgi_body_proxies *body, vec3s point)
+{
+    bool is_figure = body->part_count > 1 && !body->parts->tight;
+    float depth = is_figure ? depth_in(&body->whole, point, false) : FLT_MAX;
+    for (const sgi_proxy *part = body->parts; part < body->parts + body->part_count; part++)
+        depth = glm_min(depth, depth_in(part, point, part->round));
+    return glm_clamp_zo((depth - OWN_PROBE) / (OTHER_PROBE - OWN_PROBE));
+}
+
+VINLINE vint is_own(const gathering *work, const sgi_body_proxies *body, uint32_t packet)
+{
+    return vload_int(work->points->owner + packet * LANES) == (int32_t)body->owner;
+}
+
+/* Returns the packets in which the body counts, by a bound on its share of their light. */
+static uint32_t weigh_body(gathering *work, const sgi_body_proxies *body)
+{
+    const sgi_proxy_points *points = work->points;
+    const float scale = points->for_bounce ? body->bouncing
+                        : points->in_air   ? probe_weight(body, work->lines.center)
+                                           : 1.0f;
+    const float strength = body->strength / points->least_share;
+    const float detail = body->radius * (body->parts->tight ? TIGHT_DETAIL : LOOSE_DETAIL);
+    const float blurred = 2.0f * points->blur * TIGHT_DETAIL;
+    const bool shades_itself = body->part_count > 1 && body->parts->tight && !points->in_air;
+    uint32_t packets = 0;
+    for (uint32_t p = 0; p < work->packet_count && scale > 0.0f; p++) {
+        vvec3 offset = vsub3(vsplat3(body->whole.center), work->positions[p]);
+        vfloat distance2 = vdot3(offset, offset) + TINY, inverse = vrsqrt_rough(distance2);
+        vfloat distance = distance2 * inverse, gap = vmax(distance - body->radius, vsplat(1e-6f));
+        vfloat facing = vsaturate((vdot3(offset, work->normals[p]) + body->radius) * inverse);
+        vfloat weight = scale * vsaturate(strength * facing * vrcp_rough(gap * gap) - 1.0f);
+        work->weights[p] = shades_itself ? weight : vkeep(~is_own(work, body, p), weight);
+        work->far[p] = vsaturate((vmax(distance, vsplat(blurred)) - detail) *
+                                 (1.0f / (detail * (DETAIL_SPAN - 1.0f))));
+        packets |= (uint32_t)vany(work->weights[p] > 0.0f) << p;
+    }
+    return packets;
+}
+
+/* Leaves the packets' sight of a proxy in the lines. */
+static void look_at(gathering *work, const sgi_body_proxies *body, const sgi_proxy *proxy,
+                    uint32_t packets)
+{
+    float size = PENUMBRA * (proxy->half[0] + proxy->half[1] + proxy->half[2]) / 3.0f;
+    sgi_proxy_source source = {.shape = proxy, .penumbra = size, .widest = size};
+    memcpy(source.position, proxy->center, sizeof source.position);
+    open_lines(&work->lines, &source, packets);
+    cast_walls(&work->lines, work->set->walls);
+    for (uint32_t i = 0; i < work->screen_count && work->lines.open; i++) {
+        const sgi_proxy *screen = work->screens[i];
+        bool is_part = screen >= body->parts && screen < body->parts + body->part_count;
+        if (screen != proxy && !(is_part && proxy == &body->whole) &&
+            is_in_the_way(&work->lines, screen->center, glms_vec3_norm(sgi_v3(screen->half))))
+            cast_section(&work->lines, screen, screen->thin, 1.0f);
+    }
+    work->lines.source = NULL;
+}
+
+/* Screens have hidden what is behind them, so the parts of a body that has any just add up. */
+static void add_proxy(gathering *work, const sgi_body_proxies *body, const sgi_proxy *proxy,
+                      uint32_t packets)
+{
+    const bool is_whole = proxy == &body->whole;
+    const float blur2 = 0.5f * work->points->blur * work->points->blur;
+    for (; packets; packets &= packets - 1) {
+        uint32_t p = (uint32_t)__builtin_ctz(packets);
+        proxy_cover cover =
+            cover_of(proxy, work->positions[p], work->normals[p], blur2, body->hiding);
+        if (body->large)
+            cover_hide(&cover, &proxy->shine, work->normals[p]);
+        vfloat weight = work->lines.visible[p];
+        weight = proxy->tight ? weight : vkeep(~is_own(work, body, p), weight);
+        proxy_cover seen = {0}, *sum = &work->body[p];
+        cover_add(&seen, &cover, is_whole ? weight * work->far[p] : weight);
+        if (!(work->in_body >> p & 1))
+            *sum = seen;
+        else if (is_whole || body->has_screens)
+            cover_add(sum, &seen, vsplat(1.0f));
+        else
+            cover_merge(sum, seen);
+        work->in_body |= 1u << p;
+    }
+}
+
+static void add_parts_and_whole(gathering *work, const sgi_body_proxies *body, uint32_t packets)
+{
+    uint32_t near = 0, far = 0;
+    for (uint32_t left = packets; left; left &= left - 1) {
+        uint32_t p = (uint32_t)__builtin_ctz(left);
+        near |= (uint32_t)vany(work->far[p] < 1.0f) << p;
+        far |= (uint32_t)vany(work->far[p] > 0.0f) << p;
+    }
+    if (!body->large)
+        look_at(work, body, body->part_count > 1 ? &body->whole : body->parts, packets);
+    for (const sgi_proxy *part = body->parts; near && part < body->parts + body->part_count;
+         part++) {
+        if (body->large)
+            look_at(work, body, part, near);
+        add_proxy(work, body, part, near & work->lines.open);
+    }
+    for (uint32_t left = far & work->in_body; left; left &= left - 1) {
+        uint32_t p = (uint32_t)__builtin_ctz(left);
+        cover_add(&work->body[p], &work->body[p], -work->far[p]);
+    }
+    if (body->large && far)
+        look_at(work, body, &body->whole, far);
+    add_proxy(work, body, &body->whole, far & work->lines.open);
+}
+
+static void add_body(gathering *work, const sgi_body_proxies *body)
+{
+    uint32_t packets = weigh_body(work, body);
+    if (!packets)
+        return;
+    work->in_body = 0;
+    add_parts_and_whole(work, body, packets);
+    for (uint32_t left = work->in_body; left; left &= left - 1) {
+        uint32_t p = (uint32_t)__builtin_ctz(left);
+        proxy_cover *sum = &work->body[p], cover = {0};
+        if (!body->large)
+            cover_hide(sum, &body->whole.shine, work->normals[p]);
+        /* Whatever still shows is in front of a screen. */
+        if (body->has_screens)
+            sum->distance *= 1e3f;
+        cover_add(&cover, sum, work->weights[p] / vmax(sum->covered, vsplat(1.0f)));
+        if (work->touched >> p & 1)
+            cover_merge(&work->total[p], cover);
+        else
+            work->total[p] = cover;
+    }
+    work->touched |= work->in_body;
+}
+
+/* ---- All bodies ---- */
+
+static float nearness_of(const gathering *work, const sgi_proxy *screen)
+{
+    return glms_vec3_norm2(sgi_v3(screen->half)) /
+           (glms_vec3_distance2(sgi_v3(screen->center), work->lines.center) + TINY);
+}
+
+/* Of too many, those that look the largest are kept. */
+static void add_screens(gathering *work, const sgi_body_proxies *body)
+{
+    for (const sgi_proxy *part = body->parts; part < body->parts + body->part_count; part++) {
+        if (part->screen && work->screen_count < MOST_SCREENS) {
+            work->screens[work->screen_count++] = part;
+        } else if (part->screen) {
+            const sgi_proxy **least = work->screens;
+            for (const sgi_proxy **at = least + 1; at < work->screens + MOST_SCREENS; at++)
+                least = nearness_of(work, *at) < nearness_of(work, *least) ? at : least;
+            *least = nearness_of(work, part) > nearness_of(work, *least) ? part : *least;
+        }
+    }
+}
+
+static void write_light(const gathering *work, sgi_proxy_light *light)
+{
+    static const proxy_cover nothing;
+    for (uint32_t p = 0; p < work->packet_count; p++) {
+        const proxy_cover *total = work->touched >> p & 1 ? &work->total[p] : &nothing;
+        vfloat scale = SGI_PI / vmax(total->covered, vsplat(1.0f));
+        vstore(light->covered + p * LANES, vsaturate(total->covered));
+        for (int c = 0; c < 3; c++) {
+            vstore(light->hidden[c] + p * LANES,
+                   vclamp(((const vfloat *)&total->hidden)[c] * scale, 0.0f, 1e30f));
+            vstore(light->added[c] + p * LANES,
+                   vclamp(((const vfloat *)&total->added)[c] * scale, 0.0f, 1e30f));
+        }
+    }
+}
+
+static bool gather(const sgi_proxy_set *set, sgi_proxy_list from, sgi_proxy_points *points,
+                   sgi_proxy_light *light)
+{
+    gathering work;
+    uint32_t found[ROUND_BODIES], count = 0, rounds = 0;
+    read_points(&work, set, points);
+    for (uint32_t done = 0; done < from.count; rounds++) {
+        count =
+            select_bodies(set, from, &done, &work.box, points->least_share, found, ROUND_BODIES);
+        for (uint32_t i = 0; i < count; i++)
+            if (set->bodies.at[found[i]].has_screens)
+                add_screens(&work, &set->bodies.at[found[i]]);
+    }
+    for (uint32_t done = rounds > 1 ? 0 : from.count; rounds > 0; rounds--) {
+        if (done < from.count)
+            count = select_bodies(set, from, &done, &work.box, points->least_share, found,
+                                  ROUND_BODIES);
+        for (uint32_t i = 0; i < count; i++)
+            add_body(&work, &set->bodies.at[found[i]]);
+    }
+    write_light(&work, light);
+    return work.touched != 0;
+}
+
+static void apply(sgi_proxy_light *light, uint32_t count, float irradiance[3][SGI_PROXY_POINTS])
+{
+    for (uint32_t i = 0; i < count; i += LANES) {
+        vint used = vlane_index() < (int32_t)(count - i);
+        vvec3 hidden = {vload(light->hidden[0] + i), vload(light->hidden[1] + i),
+                        vload(light->hidden[2] + i)};
+        vfloat own[3];
+        for (int c = 0; c < 3; c++)
+            own[c] = vkeep(used, vload(irradiance[c] + i));
+        vfloat kept = unhidden_share(vload(light->covered + i), luminance(hidden),
+                                     (vvec3){own[0], own[1], own[2]});
+        vstore(light->covered + i, kept);
+        for (int c = 0; c < 3; c++)
+            vstore(irradiance[c] + i, own[c] * kept + vload(light->added[c] + i));
+    }
+}
+
+/* A proxy's three sections stand for it. */
+static void shadow(const sgi_proxy_set *set, sgi_proxy_list from, const sgi_proxy *own,
+                   sgi_proxy_points *points, const sgi_proxy_source *source,
+                   float visible[SGI_PROXY_POINTS])
+{
+    gathering work;
+    read_points(&work, set, points);
+    open_lines(&work.lines, source, (1u << work.packet_count) - 1);
+    cast_walls(&work.lines, set->walls);
+    for (uint32_t i = 0; i < from.count && work.lines.open; i++) {
+        const sgi_body_proxies *body = &set->bodies.at[from.at[i]];
+        if ((body->owner == points->owner[0] && !own->tight) ||
+            (body->hiding == 0.0f && !body->has_screens) ||
+            !is_in_the_way(&work.lines, body->whole.center, body->radius))
+            continue;
+        for (const sgi_proxy *part = body->parts; part < body->parts + body->part_count; part++)
+            for (int axis = 0; axis < 3 && part != own; axis++)
+                cast_section(&work.lines, part, axis, part->opacity);
+    }
+    for (uint32_t p = 0; p < work.packet_count; p++)
+        vstore(visible + p * LANES, work.lines.visible[p]);
+}
+
+const sgi_proxy_kernels SGI_KERNEL(sgi_proxy_gather) = {select_bodies, gather, apply, shadow};

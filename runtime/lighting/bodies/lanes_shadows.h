@@ -1,0 +1,208 @@
+/* The shadows of walls and of proxies between some points and one source. Each is a plane, in which
+ * the distance from a face is known. A shadow fades out only beyond its edge, so no light gets
+ * through a joint. Only for *.simd.c files. */
+#ifndef SGI_LIGHTING_BODIES_LANES_SHADOWS_H
+#define SGI_LIGHTING_BODIES_LANES_SHADOWS_H
+
+#include "base/lanes_records.h"
+#include "base/maths.h"
+#include "lighting/bodies/proxies.h"
+
+enum { POINT_PACKETS = SGI_PROXY_POINTS / LANES };
+
+/* The lines from some packets of points to a source. */
+typedef struct sight_lines {
+    const vvec3 *points;
+    vec3s center, half; /* of a box around them */
+    const sgi_proxy_source *source;
+    uint32_t open; /* a bit for each packet that sees any of the source */
+    vfloat visible[POINT_PACKETS];
+} sight_lines;
+
+/* Faces lie within `thickness` of it. `origin` is in it. */
+typedef struct shadow_plane {
+    vec3s origin, normal, axes[2];
+    float thickness;
+} shadow_plane;
+
+typedef struct plane_crossing {
+    vfloat weight; /* 0 where the plane does not part the point from the source */
+    vfloat at[2];  /* along the plane's axes */
+    vfloat penumbra;
+} plane_crossing;
+
+/* A source that reaches through the plane is hidden the less for it. */
+VINLINE float source_behind(const sgi_proxy_source *source, const shadow_plane *plane, float *depth)
+{
+    float reach2 = source->radius * source->radius;
+    for (int k = 0; k < 3 && source->shape; k++)
+        reach2 += glm_pow2(glms_vec3_dot(plane->normal, sgi_v3(source->shape->axes[k])) *
+                           source->shape->half[k]);
+    *depth = glms_vec3_dot(plane->normal, glms_vec3_sub(sgi_v3(source->position), plane->origin));
+    return glm_clamp_zo((fabsf(*depth) - plane->thickness) / sqrtf(reach2 + 1e-12f));
+}
+
+VINLINE bool cross_plane(const sight_lines *lines, uint32_t packet, const shadow_plane *plane,
+                         float depth, plane_crossing *crossing)
+{
+    vvec3 from = vsub3(lines->points[packet], vsplat3(plane->origin.raw));
+    vfloat before = vdot3(from, vsplat3(plane->normal.raw)) * (depth > 0.0f ? -1.0f : 1.0f);
+    if (!vany(before > plane->thickness))
+        return false;
+    crossing->weight = vsaturate((before - plane->thickness) * (2.0f / (plane->thickness + 1e-6f)));
+    before = vmax(before, vsplat(0.0f));
+    vfloat share = before / (before + fabsf(depth));
+    vec3s to = glms_vec3_sub(sgi_v3(lines->source->position), plane->origin);
+    for (int i = 0; i < 2; i++)
+        crossing->at[i] = vlerp(vdot3(from, vsplat3(plane->axes[i].raw)),
+                                vsplat(glms_vec3_dot(to, plane->axes[i])), share);
+    crossing->penumbra =
+        vmin(share * lines->source->penumbra, vsplat(lines->source->widest)) + 1e-3f;
+    return true;
+}
+
+/* `distance` is from the nearest face, in metres. */
+VINLINE void cast_on_packet(sight_lines *lines, uint32_t packet, const plane_crossing *crossing,
+                            vfloat distance, float strength)
+{
+    vfloat shadow = vsaturate(1.0f - distance * vrcp_rough(crossing->penumbra));
+    vfloat visible = vmin(lines->visible[packet], 1.0f - shadow * crossing->weight * strength);
+    lines->visible[packet] = visible;
+    lines->open &= ~((uint32_t)!vany(visible > 0.0f) << packet);
+}
+
+/* ---- Proxies ---- */
+
+/* The shadow of a proxy's section across one axis. */
+static void cast_section(sight_lines *lines, const sgi_proxy *proxy, int axis, float strength)
+{
+    const int i = (axis + 1) % 3, j = (axis + 2) % 3;
+    const float fill = proxy->round ? 0.886f : 1.0f; /* for a square of a circle's area */
+    const shadow_plane plane = {sgi_v3(proxy->center),
+                                sgi_v3(proxy->axes[axis]),
+                                {sgi_v3(proxy->axes[i]), sgi_v3(proxy->axes[j])},
+                                0.0f};
+    float depth;
+    strength *= source_behind(lines->source, &plane, &depth);
+    for (uint32_t left = strength > 0.0f ? lines->open : 0; left; left &= left - 1) {
+        uint32_t packet = (uint32_t)__builtin_ctz(left);
+        plane_crossing crossing;
+        if (cross_plane(lines, packet, &plane, depth, &crossing))
+            cast_on_packet(lines, packet, &crossing,
+                           vmax(vabs(crossing.at[0]) - fill * proxy->half[i],
+                                vabs(crossing.at[1]) - fill * proxy->half[j]),
+                           strength);
+    }
+}
+
+/* Whether a sphere's shadow can fall on the points. */
+VINLINE bool is_in_the_way(const sight_lines *lines, const float center[3], float radius)
+{
+    vec3s way = glms_vec3_sub(sgi_v3(lines->source->position), lines->center);
+    vec3s offset = glms_vec3_sub(sgi_v3(center), lines->center);
+    float along = glm_clamp_zo(glms_vec3_dot(offset, way) / (glms_vec3_norm2(way) + 1e-30f));
+    return glms_vec3_norm2(sgi_v3_madd(offset, way, -along)) <
+           glm_pow2(radius + glms_vec3_norm(lines->half) + 2.0f * lines->source->widest);
+}
+
+/* ---- Walls ---- */
+
+VINLINE vfloat wall_distance(const sgi_flat_walls *walls, const sgi_flat_wall *wall,
+                             const vfloat at[2])
+{
+    vfloat outside = {0}, within[2];
+    vint cell[2];
+    for (int i = 0; i < 2; i++) {
+        outside = vmax(outside, vmax(-at[i], at[i] - wall->cells[i]));
+        within[i] = vclamp(at[i], 0.0f, wall->cells[i] - 1e-3f);
+        cell[i] = vto_int(within[i]);
+        within[i] -= vto_float(cell[i]);
+    }
+    if (wall->first_cell == SGI_NONE)
+        return outside * wall->cell_size;
+    vint words =
+        vgather_int(walls->cells.at + wall->first_cell, cell[1] * (int)wall->cells[0] + cell[0]);
+    vfloat top = vlerp(vto_float(words & 255), vto_float(words >> 8 & 255), within[0]);
+    vfloat bottom = vlerp(vto_float(words >> 16 & 255), vto_float(words >> 24 & 255), within[0]);
+    return (outside + vlerp(top, bottom, within[1]) * (1.0f / SGI_WALL_STEPS)) * wall->cell_size;
+}
+
+static void cast_wall(sight_lines *lines, const sgi_flat_walls *walls, uint32_t index)
+{
+    const sgi_flat_wall *wall = &walls->walls.at[index];
+    const sgi_wall_batch *batch = &walls->batches.at[index / SGI_BOX_BATCH];
+    const uint32_t lane = index % SGI_BOX_BATCH;
+    const shadow_plane plane = {
+        sgi_v3(wall->origin),
+        {{batch->normal[0][lane], batch->normal[1][lane], batch->normal[2][lane]}},
+        {sgi_v3(wall->axes[0]), sgi_v3(wall->axes[1])},
+        batch->thickness[lane]};
+    float depth, strength = source_behind(lines->source, &plane, &depth);
+    for (uint32_t left = strength > 0.0f ? lines->open : 0; left; left &= left - 1) {
+        uint32_t packet = (uint32_t)__builtin_ctz(left);
+        plane_crossing crossing;
+        if (cross_plane(lines, packet, &plane, depth, &crossing))
+            cast_on_packet(lines, packet, &crossing, wall_distance(walls, wall, crossing.at),
+                           strength);
+    }
+}
+
+/* The points' box, widened by the penumbra, as it is swept toward the source. */
+typedef struct swept_box {
+    vec3s start, half, per_way;
+} swept_box;
+
+VINLINE vint sweep_meets(const swept_box *swept, const sgi_box_batch *boxes, uint32_t lane)
+{
+    vfloat enter = vsplat(0.0f), leave = vsplat(1.0f);
+    VUNROLL
+    for (int c = 0; c < 3; c++) {
+        vfloat middle =
+            (vload(boxes->center[c] + lane) - swept->start.raw[c]) * swept->per_way.raw[c];
+        vfloat half =
+            (vload(boxes->half[c] + lane) + swept->half.raw[c]) * fabsf(swept->per_way.raw[c]);
+        enter = vmax(middle - half, enter);
+        leave = vmin(middle + half, leave);
+    }
+    return enter <= leave;
+}
+
+VINLINE vint may_part(const sight_lines *lines, const sgi_wall_batch *batch, uint32_t lane)
+{
+    vvec3 normal = {vload(batch->normal[0] + lane), vload(batch->normal[1] + lane),
+                    vload(batch->normal[2] + lane)};
+    vfloat offset = vload(batch->offset + lane), thickness = vload(batch->thickness + lane);
+    vfloat depth = vdot3(normal, vsplat3(lines->source->position)) - offset;
+    vfloat before =
+        vflip_sign(vdot3(normal, vsplat3(lines->center.raw)) - offset, -depth) +
+        vdot3((vvec3){vabs(normal.x), vabs(normal.y), vabs(normal.z)}, vsplat3(lines->half.raw));
+    return (vabs(depth) > thickness) & (before > thickness);
+}
+
+VINLINE void cast_wall_batch(sight_lines *lines, const sgi_flat_walls *walls,
+                             const swept_box *swept, uint32_t index)
+{
+    const sgi_wall_batch *batch = &walls->batches.at[index];
+    uint32_t found = 0;
+    for (uint32_t lane = 0; lane < SGI_BOX_BATCH; lane += LANES)
+        found |= vbits(sweep_meets(swept, &batch->boxes, lane) & may_part(lines, batch, lane))
+                 << lane;
+    for (; found && lines->open; found &= found - 1)
+        cast_wall(lines, walls, index * SGI_BOX_BATCH + (uint32_t)__builtin_ctz(found));
+}
+
+static void cast_walls(sight_lines *lines, const sgi_flat_walls *walls)
+{
+    swept_box swept = {lines->center, glms_vec3_adds(lines->half, lines->source->widest), {{0}}};
+    for (int c = 0; c < 3; c++) {
+        float way = lines->source->position[c] - lines->center.raw[c];
+        swept.per_way.raw[c] = 1.0f / copysignf(fabsf(way) + 1e-6f, way);
+    }
+    for (uint32_t first = 0; first < walls->batches.count && lines->open; first += LANES)
+        for (uint32_t found = vbits(sweep_meets(&swept, &walls->bounds.at[first / SGI_BOX_BATCH],
+                                                first % SGI_BOX_BATCH));
+             found; found &= found - 1)
+            cast_wall_batch(lines, walls, &swept, first + (uint32_t)__builtin_ctz(found));
+}
+
+#endif

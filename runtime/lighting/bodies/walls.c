@@ -1,0 +1,356 @@
+/* Opaque static triangles are grouped by their plane and by the block of space that they lie in.
+ * Those left over, of curved or rough surfaces, are grouped again by the way they face, in smaller
+ * blocks, and get the plane that fits them best. Each large group is drawn into a distance map. The
+ * result is a billboard cloud (Decoret, Durand, Sillion and Dorsey, 2003) that only casts shadows.
+ */
+#include "lighting/bodies/walls.h"
+
+#include "base/random.h"
+#include "base/texel_raster.h"
+
+#include <stdlib.h>
+
+enum { MOST_WALLS = 16384, MOST_MAP_SIDE = 96, MOST_CELLS = 1 << 22 };
+
+/* In metres, and square metres. */
+static const float FLAT_BLOCK = 12.0f, ROUGH_BLOCK = 1.0f, PLANE_STEP = 0.01f;
+static const float LEAST_AREA = 0.25f, CELL_SIZE = 0.1f;
+/* Closes the cracks between pieces that were placed by hand. */
+static const float OVERLAP = 0.01f;
+static const float NORMAL_STEPS = 200.0f;
+
+typedef struct wall_face {
+    uint32_t renderer, triangle;
+    uint32_t next; /* in its group */
+} wall_face;
+
+typedef struct face_group {
+    uint64_t key;
+    uint32_t first; /* SGI_NONE once its faces have been grouped again */
+    float area;
+    vec3s normal, center; /* sums, weighted by area */
+    uint64_t order;
+} face_group;
+
+typedef struct wall_finder {
+    const sgi_level *level;
+    sgi_heap scratch;
+    SGI_ARRAY(wall_face) faces;
+    SGI_ARRAY(face_group) groups;
+    uint32_t *table, table_mask; /* a group's index plus one, by its key */
+    float *distances;            /* of the map in work */
+} wall_finder;
+
+static void corners_of(const sgi_level *level, const wall_face *face, vec3s corners[3])
+{
+    const sgi_mesh_record *mesh = sgi_level_mesh_of(level, face->renderer);
+    const uint32_t *v = level->geometry.triangles.at[mesh->triangles.first + face->triangle].v;
+    const float *m = level->instances.at[face->renderer].world;
+    for (int i = 0; i < 3; i++) {
+        const float *p = level->geometry.positions.at[mesh->positions + v[i]].v;
+        for (int c = 0; c < 3; c++)
+            corners[i].raw[c] = m[c] * p[0] + m[4 + c] * p[1] + m[8 + c] * p[2] + m[12 + c];
+    }
+}
+
+/* ---- Grouping ---- */
+
+static bool list_faces(wall_finder *work)
+{
+    const sgi_level *level = work->level;
+    if (!SGI_RESERVE(&work->scratch, work->faces, level->header.at->triangles))
+        return false;
+    for (uint32_t r = 0; r < level->renderers.count; r++) {
+        if (level->renderers.at[r].dynamic || level->renderers.at[r].no_shadows)
+            continue;
+        sgi_range submeshes = sgi_level_mesh_of(level, r)->submeshes;
+        for (uint32_t s = 0; s < submeshes.count; s++) {
+            sgi_submesh run = level->geometry.submeshes.at[submeshes.first + s];
+            uint32_t slot = level->instances.at[r].first_slot + s;
+            bool opaque = sgi_level_slot_material(level, slot)->alpha_mode == SGI_ALPHA_OPAQUE;
+            for (uint32_t t = 0; opaque && t < run.triangle_count; t++)
+                if (!SGI_PUSH(&work->scratch, work->faces,
+                              (wall_face){r, run.first_triangle + t, SGI_NONE}))
+                    return false;
+        }
+    }
+    return true;
+}
+
+static uint64_t with_step(uint64_t key, float value)
+{
+    return (key ^ (uint64_t)(int64_t)floorf(value)) * 0x9e3779b97f4a7c15u + 1;
+}
+
+static uint64_t key_of(vec3s normal, vec3s center, bool rough)
+{
+    uint64_t key = rough;
+    vec3s within, size = glms_vec3_abs(normal);
+    for (int c = 0; c < 3; c++) {
+        /* Levels are built on round numbers, so blocks start elsewhere. */
+        float block = rough ? ROUGH_BLOCK : FLAT_BLOCK, place = center.raw[c] / block + 0.37f;
+        within.raw[c] = center.raw[c] - floorf(place) * block;
+        key = with_step(key, place);
+        key = with_step(key, !rough ? normal.raw[c] * NORMAL_STEPS + 0.5f
+                             : size.raw[c] == glms_vec3_max(size) ? copysignf(1.0f, normal.raw[c])
+                                                                  : 0.0f);
+    }
+    return rough ? key : with_step(key, glms_vec3_dot(normal, within) / PLANE_STEP + 0.37f);
+}
+
+static bool group_face(wall_finder *work, uint32_t index, bool rough)
+{
+    vec3s p[3];
+    corners_of(work->level, &work->faces.at[index], p);
+    vec3s twice = glms_vec3_cross(glms_vec3_sub(p[1], p[0]), glms_vec3_sub(p[2], p[0]));
+    float area = 0.5f * glms_vec3_norm(twice);
+    if (!(area > 0.0f && area < FLT_MAX))
+        return true;
+    vec3s center = glms_vec3_divs(glms_vec3_add(p[0], glms_vec3_add(p[1], p[2])), 3.0f);
+    uint64_t key = key_of(glms_vec3_divs(twice, 2.0f * area), center, rough);
+    uint32_t at = sgi_hash(key) & work->table_mask;
+    while (work->table[at] && work->groups.at[work->table[at] - 1].key != key)
+        at = (at + 1) & work->table_mask;
+    if (!work->table[at]) {
+        if (!SGI_PUSH(&work->scratch, work->groups, (face_group){.key = key, .first = SGI_NONE}))
+            return false;
+        work->table[at] = work->groups.count;
+    }
+    face_group *group = &work->groups.at[work->table[at] - 1];
+    work->faces.at[index].next = group->first;
+    group->first = index;
+    group->area += area;
+    group->normal = glms_vec3_add(group->normal, twice);
+    group->center = glms_vec3_lerp(group->center, center, area / group->area);
+    return true;
+}
+
+static bool group_faces(wall_finder *work)
+{
+    size_t size = 16;
+    while (size < 2 * (size_t)work->faces.count)
+        size *= 2;
+    work->table = SGI_NEW(&work->scratch, uint32_t, size);
+    work->table_mask = (uint32_t)size - 1;
+    if (!work->table)
+        return false;
+    for (uint32_t i = 0; i < work->faces.count; i++)
+        if (!group_face(work, i, false))
+            return false;
+    memset(work->table, 0, size * sizeof *work->table);
+    for (uint32_t g = 0, flat = work->groups.count; g < flat; g++)
+        for (uint32_t i = work->groups.at[g].first;
+             work->groups.at[g].area < LEAST_AREA && i != SGI_NONE;) {
+            uint32_t next = work->faces.at[i].next;
+            if (!group_face(work, i, true))
+                return false;
+            i = next;
+        }
+    return true;
+}
+
+static int compare_order(const void *first, const void *second)
+{
+    const face_group *a = first, *b = second;
+    return a->order != b->order ? (a->order > b->order) - (a->order < b->order)
+                                : (a->first > b->first) - (a->first < b->first);
+}
+
+static uint64_t morton_code(vec3s point, const sgi_box *bounds)
+{
+    float side = glm_max(glms_vec3_max(sgi_box_size(bounds)), FLT_MIN);
+    uint64_t code = 0;
+    for (int c = 0; c < 3; c++) {
+        uint64_t place = (uint64_t)(glm_clamp_zo((point.raw[c] - bounds->min[c]) / side) * 65535);
+        for (int bit = 0; bit < 16; bit++)
+            code |= (place >> bit & 1) << (3 * bit + c);
+    }
+    return code;
+}
+
+/* Keeps the largest groups, and puts near ones side by side. */
+static void choose_groups(wall_finder *work)
+{
+    face_group *groups = work->groups.at;
+    uint32_t count = 0;
+    for (uint32_t g = 0; g < work->groups.count; g++)
+        if (groups[g].area >= LEAST_AREA) {
+            groups[count] = groups[g];
+            groups[count++].order = (uint64_t)(1e12f / groups[g].area);
+        }
+    if (count > MOST_WALLS)
+        qsort(groups, count, sizeof *groups, compare_order);
+    work->groups.count = count = SGI_MIN(count, MOST_WALLS);
+    for (uint32_t g = 0; g < count; g++)
+        groups[g].order = morton_code(groups[g].center, &work->level->header.at->bounds);
+    if (count)
+        qsort(groups, count, sizeof *groups, compare_order);
+}
+
+/* ---- One wall ---- */
+
+static void draw_face(const wall_finder *work, const sgi_flat_wall *wall, const wall_face *face)
+{
+    const uint32_t columns = (uint32_t)wall->cells[0] + 1, rows = (uint32_t)wall->cells[1] + 1;
+    vec3s p[3];
+    vec2s corners[3];
+    corners_of(work->level, face, p);
+    for (int i = 0; i < 6; i++)
+        corners[i / 2].raw[i % 2] =
+            glms_vec3_dot(glms_vec3_sub(p[i / 2], sgi_v3(wall->origin)), sgi_v3(wall->axes[i % 2]));
+    /* All four nodes around any point of a face are 0, so no face has a hole. */
+    sgi_range down = sgi_footprint_rows((sgi_footprint){0}, corners, rows);
+    for (uint32_t y = down.first; y < down.first + down.count; y++) {
+        sgi_range across = sgi_footprint_columns((sgi_footprint){0}, corners, y, columns);
+        memset(work->distances + (size_t)y * columns + across.first, 0,
+               across.count * sizeof(float));
+    }
+}
+
+/* One pass of a chamfer distance transform, forward or backward. */
+static void spread_distances(float *distances, int columns, int rows, int step)
+{
+    static const int offsets[4][2] = {{-1, 0}, {0, -1}, {-1, -1}, {1, -1}};
+    for (int n = 0; n < columns * rows; n++) {
+        int at = step > 0 ? n : columns * rows - 1 - n, column = at % columns, row = at / columns;
+        for (int i = 0; i < 4 && distances[at] > 0.0f; i++) {
+            int x = column + step * offsets[i][0], y = row + step * offsets[i][1];
+            if (x >= 0 && x < columns && y >= 0 && y < rows)
+                distances[at] = glm_min(distances[at],
+                                        distances[y * columns + x] + (i < 2 ? 1.0f : GLM_SQRT2f));
+        }
+    }
+}
+
+static bool draw_map(const wall_finder *work, const face_group *group, sgi_flat_wall *wall,
+                     sgi_flat_walls *walls, sgi_heap *heap)
+{
+    const int columns = (int)wall->cells[0] + 1, rows = (int)wall->cells[1] + 1;
+    bool has_holes = false;
+    for (int i = 0; i < columns * rows; i++)
+        work->distances[i] = 255.0f / SGI_WALL_STEPS;
+    for (uint32_t i = group->first; i != SGI_NONE; i = work->faces.at[i].next)
+        draw_face(work, wall, &work->faces.at[i]);
+    for (int i = 0; i < columns * rows; i++)
+        has_holes |= work->distances[i] > 0.0f;
+    wall->first_cell = has_holes ? walls->cells.count : SGI_NONE;
+    if (!has_holes)
+        return true;
+    spread_distances(work->distances, columns, rows, 1);
+    spread_distances(work->distances, columns, rows, -1);
+    for (int y = 0; y + 1 < rows; y++)
+        for (int x = 0; x + 1 < columns; x++) {
+            uint32_t cell = 0;
+            for (int i = 0; i < 4; i++)
+                cell |=
+                    (uint32_t)(work->distances[(y + i / 2) * columns + x + i % 2] * SGI_WALL_STEPS)
+                    << 8 * i;
+            if (!SGI_PUSH(heap, walls->cells, cell))
+                return false;
+        }
+    return true;
+}
+
+/* The first axis is level in an upright wall, and else follows the shortest edge of a face. */
+static mat3s axes_of(const wall_finder *work, const face_group *group)
+{
+    vec3s normal = sgi_unit_or(group->normal, (vec3s){{0.0f, 1.0f, 0.0f}}), p[3], any[2];
+    vec3s edge = {{0.0f, 1.0f, 0.0f}};
+    corners_of(work->level, &work->faces.at[group->first], p);
+    for (int i = 0; i < 3 && fabsf(normal.y) > 0.9f; i++) {
+        vec3s other = glms_vec3_sub(p[(i + 1) % 3], p[i]);
+        edge = !i || glms_vec3_norm2(other) < glms_vec3_norm2(edge) ? other : edge;
+    }
+    sgi_basis_around(normal, any);
+    vec3s across = sgi_unit_or(glms_vec3_cross(edge, normal), any[0]);
+    return (mat3s){.col = {across, glms_vec3_cross(normal, across), normal}};
+}
+
+static void put_box(sgi_box_batch *batch, uint32_t lane, const sgi_box *box)
+{
+    for (int c = 0; c < 3; c++) {
+        batch->center[c][lane] = 0.5f * (box->min[c] + box->max[c]);
+        batch->half[c][lane] = 0.5f * (box->max[c] - box->min[c]) + CELL_SIZE;
+    }
+}
+
+/* `bounds` grows to hold it. */
+static bool make_wall(const wall_finder *work, uint32_t index, float finest, sgi_flat_walls *walls,
+                      sgi_box *bounds, sgi_heap *heap)
+{
+    const face_group *group = &work->groups.at[index];
+    mat3s axes = axes_of(work, group), rows = glms_mat3_transpose(axes);
+    sgi_box local = sgi_box_empty(), box = local;
+    for (uint32_t i = group->first; i != SGI_NONE; i = work->faces.at[i].next) {
+        vec3s p[3];
+        corners_of(work->level, &work->faces.at[i], p);
+        for (int c = 0; c < 3; c++) {
+            sgi_box_add(&box, p[c]);
+            sgi_box_add(&local, glms_mat3_mulv(rows, glms_vec3_sub(p[c], group->center)));
+        }
+    }
+    vec3s size = glms_vec3_adds(sgi_box_size(&local), 2.0f * OVERLAP);
+    vec3s corner = {{local.min[0] - OVERLAP, local.min[1] - OVERLAP, sgi_box_center(&local).z}};
+    vec3s origin = glms_vec3_add(group->center, glms_mat3_mulv(axes, corner));
+    sgi_flat_wall *wall = &walls->walls.at[index];
+    wall->cell_size = glm_max(finest, glm_max(size.x, size.y) / MOST_MAP_SIDE);
+    sgi_v3_store(wall->origin, origin);
+    for (int i = 0; i < 2; i++) {
+        wall->cells[i] = glm_clamp(ceilf(size.raw[i] / wall->cell_size), 1.0f, MOST_MAP_SIDE);
+        sgi_v3_store(wall->axes[i], glms_vec3_scale(axes.col[i], wall->cells[i] / size.raw[i]));
+    }
+    sgi_wall_batch *batch = &walls->batches.at[index / SGI_BOX_BATCH];
+    uint32_t lane = index % SGI_BOX_BATCH;
+    put_box(&batch->boxes, lane, &box);
+    for (int c = 0; c < 3; c++)
+        batch->normal[c][lane] = axes.col[2].raw[c];
+    batch->offset[lane] = glms_vec3_dot(axes.col[2], origin);
+    batch->thickness[lane] = 0.5f * size.z - OVERLAP;
+    sgi_box_merge(bounds, &box);
+    return draw_map(work, group, wall, walls, heap);
+}
+
+static void empty_batch(sgi_box_batch *batch)
+{
+    for (int i = 0; i < 3 * SGI_BOX_BATCH; i++)
+        batch->half[i % 3][i / 3] = -1e30f;
+}
+
+static bool make_walls(wall_finder *work, sgi_flat_walls *walls, sgi_heap *heap)
+{
+    uint32_t count = work->groups.count, batches = (count + SGI_BOX_BATCH - 1) / SGI_BOX_BATCH;
+    work->distances = SGI_NEW(&work->scratch, float, (MOST_MAP_SIDE + 1) * (MOST_MAP_SIDE + 1));
+    if (!work->distances || !SGI_RESIZE(heap, walls->walls, count) ||
+        !SGI_RESIZE(heap, walls->batches, batches) ||
+        !SGI_RESIZE(heap, walls->bounds, (batches + SGI_BOX_BATCH - 1) / SGI_BOX_BATCH))
+        return false;
+    float area = 0.0f;
+    for (uint32_t g = 0; g < count; g++)
+        area += glm_min(work->groups.at[g].area, FLAT_BLOCK * FLAT_BLOCK);
+    float finest = glm_max(CELL_SIZE, sqrtf(area / MOST_CELLS));
+    for (uint32_t i = 0; i < walls->bounds.count; i++)
+        empty_batch(&walls->bounds.at[i]);
+    for (uint32_t b = 0; b < batches; b++) {
+        sgi_box bounds = sgi_box_empty();
+        empty_batch(&walls->batches.at[b].boxes);
+        for (uint32_t g = b * SGI_BOX_BATCH; g < SGI_MIN((b + 1) * SGI_BOX_BATCH, count); g++)
+            if (!make_wall(work, g, finest, walls, &bounds, heap))
+                return false;
+        put_box(&walls->bounds.at[b / SGI_BOX_BATCH], b % SGI_BOX_BATCH, &bounds);
+    }
+    return true;
+}
+
+bool sgi_flat_walls_find(sgi_flat_walls *walls, const sgi_level *level, sgi_heap *heap)
+{
+    wall_finder work = {.level = level};
+    sgi_heap_init_like(&work.scratch, heap);
+    walls->cells.count = 0;
+    bool found = list_faces(&work) && group_faces(&work);
+    if (found) {
+        choose_groups(&work);
+        found = make_walls(&work, walls, heap);
+    }
+    sgi_heap_clear(&work.scratch);
+    return found;
+}

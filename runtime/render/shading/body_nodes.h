@@ -1,0 +1,26 @@
+/* The steps of body_grid.h, in order. Only for *.simd.c files. */
+#ifndef SGI_RENDER_SHADING_BODY_NODES_H
+#define SGI_RENDER_SHADING_BODY_NODES_H
+
+#include "render/shading/batch.h"
+
+/* The nodes of one patch that lie on a surface. The last pixel repeats to the end of its packet. */
+typedef struct node_list {
+    sgi_proxy_points points;
+    float positions[3][SGI_PROXY_POINTS]; /* from the camera */
+    uint32_t nodes[SGI_PROXY_POINTS], pixels[SGI_PROXY_POINTS];
+    uint32_t count;
+} node_list;
+
+/* Once the layer has been culled. Returns the grid's patches. */
+uint32_t SGI_KERNEL(sgi_start_body_grid)(const sgi_pipeline *pipeline, const sgi_worker *worker);
+void SGI_KERNEL(sgi_list_body_nodes)(const sgi_worker *worker, uint32_t patch, node_list *list);
+/* The batch is one interpolated packet: the list's from `first` on. Owners are the caller's to set.
+ */
+void SGI_KERNEL(sgi_keep_body_nodes)(const batch *work, uint32_t first, node_list *list);
+void SGI_KERNEL(sgi_light_body_nodes)(const batch *work, node_list *list);
+
+/* Changes a batch's `irradiance` and `reflected`. */
+void SGI_KERNEL(sgi_add_bodies)(batch *work);
+
+#endif
