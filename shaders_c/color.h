@@ -10,6 +10,13 @@ VINLINE vfloat srgb_decode(vfloat x)
     return x * (0.059389f + x * (0.302890f + x * (1.336274f + x * (-1.150441f + x * 0.451972f))));
 }
 
+/* The same within half a step, so that each byte of pixel art comes back as it was. */
+VINLINE vvec3 srgb_decode_bytes(vvec3 x)
+{
+    return vmax3((vvec3){srgb_decode(x.x), srgb_decode(x.y), srgb_decode(x.z)},
+                 vscale3(x, vsplat(1.0f / 12.92f)));
+}
+
 /* The inverse: a fit in x and its square and fourth roots. For x from 0 to 1. */
 VINLINE vfloat srgb_encode(vfloat x)
 {

@@ -48,11 +48,6 @@ VINLINE vrgba sample_part(const sgi_pipeline *pipeline, const sgi_placed_image *
                    vsaturate(alpha)};
 }
 
-VINLINE vvec3 linear_of(vvec3 srgb)
-{
-    return (vvec3){srgb_decode(srgb.x), srgb_decode(srgb.y), srgb_decode(srgb.z)};
-}
-
 /* The colour is linear, and white if there is no image. */
 VINLINE vrgba read_part(const sgi_pipeline *pipeline, const sgi_placed_image *image, vfloat x,
                         vfloat y, vfloat lod)
@@ -60,7 +55,7 @@ VINLINE vrgba read_part(const sgi_pipeline *pipeline, const sgi_placed_image *im
     if (image->packed == SGI_NONE)
         return (vrgba){vgrey3(vsplat(1.0f)), vsplat(1.0f)};
     vrgba texel = sample_part(pipeline, image, x, y, lod);
-    return (vrgba){linear_of(texel.color), texel.alpha};
+    return (vrgba){srgb_decode_bytes(texel.color), texel.alpha};
 }
 
 /* How much of a pixel, `offset` from the middle of a band `width` pixels wide, is in the band. */

@@ -155,9 +155,9 @@ static void paint_overlay_row(const sgi_pipeline *pipeline, const sgi_placed_ove
             vrgba texel = overlay->pixels ? sample_pixels(placed, across, down)
                                           : sample_part(pipeline, &placed->image, across, down,
                                                         vsplat(placed->lod));
-            paint.color =
-                vmul3(paint.color,
-                      frame->format == SGI_TARGET_RGB32F ? linear_of(texel.color) : texel.color);
+            paint.color = vmul3(paint.color, frame->format == SGI_TARGET_RGB32F
+                                                 ? srgb_decode_bytes(texel.color)
+                                                 : texel.color);
             paint.alpha *= texel.alpha;
         }
         blend_run(frame, x, y, paint);

@@ -75,9 +75,12 @@ VINLINE void apply_binding(factors *to, const sgi_texture_contents *contents,
                            const vchannels *texel, float occlusion_strength)
 {
     if (contents->images[SGI_MAP_BASE_COLOR] || contents->images[SGI_MAP_EMISSION]) {
-        vvec3 color = {srgb_decode(channel_unit(texel, SGI_PACKED_COLOR)),
-                       srgb_decode(channel_unit(texel, SGI_PACKED_COLOR + 1)),
-                       srgb_decode(channel_unit(texel, SGI_PACKED_COLOR + 2))};
+        vvec3 color = {channel_unit(texel, SGI_PACKED_COLOR),
+                       channel_unit(texel, SGI_PACKED_COLOR + 1),
+                       channel_unit(texel, SGI_PACKED_COLOR + 2)};
+        color = contents->filter == SGI_FILTER_NEAREST
+                    ? srgb_decode_bytes(color)
+                    : (vvec3){srgb_decode(color.x), srgb_decode(color.y), srgb_decode(color.z)};
         if (contents->images[SGI_MAP_BASE_COLOR])
             to->base_color = vmul3(to->base_color, color);
         else
