@@ -118,7 +118,8 @@ static bool make_room(sgi_pipeline *pipeline, const sgi_frame *frame)
 static sgi_result take_up_history(sgi_pipeline *pipeline, const sgi_viewpoint *viewpoint,
                                   sgi_error *error)
 {
-    sgi_history *history = &pipeline->histories[viewpoint->viewport][viewpoint->orthographic];
+    sgi_history *history = sgi_history_for(
+        &pipeline->histories[viewpoint->viewport][viewpoint->orthographic], viewpoint);
     uint32_t workers = sgi_jobs_workers(pipeline->jobs);
     if (!history->shadows)
         history->shadows =
@@ -129,7 +130,7 @@ static sgi_result take_up_history(sgi_pipeline *pipeline, const sgi_viewpoint *v
     pipeline->adaptation = &history->adaptation;
     for (uint32_t i = 0; i < workers; i++)
         pipeline->workers[i].shadows = sgi_shadows_reader(history->shadows, i);
-    return sgi_shadows_begin(history->shadows, pipeline->world, viewpoint, error);
+    return SGI_OK;
 }
 
 /* All that can fail, before a pixel is written. */
@@ -142,10 +143,11 @@ static sgi_result prepare(sgi_pipeline *pipeline, const sgi_frame *given, sgi_er
     SGI_TRY(sgi_effects_accept(&frame, pipeline->runtime, error));
     sgi_viewpoint viewpoint = sgi_viewpoint_of(&camera, frame.width, frame.height);
     SGI_TRY(sgi_pipeline_update_draws(pipeline, error));
-    sgi_box bounds = sgi_raster_bounds(sgi_raster_scene_draws(pipeline->scene));
-    sgi_viewpoint_fit(&viewpoint, &bounds);
     viewpoint.viewport = frame.viewport;
     SGI_TRY(take_up_history(pipeline, &viewpoint, error));
+    sgi_box bounds = sgi_raster_bounds(sgi_raster_scene_draws(pipeline->scene));
+    sgi_viewpoint_fit(&viewpoint, &bounds);
+    SGI_TRY(sgi_shadows_begin(pipeline->shadows, pipeline->world, &viewpoint, error));
     const sgi_shadows *maps = frame.disabled & SGI_FEATURE_SHADOW_MAPS ? NULL : pipeline->shadows;
     if (!sgi_lamps_gather(&pipeline->lamps, &pipeline->heap, pipeline->world, &viewpoint, maps) ||
         !make_room(pipeline, &frame))

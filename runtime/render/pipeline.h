@@ -7,6 +7,7 @@
 #include "lighting/interface.h"
 #include "render/debug_views/charts.h"
 #include "render/effects/effects.h"
+#include "render/history.h"
 #include "render/meshes.h"
 #include "render/post/exposure.h"
 #include "render/raster/scene.h"
@@ -53,12 +54,6 @@ typedef struct sgi_canvas {
     SGI_ARRAY(uint8_t) edges;   /* with SGI_EDGE_MARGIN rows of zeros above and below */
 } sgi_canvas;
 
-/* What a viewport keeps from one frame to the next, for one kind of lens. */
-typedef struct sgi_history {
-    sgi_shadows *shadows; /* NULL until its first frame */
-    sgi_adaptation adaptation;
-} sgi_history;
-
 struct sgi_pipeline {
     sgi_heap heap;
     const sgi_runtime *runtime;
@@ -70,7 +65,7 @@ struct sgi_pipeline {
     sgi_worker *workers;
 
     sgi_raster_scene *scene;
-    sgi_history histories[SGI_MAX_VIEWPORTS][2]; /* perspective, and orthographic */
+    sgi_histories histories[SGI_MAX_VIEWPORTS][2]; /* perspective, and orthographic */
     sgi_materials materials;
     uint64_t *baked_layers; /* see SGI_LAYERS_MASK; NULL if the level has neither */
     sgi_added_meshes meshes;

@@ -200,6 +200,49 @@ static void two_views_keep_their_own_shadows_and_exposure(void **state)
     check_undisturbed(s, s->pipeline, 0, 10);
 }
 
+/* They walk, and then all jump at once and stand. Each gets the exposure that it would alone. */
+static void cameras_that_take_turns_are_told_apart_without_numbers(void **state)
+{
+    enum { CAMERAS = 4 };
+    studio *s = *state;
+    add_roofed_ground(s);
+    test_set_sky(s->scene, 0.01f, SGI_MODE_REALTIME);
+    studio_draw(s, SGI_VIEW_DEPTH);
+    for (int round = 0; round < 100; round++)
+        for (uint32_t i = 0; i < CAMERAS; i++) {
+            float x = i % 2 ? 9 : -5, z = 2 * (float)i,
+                  step = round < 37 ? 0.15f * (float)round : 0;
+            const sgi_camera camera = {
+                sizeof camera, {x, 1, z - step}, {x, 0, z - step - 0.1f}, .fov = 60};
+            sgi_frame frame = frame_from(&camera);
+            sgi_frame_stats stats = {.struct_size = sizeof stats};
+            frame.elapsed = 0.2f;
+            assert_ok(sgi_pipeline_draw(s->pipeline, &frame, &error));
+            assert_ok(sgi_pipeline_get_stats(s->pipeline, &stats));
+            if (round != 36 && round != 99)
+                continue;
+            assert_true(round == 36 || stats.shadow_maps_drawn == 0);
+            float alone =
+                draw_stats(s->pipeline, &camera, 1 + i + (round == 36 ? 0 : CAMERAS)).exposure;
+            assert_near(stats.exposure, alone, 0.01 * alone);
+        }
+}
+
+static void one_camera_that_jumps_about_allocates_nothing(void **state)
+{
+    studio *s = *state;
+    add_roofed_ground(s);
+    studio_draw(s, SGI_VIEW_DEPTH);
+    uint64_t memory = 0;
+    for (int i = 0; i < 60; i++) {
+        float x = i < 30 ? 3 * (float)i : (float)(i / 10 % 2) * 20;
+        const sgi_camera camera = {sizeof camera, {x, 1, 0}, {x, 0, -1}, .fov = 60};
+        uint64_t now = draw_stats(s->pipeline, &camera, 0).memory;
+        assert_true(i == 0 || now == memory);
+        memory = now;
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -208,6 +251,8 @@ int main(void)
         studio_test(an_orthographic_lens_shades_as_a_very_long_one_does),
         studio_test(a_roof_that_is_cut_away_keeps_its_shadow_from_any_height),
         studio_test(two_views_keep_their_own_shadows_and_exposure),
+        studio_test(cameras_that_take_turns_are_told_apart_without_numbers),
+        studio_test(one_camera_that_jumps_about_allocates_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -96,8 +96,8 @@ typedef struct sgi_frame {
      * blended, or FLT_MAX if there is none. Top row first. */
     float *depth;
     size_t depth_pitch; /* bytes a row; 0: tightly packed */
-    /* Number the cameras that one pipeline draws from in turn, as in a split screen. Each viewport
-     * keeps its own exposure and shadow maps, and a second set for an orthographic lens. */
+    /* Cameras that one pipeline draws from in turn keep their own exposure and shadow maps. A few
+     * are told apart by their places. A number for each is certain, and chooses its held meshes. */
     uint32_t viewport;
     sgi_fog fog;
     /* These are read during the call, and not kept. */
