@@ -288,6 +288,28 @@ static void a_decal_is_solid_on_glass_and_spares_dynamic_renderers(void **state)
     assert_near(MIDDLE(s)[1], 0.125, 1e-6);
 }
 
+/* The card is the floor. A wall 2 cm thick stands across it, and a post on the near side. */
+static void a_decal_ends_at_a_wall_but_not_at_a_post(void **state)
+{
+    studio *s = *state;
+    add_card(s, glowing(1, 1, 1, 1), 0);
+    test_add_object(s->scene,
+                    &(test_object){.shape = TEST_BOX, .position = {0.25f}, .scale = {0.02f, 4, 1}});
+    test_add_object(
+        s->scene,
+        &(test_object){.shape = TEST_BOX, .position = {-0.125f}, .scale = {0.02f, 0.2f, 1}});
+    s->camera.ortho_height = 2;
+    sgi_decal decal = RED;
+    for (int round = 0; round < 8; round++) {
+        decal.angle = 50 * (float)(round / 2);
+        decal.position[0] = round % 2 ? 0.4f : 0;
+        draw_decals(s, &decal, 1);
+        assert_near(s->rgb[32][38][1], round % 2, 0);
+        assert_near(s->rgb[32][41][1], 1 - round % 2, 0);
+        assert_near(s->rgb[32][20][1], round % 2, 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -302,6 +324,7 @@ int main(void)
         studio_test(a_decal_takes_the_light_and_shadow_of_its_surface),
         studio_test(a_decal_marks_neither_a_back_nor_what_is_beyond_its_depth),
         studio_test(a_decal_is_solid_on_glass_and_spares_dynamic_renderers),
+        studio_test(a_decal_ends_at_a_wall_but_not_at_a_post),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,10 +4,9 @@
 #include "render/effects/image.h"
 #include "render/shading/batch.h"
 
-/* A decal fades out between these cosines of a face's angle to it, where it would be stretched. */
+/* A decal starts to fade at this cosine of a face's angle to it, where it would be stretched. */
 #define FULL_COSINE 0.5f
-#define LEAST_COSINE 0.25f
-/* And over this last share of its depth. */
+/* It fades over this last share of its depth. */
 #define DEPTH_FADE 0.25f
 
 static sgi_box bounds_of(const batch *work)
@@ -46,11 +45,14 @@ static void paint_decal(batch *work, const sgi_placed_decal *decal)
         vint inside = vmax(vabs(x), vabs(y)) < 0.5f;
         if (!vany(inside))
             continue;
+        for (uint32_t i = 0; i < decal->walls.count; i++)
+            inside &=
+                vdot3(offset, vsplat3(decal->walls.planes[i].v)) > -decal->walls.planes[i].v[3];
         vvec3 normal = vsplat3(decal->normal);
         vfloat height = vabs(vdot3(offset, normal)) * decal->per_depth;
         vfloat alpha = vkeep(inside, vsaturate((1.0f - height) * (1.0f / DEPTH_FADE))) *
-                       vsaturate((vdot3(p->face, normal) - LEAST_COSINE) *
-                                 (1.0f / (FULL_COSINE - LEAST_COSINE)));
+                       vsaturate((vdot3(p->face, normal) - SGI_DECAL_LEAST_COSINE) *
+                                 (1.0f / (FULL_COSINE - SGI_DECAL_LEAST_COSINE)));
         if (!vany(alpha > 0.0f))
             continue;
         vrgba texel = read_part(work->pipeline, &decal->image, x, y, decal->lod + p->lod_offset);

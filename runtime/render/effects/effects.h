@@ -1,7 +1,8 @@
 /* A frame's effects, placed for its viewpoint. Positions count from the eye.
  *
  *     accept.c         checking what the caller gave
- *     place.c          what is in view, and where
+ *     place.c          what is in view, and where (place_lines.c for lines)
+ *     walls.c          where a decal ends
  *     points.simd.c    light and fog at single points: sprites, and the eye for held meshes
  *     decals.simd.c    painting a batch of surfaces
  *     sprites.simd.c   laying sprites among a tile's blended faces
@@ -10,6 +11,7 @@
 #ifndef SGI_RENDER_EFFECTS_EFFECTS_H
 #define SGI_RENDER_EFFECTS_EFFECTS_H
 
+#include "render/effects/walls.h"
 #include "render/shading/culling.h"
 
 typedef struct sgi_placed_image {
@@ -41,6 +43,7 @@ typedef struct sgi_placed_decal {
     float position[3], normal[3];
     float across[3], down[3]; /* their products with an offset run from -0.5 to 0.5 over it */
     float per_depth;
+    sgi_decal_walls walls;
     sgi_placed_image image;
     float lod; /* log2 of its texels in a pixel, before a packet's `lod_offset` */
     const sgi_decal *given;
@@ -78,6 +81,7 @@ typedef struct sgi_effects {
     sgi_tile_spans sprite_spans, decal_spans; /* sprites go from front to back */
     SGI_ARRAY(uint64_t) sorting;              /* twice as long as the sprites */
     SGI_ARRAY(float) depth;                   /* of the frame, if surfaces may hide a line */
+    sgi_wall_cache walls;
     bool has_lit_sprites;
     /* For held meshes: the lamps that reach the eye, dimmed by their shadows there. */
     SGI_ARRAY(sgi_lamp) held_lamps;

@@ -1,10 +1,10 @@
 /* Placing a frame's effects for its viewpoint, and leaving out those that it cannot see. Memory
  * follows the counts that were given, never what is in view, so moving the camera allocates
  * nothing. */
+#include "render/effects/place.h"
+
 #include "base/error.h"
 #include "format/pose.h"
-#include "image/decode.h"
-#include "render/pipeline.h"
 
 /* A decal's depth, if it gives none, as a share of its smaller side. */
 #define DECAL_DEPTH 0.25f
@@ -50,19 +50,6 @@ static float lod_of(const placing *at, const sgi_placed_image *image, float widt
     return log2f(glm_clamp(texels, 1e-30f, 1e30f));
 }
 
-/* The pixels whose centres lie from `low` up to `high`. False if there are none. */
-static bool box_between(const sgi_viewpoint *viewpoint, vec2s low, vec2s high, sgi_pixel_box *box)
-{
-    const float size[2] = {(float)viewpoint->width, (float)viewpoint->height};
-    for (int i = 0; i < 2; i++) {
-        if (!(low.raw[i] < size[i] && high.raw[i] > 0.0f))
-            return false;
-        box->first[i] = (uint16_t)ceilf(SGI_MAX(low.raw[i] - 0.5f, 0.0f));
-        box->end[i] = (uint16_t)ceilf(SGI_MIN(high.raw[i], size[i]) - 0.5f);
-    }
-    return box->first[0] < box->end[0] && box->first[1] < box->end[1];
-}
-
 static bool box_about(const sgi_viewpoint *viewpoint, vec2s centre, vec2s reach, sgi_pixel_box *box)
 {
     return box_between(viewpoint, glms_vec2_sub(centre, reach), glms_vec2_add(centre, reach), box);
@@ -81,14 +68,6 @@ static void add_span(sgi_tile_spans *to, uint32_t item, sgi_pixel_box box)
 static vec3s from_eye(const sgi_viewpoint *viewpoint, const float position[3])
 {
     return glms_vec3_sub(sgi_v3(position), sgi_v3(viewpoint->eye));
-}
-
-static void store_for_target(float to[4], const float color[4], const sgi_frame *frame)
-{
-    for (int c = 0; c < 4; c++)
-        to[c] = c == 3 || frame->format == SGI_TARGET_RGB32F
-                    ? color[c]
-                    : sgi_linear_to_srgb(fminf(color[c], 1.0f));
 }
 
 /* ---- Sprites ---- */
@@ -225,11 +204,17 @@ static bool place_decal(const placing *at, const sgi_decal *decal, sgi_placed_de
     vec3s position = from_eye(at->viewpoint, decal->position), reach = glms_vec3_zero();
     const vec3s halves[3] = {glms_vec3_scale(axes.right, 0.5f * width),
                              glms_vec3_scale(axes.up, 0.5f * height),
-                             glms_vec3_scale(axes.forward, depth)};
+                             glms_vec3_scale(axes.forward, -depth)};
     if (!box_on_screen(at->viewpoint, position, halves, box))
         return false;
-    for (int i = 0; i < 3; i++)
+    sgi_decal_box whole;
+    memcpy(whole.centre, decal->position, sizeof whole.centre);
+    for (int i = 0; i < 3; i++) {
+        sgi_v3_store(whole.halves[i], halves[i]);
         reach = glms_vec3_add(reach, glms_vec3_abs(halves[i]));
+    }
+    placed->walls = sgi_walls_of(&at->pipeline->effects.walls,
+                                 sgi_raster_scene_draws(at->pipeline->scene), &whole);
     sgi_v3_store(placed->bounds.min, glms_vec3_sub(position, reach));
     sgi_v3_store(placed->bounds.max, glms_vec3_add(position, reach));
     sgi_v3_store(placed->position, position);
@@ -253,95 +238,6 @@ static sgi_result place_decals(placing *at, sgi_effects *effects, sgi_error *err
         if (place_decal(at, decal, placed, &box))
             add_span(&effects->decal_spans, effects->decals.count++, box);
     }
-    return SGI_OK;
-}
-
-/* ---- Lines ---- */
-
-/* A point as its offset from the frame's centre in pixels, times w; then w, and its distance. */
-typedef struct line_end {
-    double v[4];
-} line_end;
-
-static line_end line_end_of(const sgi_viewpoint *viewpoint, const float position[3])
-{
-    line_end end = {{0}};
-    for (int axis = 0; axis < 3; axis++) {
-        double offset = (double)position[axis] - viewpoint->eye[axis];
-        end.v[0] += offset * viewpoint->right[axis] * viewpoint->focal;
-        end.v[1] -= offset * viewpoint->up[axis] * viewpoint->focal;
-        end.v[3] += offset * viewpoint->forward[axis];
-    }
-    end.v[2] = viewpoint->orthographic ? 1.0 : end.v[3];
-    return end;
-}
-
-/* Keeps the part where a linear function, given at both ends, is not negative. */
-static bool clip_line(line_end ends[2], double first, double second)
-{
-    if (first < 0.0 && second < 0.0)
-        return false;
-    line_end *cut = first < 0.0 ? &ends[0] : &ends[1];
-    for (int i = 0; i < 4 && (first < 0.0 || second < 0.0); i++)
-        cut->v[i] = ends[0].v[i] + (ends[1].v[i] - ends[0].v[i]) * first / (first - second);
-    return true;
-}
-
-static bool place_line(const placing *at, const sgi_line *line, sgi_placed_line *placed)
-{
-    const sgi_viewpoint *viewpoint = at->viewpoint;
-    const double halves[2] = {0.5 * viewpoint->width, 0.5 * viewpoint->height};
-    float width = line->width > 0.0f ? line->width : 1.0f;
-    line_end ends[2] = {line_end_of(viewpoint, line->from), line_end_of(viewpoint, line->to)};
-    const double *a = ends[0].v, *b = ends[1].v;
-    double nearest = viewpoint->near_plane;
-    if (!viewpoint->orthographic)
-        nearest = fmax(nearest, fmax(1e-9 * fmax(a[3], b[3]), 1e-30));
-    bool shows = line->color[3] > 0.0f && clip_line(ends, a[3] - nearest, b[3] - nearest);
-    for (int side = 0; side < 4 && shows; side++) {
-        double limit = halves[side / 2] + width + 1.0, sign = side % 2 ? -1.0 : 1.0;
-        shows =
-            clip_line(ends, limit * a[2] - sign * a[side / 2], limit * b[2] - sign * b[side / 2]);
-    }
-    if (!shows)
-        return false;
-    vec2s points[2];
-    float depths[2];
-    for (int i = 0; i < 2; i++) {
-        const double *v = ends[i].v;
-        points[i] = (vec2s){{(float)(v[0] / v[2] + halves[0]), (float)(v[1] / v[2] + halves[1])}};
-        depths[i] = (float)(viewpoint->orthographic ? v[3] : 1.0 / v[3]);
-    }
-    vec2s way = glms_vec2_sub(points[1], points[0]);
-    float length = glms_vec2_norm(way);
-    bool is_dot = length < 1e-3f;
-    *placed =
-        (sgi_placed_line){.from = {points[0].x, points[0].y},
-                          .way = {is_dot ? 1.0f : way.x / length, is_dot ? 0.0f : way.y / length},
-                          .length = length,
-                          .width = width,
-                          .depth = depths[0],
-                          .depth_step = is_dot ? 0.0f : (depths[1] - depths[0]) / length,
-                          .on_top = line->on_top};
-    store_for_target(placed->color, line->color, at->frame);
-    return box_between(
-        viewpoint, glms_vec2_subs(glms_vec2_minv(points[0], points[1]), width + 1.0f),
-        glms_vec2_adds(glms_vec2_maxv(points[0], points[1]), width + 1.0f), &placed->box);
-}
-
-static sgi_result place_lines(const placing *at, sgi_effects *effects, sgi_error *error)
-{
-    const sgi_frame *frame = at->frame;
-    bool may_be_hidden = false;
-    for (uint32_t i = 0; i < frame->line_count; i++) {
-        effects->lines.count +=
-            place_line(at, &frame->lines[i], &effects->lines.at[effects->lines.count]);
-        may_be_hidden |= !frame->lines[i].on_top;
-    }
-    uint32_t pixels = may_be_hidden ? frame->width * frame->height : 0;
-    if (!SGI_RESERVE(&at->pipeline->heap, effects->depth, pixels))
-        return SGI_OUT_OF_MEMORY(error);
-    effects->depth.count = pixels;
     return SGI_OK;
 }
 
@@ -396,6 +292,8 @@ static bool empty_effects(sgi_pipeline *pipeline, const sgi_frame *frame)
            SGI_RESERVE(heap, effects->overlays, frame->overlay_count) &&
            SGI_RESERVE(heap, effects->held_lamps, pipeline->lamps.ranges.count) &&
            SGI_RESERVE(heap, effects->held_list, pipeline->lamps.ranges.count) &&
+           sgi_wall_cache_begin(&effects->walls, heap, sgi_raster_scene_draws(pipeline->scene),
+                                frame->decal_count) &&
            empty_spans(&effects->sprite_spans, heap, frame->sprite_count) &&
            empty_spans(&effects->decal_spans, heap, frame->decal_count);
 }
@@ -408,6 +306,6 @@ sgi_result sgi_effects_place(sgi_pipeline *pipeline, const sgi_frame *frame,
         return SGI_OUT_OF_MEMORY(error);
     SGI_TRY(place_sprites(&at, &pipeline->effects, error));
     SGI_TRY(place_decals(&at, &pipeline->effects, error));
-    SGI_TRY(place_lines(&at, &pipeline->effects, error));
+    SGI_TRY(sgi_place_lines(pipeline, frame, viewpoint, error));
     return place_overlays(&at, &pipeline->effects, error);
 }
