@@ -29,7 +29,9 @@ static void sample_texel(const area_light_work *work, uint32_t patch, uint32_t m
         /* A sun's shadow needs anti-aliasing; an emitter's is soft. */
         uint32_t index = SGI_PILOT_SUBSAMPLES + (run.first + i) % SGI_FILTER_SUBSAMPLES;
         const sgi_subsample *subsample =
-            sgi_subsamples_get(&subsamples, work->kind == SGI_AREA_LIGHT_SKY ? index : 0);
+            work->kind == SGI_AREA_LIGHT_SKY
+                ? sgi_subsamples_get(&subsamples, index)
+                : sgi_subsamples_spread(&subsamples, (run.first + i) % SGI_SPREAD_SUBSAMPLES);
         sgi_incident incident =
             sgi_paths_area_light(&mapper->paths, work->kind, subsample->origin, subsample->normal,
                                  sgi_sobol(member * run.count + i, scramble), &random);

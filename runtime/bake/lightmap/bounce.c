@@ -10,7 +10,7 @@ enum { LEAST_LINKS = 16, MOST_BOUNCES = 100, PATCHES_PER_JOB = 1024 };
 
 /* A patch has settled when a bounce adds less than this share of its light, and the solution when
  * no more than the other share of the patches have not. */
-static const float SETTLED_CHANGE = 0.002f, UNSETTLED_PATCHES = 0.02f;
+static const float SETTLED_CHANGE = 0.0005f, UNSETTLED_PATCHES = 0.02f;
 
 typedef struct link {
     uint32_t patch;

@@ -31,10 +31,6 @@ static const float BURIED_SHARE = 0.95f;
  * cache and its branches predictable. */
 enum { BATCH = 1024, SORT_SIDE = 16, SORT_BINS = SORT_SIDE * SORT_SIDE };
 
-/* Where a surface bends or meets something, one point is a poor stand-in for a texel. */
-enum { SUBSAMPLES_USED = 4 };
-static const float FLAT_COSINE = 0.999f;
-
 /* Noise counts fully where the light is well over this many times the scene's usual, and this much
  * in the dark, which a camera seldom exposes for. */
 static const float BRIGHT_OVER_USUAL = 4.0f, DARK_WEIGHT = 0.05f;
@@ -78,24 +74,17 @@ typedef struct planned_ray {
     uint16_t start, bin;
 } planned_ray;
 
-static bool is_plain(const sgi_surfel *surfel)
-{
-    return surfel->joined == UINT8_MAX && !(surfel->flags & SGI_SURFEL_CROWDED) &&
-           glms_vec3_dot(surfel->normal, surfel->face_normal) > FLAT_COSINE;
-}
-
 static void find_starts(const sgi_lightmapper *mapper, const sgi_patch *patch, ray_start *starts)
 {
     for (uint32_t member = 0; member < patch->count; member++) {
         sgi_subsamples subsamples;
         sgi_subsamples_start(&subsamples, &mapper->surfels, patch->texels[member]);
-        bool plain = is_plain(&mapper->surfels.at[subsamples.texel]);
-        for (uint32_t i = 0; i < SUBSAMPLES_USED; i++, starts++) {
-            const sgi_subsample *subsample =
-                sgi_subsamples_get(&subsamples, plain ? 0 : SGI_PILOT_SUBSAMPLES + i);
-            *starts = plain && i ? starts[-1]
-                                 : (ray_start){subsample->origin, subsample->face_normal,
-                                               sgi_patch_axes(patch, subsample->normal)};
+        for (uint32_t i = 0; i < SGI_SPREAD_SUBSAMPLES; i++, starts++) {
+            const sgi_subsample *subsample = sgi_subsamples_spread(&subsamples, i);
+            *starts = i && subsample == subsamples.at
+                          ? starts[-1]
+                          : (ray_start){subsample->origin, subsample->face_normal,
+                                        sgi_patch_axes(patch, subsample->normal)};
         }
     }
 }
@@ -112,8 +101,8 @@ static void plan_batch(patch_round *round, sgi_range batch, uint32_t scramble, p
         if (round->warp)
             ray->square = sgi_guide_warp_point(round->warp, ray->square, &ray->density);
         /* Each subsample takes a stratified run. */
-        ray->start = (uint16_t)(member * SUBSAMPLES_USED +
-                                index % round->rays * SUBSAMPLES_USED / round->rays);
+        ray->start = (uint16_t)(member * SGI_SPREAD_SUBSAMPLES +
+                                index % round->rays * SGI_SPREAD_SUBSAMPLES / round->rays);
         uint32_t row = (uint32_t)(ray->square.y * SORT_SIDE),
                  column = (uint32_t)(ray->square.x * SORT_SIDE);
         ray->bin = (uint16_t)(row * SORT_SIDE + (row % 2 ? SORT_SIDE - 1 - column : column));
@@ -130,7 +119,7 @@ static void cast_ray(const sgi_paths *paths, patch_round *round, const planned_r
 {
     vec3s direction = sgi_cosine_direction(&start->axes, start->face_normal, ray->square);
     sgi_path path = sgi_paths_radiance(paths, start->origin, direction, &round->random);
-    sgi_value_add_sample(&round->sums[ray->start / SUBSAMPLES_USED],
+    sgi_value_add_sample(&round->sums[ray->start / SGI_SPREAD_SUBSAMPLES],
                          glms_vec3_scale(path.radiance, SGI_PI / ray->density), direction,
                          glms_vec3_dot(direction, start->axes.normal));
     round->inside += path.inside;
@@ -140,7 +129,7 @@ static void cast_ray(const sgi_paths *paths, patch_round *round, const planned_r
 
 static void cast_rays(const sgi_lightmapper *mapper, patch_round *round)
 {
-    ray_start starts[SGI_PATCH_TEXELS * SUBSAMPLES_USED];
+    ray_start starts[SGI_PATCH_TEXELS * SGI_SPREAD_SUBSAMPLES];
     find_starts(mapper, round->patch, starts);
     uint32_t scramble = sgi_random_bits(&round->random), total = round->patch->count * round->rays;
     for (uint32_t first = 0; first < total; first += BATCH) {

@@ -169,7 +169,7 @@ static void store_result(const sgi_lightmapper *mapper, uint32_t texel, const sg
 static uint32_t cached_albedo(const sgi_lightmapper *mapper, sgi_subsamples *subsamples)
 {
     const sgi_surfel *surfel = &mapper->surfels.at[subsamples->texel];
-    if (surfel->joined != surfel->present || surfel->flags & (SGI_SURFEL_MOVED | SGI_SURFEL_BURIED))
+    if (surfel->shared || surfel->flags & (SGI_SURFEL_CRAMPED | SGI_SURFEL_BURIED))
         return SGI_UNCACHED;
     vec3s sum = glms_vec3_zero();
     for (uint32_t i = 1; i < SGI_PILOT_SUBSAMPLES; i++) {

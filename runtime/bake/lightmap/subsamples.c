@@ -1,5 +1,5 @@
 /* Subsamples have the density of a tent filter about the surfel. One that falls off the chart or
- * beyond a wall is mirrored through the surfel, and if that fails too the surfel stands in for it.
+ * beyond a wall is mirrored about the surfel, and if every way fails the surfel stands in for it.
  */
 #include "bake/lightmap/subsamples.h"
 
@@ -17,8 +17,11 @@ void sgi_subsamples_start(sgi_subsamples *subsamples, const sgi_surfels *surfels
     subsamples->surfels = surfels;
     subsamples->texel = texel;
     subsamples->made = 1;
-    subsamples->at[0] = (sgi_subsample){
-        surfel->origin, surfel->normal, surfel->face_normal, {.renderer = SGI_NONE}};
+    subsamples->at[0] = (sgi_subsample){surfel->origin,
+                                        surfel->normal,
+                                        surfel->face_normal,
+                                        surfel->offset,
+                                        {.renderer = SGI_NONE}};
 }
 
 static float tent(float unit)
@@ -49,7 +52,7 @@ static bool find_subsample(const sgi_subsamples *subsamples, vec2s step, sgi_sub
     if (!sgi_surfel_is_clear(surfel) &&
         (sgi_surfels_parted(tracer, surfel, &place) || sgi_surfel_is_covered(tracer, &place)))
         return false;
-    *subsample = (sgi_subsample){place.origin, place.normal, place.face_normal, sample.hit};
+    *subsample = (sgi_subsample){place.origin, place.normal, place.face_normal, offset, sample.hit};
     return true;
 }
 
@@ -58,9 +61,12 @@ static sgi_subsample make_subsample(const sgi_subsamples *subsamples, uint32_t i
 {
     vec2s step = subsample_offset(index);
     sgi_subsample subsample = subsamples->at[0];
-    if (!(subsamples->surfels->at[subsamples->texel].flags & SGI_SURFEL_BURIED) &&
-        !find_subsample(subsamples, step, &subsample))
-        find_subsample(subsamples, glms_vec2_negate(step), &subsample);
+    if (subsamples->surfels->at[subsamples->texel].flags & SGI_SURFEL_BURIED)
+        return subsample;
+    static const vec2s mirrors[] = {{{1, 1}}, {{-1, -1}}, {{-1, 1}}, {{1, -1}}};
+    for (size_t i = 0; i < SGI_COUNT_OF(mirrors); i++)
+        if (find_subsample(subsamples, glms_vec2_mul(step, mirrors[i]), &subsample))
+            break;
     return subsample;
 }
 
@@ -70,6 +76,15 @@ const sgi_subsample *sgi_subsamples_get(sgi_subsamples *subsamples, uint32_t ind
         subsamples->at[index] = make_subsample(subsamples, index);
     subsamples->made |= (uint64_t)1 << index;
     return &subsamples->at[index];
+}
+
+const sgi_subsample *sgi_subsamples_spread(sgi_subsamples *subsamples, uint32_t index)
+{
+    const sgi_surfel *surfel = &subsamples->surfels->at[subsamples->texel];
+    bool is_plain = surfel->joined == UINT8_MAX && sgi_surfel_is_clear(surfel) &&
+                    glms_vec3_dot(surfel->normal, surfel->face_normal) > FLAT_COSINE &&
+                    glms_vec2_norm2(surfel->offset) == 0.0f;
+    return sgi_subsamples_get(subsamples, is_plain ? 0 : SGI_PILOT_SUBSAMPLES + index);
 }
 
 sgi_hit sgi_subsample_hit(const sgi_subsamples *subsamples, const sgi_subsample *subsample)

@@ -15,7 +15,8 @@ enum {
 
 typedef struct sgi_subsample {
     vec3s origin, normal, face_normal;
-    sgi_hit hit; /* its renderer is SGI_NONE until it is known */
+    vec2s offset; /* from the texel's centre */
+    sgi_hit hit;  /* its renderer is SGI_NONE until it is known */
 } sgi_subsample;
 
 typedef struct sgi_subsamples {
@@ -27,6 +28,12 @@ typedef struct sgi_subsamples {
 
 void sgi_subsamples_start(sgi_subsamples *subsamples, const sgi_surfels *surfels, uint32_t texel);
 const sgi_subsample *sgi_subsamples_get(sgi_subsamples *subsamples, uint32_t index);
+
+/* For light that needs no anti-aliasing. Where a surface bends, ends or meets something, one point
+ * is a poor stand-in for a texel, and this gives point `index` of SGI_SPREAD_SUBSAMPLES. Elsewhere
+ * it gives the surfel. */
+enum { SGI_SPREAD_SUBSAMPLES = 8 };
+const sgi_subsample *sgi_subsamples_spread(sgi_subsamples *subsamples, uint32_t index);
 
 sgi_hit sgi_subsample_hit(const sgi_subsamples *subsamples, const sgi_subsample *subsample);
 

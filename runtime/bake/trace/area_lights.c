@@ -22,8 +22,8 @@ static const float RAY_DENSITY = 0.5f;
  * are so many triangles that most must be far away or face elsewhere. */
 enum { CANDIDATES = 6, FEW_EMITTERS = 4 };
 
-/* Cells are a pixel wide, or as much wider as keeps their table to 20 MB. */
-enum { MOST_CELLS = 1 << 20 };
+/* Cells are a pixel wide, or as much wider as keeps their table to 40 MB. */
+enum { MOST_CELLS = 1 << 19 };
 
 /* A cancelled bake leaves the tables incomplete, and never reads them. */
 static bool goes_on(const sgi_paths *paths, uint32_t round)
@@ -182,18 +182,38 @@ static uint32_t find_item(const sgi_area_light_table *table, const sgi_hit *hit,
     return SGI_NONE;
 }
 
-/* The solid angle that one light sample in this item stands for. */
-static float sample_solid_angle(const sgi_paths *paths, uint32_t item, uint32_t side, vec3s toward,
-                                float distance)
+static sgi_hit point_in_item(const sgi_paths *paths, uint32_t index, vec2s weights)
+{
+    const uint32_t *item = paths->area_lights[SGI_AREA_LIGHT_EMITTERS].items[index];
+    sgi_hit face = {.renderer = item[0], .triangle = item[1]};
+    uint32_t side = sgi_cells_across(paths->tracer, &face, paths->cell_size);
+    return sgi_cell_point(face, side, item[2], weights);
+}
+
+static sgi_emitter_cell describe_cell(const sgi_paths *paths, uint32_t item)
 {
     const sgi_area_light_table *table = &paths->area_lights[SGI_AREA_LIGHT_EMITTERS];
-    const sgi_placed *placed = &paths->tracer->placed[table->items[item][0]];
-    vec3s p[3];
-    sgi_tracer_corners(paths->tracer, table->items[item][0], table->items[item][1], p);
-    vec3s twice_area = glms_vec3_cross(glms_vec3_sub(p[1], p[0]), glms_vec3_sub(p[2], p[0]));
-    float seen = (placed->mirrored ? 0.5f : -0.5f) * glms_vec3_dot(twice_area, toward);
-    double power = table->sums[item] - (item ? table->sums[item - 1] : 0.0);
-    return glm_max(seen, 0.0f) * (float)(total_power(table) / fmax(power * side * side, FLT_MIN)) /
+    sgi_hit_point points[3];
+    vec3s corners[3];
+    for (int i = 0; i < 3; i++) {
+        sgi_hit hit = point_in_item(paths, item, (vec2s){{i == 1, i == 2}});
+        points[i] = sgi_tracer_point(paths->tracer, &hit);
+        corners[i] = points[i].position;
+    }
+    double power = fmax(table->sums[item] - (item ? table->sums[item - 1] : 0.0), FLT_MIN);
+    float area = glm_max(sgi_triangle_area(corners), FLT_MIN);
+    return (sgi_emitter_cell){
+        corners[0],
+        {glms_vec3_sub(corners[1], corners[0]), glms_vec3_sub(corners[2], corners[0])},
+        glms_vec3_scale(points[0].face_normal,
+                        (float)fmin(area * total_power(table) / power, 1e30)),
+        (float)(power / area)};
+}
+
+/* The solid angle that one light sample in a cell stands for. */
+static float sample_solid_angle(const sgi_emitter_cell *cell, vec3s toward, float distance)
+{
+    return glm_max(-glms_vec3_dot(cell->area, toward), 0.0f) /
            glm_max(distance * distance, FLT_MIN);
 }
 
@@ -210,30 +230,35 @@ float sgi_emitter_ray_weight(const sgi_paths *paths, const sgi_hit *hit, vec3s d
     if (item == SGI_NONE)
         return 1.0f;
     return 1.0f -
-           light_sample_weight(sample_solid_angle(paths, item, side, direction, hit->distance));
+           light_sample_weight(sample_solid_angle(&paths->cells[item], direction, hit->distance));
 }
 
-/* A point on an emitter, and its light before shadows. */
-static sgi_incident propose_emitter(const sgi_paths *paths, vec3s origin, vec2s square,
-                                    sgi_hit *hit)
+/* A point on an emitter. */
+typedef struct emitter_candidate {
+    uint32_t item;
+    vec2s weights;
+    vec3s toward;
+    float distance;
+    float solid_angle; /* times the share that light samples take */
+    float worth;       /* about its irradiance before shadows */
+} emitter_candidate;
+
+static emitter_candidate propose_emitter(const sgi_paths *paths, vec3s origin, vec3s normal,
+                                         vec2s square)
 {
     const sgi_area_light_table *table = &paths->area_lights[SGI_AREA_LIGHT_EMITTERS];
-    uint32_t item = sgi_pick_weighted(table->sums, table->count, &square.x);
-    sgi_hit face = {.renderer = table->items[item][0], .triangle = table->items[item][1]};
-    uint32_t side = sgi_cells_across(paths->tracer, &face, paths->cell_size);
-    *hit = sgi_cell_point(face, side, table->items[item][2], sgi_square_to_triangle(square));
-    sgi_hit_point point = sgi_tracer_point(paths->tracer, hit);
-    vec3s offset = glms_vec3_sub(point.position, origin);
-    sgi_incident incident = {sgi_unit_or(offset, point.face_normal), glms_vec3_norm(offset),
-                             glms_vec3_zero()};
-    float solid_angle = sample_solid_angle(paths, item, side, incident.toward, incident.distance);
-    if (solid_angle > 0.0f && solid_angle < FLT_MAX) {
-        vec3s radiance = glms_vec3_mul(paths->surfaces[point.slot].emission,
-                                       sgi_tracer_tint(paths->tracer, hit).emission);
-        incident.irradiance =
-            glms_vec3_scale(radiance, solid_angle * light_sample_weight(solid_angle));
-    }
-    return incident;
+    emitter_candidate c = {.item = sgi_pick_weighted(table->sums, table->count, &square.x)};
+    const sgi_emitter_cell *cell = &paths->cells[c.item];
+    c.weights = sgi_square_to_triangle(square);
+    vec3s offset = sgi_v3_madd(glms_vec3_sub(cell->corner, origin), cell->edges[0], c.weights.x);
+    offset = sgi_v3_madd(offset, cell->edges[1], c.weights.y);
+    c.distance = glms_vec3_norm(offset);
+    c.toward = glms_vec3_scale(offset, 1.0f / glm_max(c.distance, FLT_MIN));
+    c.solid_angle = sample_solid_angle(cell, c.toward, c.distance);
+    c.solid_angle *= light_sample_weight(c.solid_angle);
+    bool in_air = glms_vec3_norm2(normal) == 0.0f;
+    c.worth = cell->luminance * c.solid_angle * (in_air ? 1.0f : glms_vec3_dot(c.toward, normal));
+    return c;
 }
 
 static bool same_face(const sgi_hit *a, const sgi_hit *b)
@@ -259,30 +284,30 @@ static sgi_incident sample_emitters(const sgi_paths *paths, vec3s origin, vec3s 
 {
     int candidates =
         paths->area_lights[SGI_AREA_LIGHT_EMITTERS].count > FEW_EMITTERS ? CANDIDATES : 1;
-    bool in_air = glms_vec3_norm2(normal) == 0.0f;
-    sgi_incident chosen = {{{0.0f, 1.0f, 0.0f}}, 0.0f, glms_vec3_zero()};
-    sgi_hit target = {0};
-    float chosen_worth = 0.0f, total_worth = 0.0f;
+    emitter_candidate chosen = {.toward = {{0.0f, 1.0f, 0.0f}}};
+    float total_worth = 0.0f;
     for (int i = 0; i < candidates; i++) {
         vec2s point = {
             {glm_min(((float)i + square.x) / (float)candidates, SGI_BELOW_ONE), square.y}};
-        sgi_hit hit;
-        sgi_incident incident = propose_emitter(paths, origin, point, &hit);
-        float worth = sgi_luminance(incident.irradiance) *
-                      (in_air ? 1.0f : glms_vec3_dot(incident.toward, normal));
-        if (!(worth > 0.0f))
+        emitter_candidate next = propose_emitter(paths, origin, normal, point);
+        if (!(next.worth > 0.0f))
             continue;
-        total_worth += worth;
-        if (sgi_random_unit(random) * total_worth <= worth) {
-            chosen = incident;
-            chosen_worth = worth;
-            target = hit;
-        }
+        total_worth += next.worth;
+        if (sgi_random_unit(random) * total_worth <= next.worth)
+            chosen = next;
     }
-    bool seen = chosen_worth > 0.0f && reaches(paths->tracer, origin, chosen.toward, &target);
-    float scale = seen ? total_worth / (chosen_worth * (float)candidates) : 0.0f;
-    chosen.irradiance = glms_vec3_scale(chosen.irradiance, scale);
-    return chosen;
+    sgi_incident incident = {chosen.toward, chosen.distance, glms_vec3_zero()};
+    if (chosen.worth == 0.0f)
+        return incident;
+    sgi_hit target = point_in_item(paths, chosen.item, chosen.weights);
+    if (!reaches(paths->tracer, origin, chosen.toward, &target))
+        return incident;
+    vec3s radiance =
+        glms_vec3_mul(paths->surfaces[sgi_tracer_slot(paths->tracer, &target)].emission,
+                      sgi_tracer_tint(paths->tracer, &target).emission);
+    incident.irradiance = glms_vec3_scale(radiance, chosen.solid_angle * total_worth /
+                                                        (chosen.worth * (float)candidates));
+    return incident;
 }
 
 /* ---- Both ---- */
@@ -318,5 +343,11 @@ bool sgi_area_lights_find(sgi_paths *paths, sgi_heap *heap)
     double cells = 0.0;
     visit_emitters(paths, count_cells, &cells);
     paths->cell_size = (float)sqrt(fmax(cells / MOST_CELLS, 1.0));
-    return fill_table(paths, SGI_AREA_LIGHT_EMITTERS, list_emitters, heap) && goes_on(paths, 0);
+    if (!fill_table(paths, SGI_AREA_LIGHT_EMITTERS, list_emitters, heap))
+        return false;
+    uint32_t count = paths->area_lights[SGI_AREA_LIGHT_EMITTERS].count;
+    paths->cells = SGI_NEW(heap, sgi_emitter_cell, count);
+    for (uint32_t i = 0; paths->cells && i < count && goes_on(paths, i); i++)
+        paths->cells[i] = describe_cell(paths, i);
+    return paths->cells && goes_on(paths, 0);
 }

@@ -52,6 +52,13 @@ typedef struct sgi_area_light_table {
     double *sums;         /* of their power, running */
 } sgi_area_light_table;
 
+/* A cell of an emissive triangle, with all that it takes to weigh it against others. */
+typedef struct sgi_emitter_cell {
+    vec3s corner, edges[2];
+    vec3s area; /* its normal times the area that a light sample in it stands for */
+    float luminance;
+} sgi_emitter_cell;
+
 typedef struct sgi_paths {
     const sgi_level *level;
     const sgi_tracer *tracer;
@@ -61,8 +68,9 @@ typedef struct sgi_paths {
     sgi_path_surface *surfaces; /* one a material slot */
     sgi_sky sky;                /* of intensity 0 unless it is one of the sources */
     sgi_sky_image sky_image;
-    float cell_size;   /* of an emitter with a texture, in its pixels */
-    float sky_ceiling; /* luminance above this is an area light */
+    sgi_emitter_cell *cells; /* one for each item of the emitters' table */
+    float cell_size;         /* of an emitter with a texture, in its pixels */
+    float sky_ceiling;       /* luminance above this is an area light */
     sgi_area_light_table area_lights[SGI_AREA_LIGHT_KINDS];
 } sgi_paths;
 
