@@ -38,8 +38,10 @@ static inline vec2s sgi_sobol(uint32_t index, uint32_t seed)
     second ^= second >> 4 & 0x0f0f0f0fu;
     second ^= second >> 8 & 0x00ff00ffu;
     second ^= second >> 16;
-    return (vec2s){{sgi_scrambled_fraction(index, seed),
-                    sgi_scrambled_fraction(second, seed * 0x9e3779b9u + 0x7f4a7c15u)}};
+    /* The low bits of a seed move the first digits. Unless those of the two seeds are independent,
+     * the points keep to a part of each stratum, whatever the seed. */
+    return (vec2s){
+        {sgi_scrambled_fraction(index, seed), sgi_scrambled_fraction(second, sgi_hash(seed))}};
 }
 
 static inline vec2s sgi_random_square(sgi_random *random)
