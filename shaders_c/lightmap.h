@@ -15,6 +15,7 @@ typedef struct vlightmap_point {
 typedef struct vlightmap_sample {
     vvec3 irradiance;
     vvec3 direction; /* d of SGI_LAYER_DIRECTION */
+    vfloat focus;    /* from 0 for even light to 1 for light from one direction */
 } vlightmap_sample;
 
 /* One page of an atlas, among the texels of all. */
@@ -67,14 +68,15 @@ VINLINE vint pair_odd_bytes(vint left, vint right)
     return vselect_int(vsplat_int(0x00ff00ff), left >> 8, right);
 }
 
-/* Of three signed bytes of each corner's word, times `scale`. */
+/* Of three signed bytes of each corner's word, times `scale`. `last` gets the fourth, unscaled. */
 VINLINE vvec3 filter_signed_bytes(vint top_left, vint top_right, vint bottom_left,
-                                  vint bottom_right, vweights weights, float scale)
+                                  vint bottom_right, vweights weights, float scale, vfloat *last)
 {
     vint xz = (vint)filter_pairs(pair_even_bytes(top_left, top_right),
                                  pair_even_bytes(bottom_left, bottom_right), weights);
     vint y = (vint)filter_pairs(pair_odd_bytes(top_left, top_right),
                                 pair_odd_bytes(bottom_left, bottom_right), weights);
+    *last = half_value(y, 1, 1.0f);
     return (vvec3){half_value(xz, 0, scale), half_value(y, 0, scale), half_value(xz, 1, scale)};
 }
 
@@ -99,10 +101,11 @@ VINLINE vfloat cell_blend(const quad *channel, const vcorner_weights *weights)
 }
 
 typedef struct lightmap_cell {
-    quad irradiance[3], direction[3], source_shares;
+    quad irradiance[3], direction[3], last_bytes;
 } lightmap_cell;
 
 /* If `source_excess` is not NULL, it times a texel's share raises the weight of that texel's light.
+ * The focus is left as the texels' last byte.
  */
 VINLINE vlightmap_sample lightmap_read_cell(const lightmap_cell *cell, const vcorner_weights *at,
                                             const vfloat *source_excess)
@@ -111,17 +114,25 @@ VINLINE vlightmap_sample lightmap_read_cell(const lightmap_cell *cell, const vco
     VUNROLL
     for (int i = 0; i < 4; i++)
         if (source_excess)
-            lit.of[i] *= 1.0f + *source_excess * ((const float *)&cell->source_shares)[i];
+            lit.of[i] *= 1.0f + *source_excess * ((const float *)&cell->last_bytes)[i];
     const quad *light = cell->irradiance, *way = cell->direction;
     return (vlightmap_sample){
         {cell_blend(light, &lit), cell_blend(light + 1, &lit), cell_blend(light + 2, &lit)},
-        {cell_blend(way, at), cell_blend(way + 1, at), cell_blend(way + 2, at)}};
+        {cell_blend(way, at), cell_blend(way + 1, at), cell_blend(way + 2, at)},
+        cell_blend(&cell->last_bytes, at)};
 }
 
 /* What a directional lightmap gives a normal other than the one that it was baked for. */
 VINLINE vfloat lightmap_tilt(vvec3 direction, vvec3 normal)
 {
     return vmax(1.0f + vdot3(direction, normal), vsplat(0.0f));
+}
+
+/* The same for a normal map. Light from one direction follows the mapped normal's cosine, and so
+ * loses what that normal has lost of its height. */
+VINLINE vfloat lightmap_bump(vvec3 direction, vfloat focus, vvec3 normal, vvec3 vertex_normal)
+{
+    return lightmap_tilt(vmadd3(direction, vertex_normal, focus), vsub3(normal, vertex_normal));
 }
 
 #endif

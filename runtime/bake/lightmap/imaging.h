@@ -5,14 +5,20 @@
 
 #include "bake/lightmap/surfels.h"
 
-enum { SGI_VALUE_CHANNELS = 8, SGI_VALUE_MOMENT = 4, SGI_VALUE_VARIANCE = 7 };
+enum {
+    SGI_VALUE_CHANNELS = 8,
+    SGI_VALUE_FLUENCE = 3,
+    SGI_VALUE_MOMENT = 4,
+    SGI_VALUE_VARIANCE = 7
+};
 
 typedef struct sgi_value {
     float v[SGI_VALUE_CHANNELS];
 } sgi_value;
 
 typedef enum sgi_image_kind {
-    /* Irradiance in 0..2. From SGI_VALUE_MOMENT on, the integral of luminance times direction. */
+    /* Irradiance in 0..2. Then the integral of luminance over directions, and from SGI_VALUE_MOMENT
+       on that of luminance times direction. */
     SGI_IMAGE_LIGHT,
     SGI_IMAGE_MASK, /* four visibilities in 0..3 */
     SGI_IMAGE_PLAIN /* any numbers in 0..6; sides of a wall are averaged, not darkened */

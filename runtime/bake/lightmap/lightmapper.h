@@ -51,6 +51,7 @@ static inline void sgi_value_add_light(sgi_value *sum, vec3s irradiance, vec3s t
 {
     const float least_cosine = 0.2f;
     float moment = sgi_luminance(irradiance) / glm_max(cosine, least_cosine);
+    sum->v[SGI_VALUE_FLUENCE] += moment;
     for (int c = 0; c < 3; c++) {
         sum->v[c] += irradiance.raw[c];
         sum->v[SGI_VALUE_MOMENT + c] += moment * toward.raw[c];

@@ -84,19 +84,30 @@ static sgi_result finish_image(const sgi_lightmapper *mapper, const sgi_seams *s
     return sgi_image_dilate(&mapper->surfels, image, 0.0f);
 }
 
+/* The mean direction of even light is this long, with the horizon raised as sgi_value_add_light
+ * does. */
+static const float EVEN_LENGTH = 0.55f;
+
 static sgi_texel pack_texel(const sgi_value *value, const sgi_surfel *surfel)
 {
-    float luminance = sgi_value_luminance(value);
-    vec3s moment = sgi_v3(value->v + SGI_VALUE_MOMENT);
-    vec3s along = sgi_v3_madd(moment, surfel->normal, -glms_vec3_dot(moment, surfel->normal));
+    uint32_t flags = surfel->flags & (SGI_SURFEL_BURIED | SGI_SURFEL_MOVED) ? SGI_TEXEL_BURIED : 0;
+    float luminance = sgi_value_luminance(value), fluence = value->v[SGI_VALUE_FLUENCE], t = 0.0f;
+    vec3s moment = sgi_v3(value->v + SGI_VALUE_MOMENT), direction = glms_vec3_zero();
     /* A texel outside the charts has no normal to take the moment apart with. */
-    bool has_direction = luminance > 0.0f && surfel->size > 0.0f;
-    float length =
-        has_direction ? glm_min(glms_vec3_norm(along) / luminance, LONGEST_DIRECTION) : 0.0f;
-    sgi_texel texel = sgi_texel_pack(sgi_v3(value->v),
-                                     glms_vec3_scale(sgi_unit_or(along, glms_vec3_zero()), length));
-    if (surfel->flags & (SGI_SURFEL_BURIED | SGI_SURFEL_MOVED))
-        texel.direction |= SGI_TEXEL_BURIED;
+    if (luminance > 0.0f && fluence > 0.0f && surfel->size > 0.0f) {
+        vec3s along = sgi_v3_madd(moment, surfel->normal, -glms_vec3_dot(moment, surfel->normal));
+        float length = glms_vec3_norm(along) / luminance;
+        t = glm_clamp_zo((glms_vec3_norm(moment) / fluence - EVEN_LENGTH) / (1.0f - EVEN_LENGTH));
+        /* Light that needs a longer direction lies near the horizon, and so is in focus. */
+        t = length > LONGEST_DIRECTION
+                ? glm_min(length / LONGEST_DIRECTION, 126.0f / SGI_FOCUS_UNIT)
+                : t;
+        t = 2.0f * ceilf(0.5f * SGI_FOCUS_UNIT * t - 0.25f) / SGI_FOCUS_UNIT;
+        direction = glms_vec3_scale(sgi_unit_or(along, direction),
+                                    glm_min(length / glm_max(t, 1.0f), LONGEST_DIRECTION));
+    }
+    sgi_texel texel = sgi_texel_pack(sgi_v3(value->v), direction);
+    texel.direction |= (uint32_t)(t * SGI_FOCUS_UNIT) << 24 | flags;
     return texel;
 }
 

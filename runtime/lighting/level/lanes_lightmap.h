@@ -6,6 +6,14 @@
 #include "shaders_c/color.h"
 #include "shaders_c/lightmap.h"
 
+/* Decodes the last byte of baked texels, which their sample has for its focus. */
+VINLINE vlightmap_sample lightmap_of_baked(vlightmap_sample sample)
+{
+    vfloat t = sample.focus * (1.0f / SGI_FOCUS_UNIT);
+    return (vlightmap_sample){sample.irradiance, vscale3(sample.direction, vmax(t, vsplat(1.0f))),
+                              vmin(t, vsplat(1.0f))};
+}
+
 /* `pitch` is the page's width. `source_excess` is NULL for a baked lightmap. */
 VINLINE vlightmap_sample lightmap_read(const sgi_texel *texels, size_t pitch,
                                        const vlightmap_point *point, const vfloat *source_excess)
@@ -26,9 +34,11 @@ VINLINE vlightmap_sample lightmap_read(const sgi_texel *texels, size_t pitch,
     sum = vtexel_accumulate(sum, bottom[0], weights.of[2]);
     sum = vtexel_accumulate(sum, bottom[2], weights.of[3]);
 
-    return (vlightmap_sample){vtexel_irradiance(sum),
-                              filter_signed_bytes(top[1], top[3], bottom[1], bottom[3],
-                                                  byte_weights(point), 1.0f / SGI_DIRECTION_UNIT)};
+    vlightmap_sample sample = {.irradiance = vtexel_irradiance(sum)};
+    sample.direction =
+        filter_signed_bytes(top[1], top[3], bottom[1], bottom[3], byte_weights(point),
+                            1.0f / SGI_DIRECTION_UNIT, &sample.focus);
+    return sample;
 }
 
 /* A realtime texel spans folds and mouldings, so its light is turned to the vertex normal. It is
@@ -40,7 +50,8 @@ VINLINE vlightmap_sample lightmap_add_realtime(vlightmap_sample baked, vlightmap
     vvec3 light = vscale3(realtime.irradiance, gain * vmax(tilt, vsplat(SGI_LEAST_REALTIME_TILT)));
     vvec3 sum = vadd3(baked.irradiance, light);
     vfloat share = luminance(light) * vrcp_rough(luminance(sum) + 1e-30f);
-    return (vlightmap_sample){sum, vlerp3(baked.direction, realtime.direction, share)};
+    return (vlightmap_sample){sum, vlerp3(baked.direction, realtime.direction, share),
+                              baked.focus - baked.focus * share};
 }
 
 #endif

@@ -103,8 +103,9 @@ static void read_baked(chunk *work, const sgi_layers *layers)
 {
     for (uint32_t i = 0; i < work->vectors; i++)
         work->light[i] = layers->texels
-                             ? lightmap_read(layers->texels, layers->width, &work->points[i], NULL)
-                             : (vlightmap_sample){vgrey3(vsplat(0.0f)), vgrey3(vsplat(0.0f))};
+                             ? lightmap_of_baked(lightmap_read(layers->texels, layers->width,
+                                                               &work->points[i], NULL))
+                             : (vlightmap_sample){.focus = vsplat(0.0f)};
 }
 
 static void add_realtime(chunk *work, const sgi_span_map *map, bool has_detail)

@@ -68,6 +68,7 @@ typedef struct packet {
 
     vvec3 irradiance; /* indirect */
     vvec3 direction;  /* d of both lightmaps, weighted by their light */
+    vfloat focus;     /* the same of their focus */
     vvec3 reflected;  /* pi times the indirect radiance from the specular lobe */
     vfloat baked_shadow[4], realtime_gain, source_excess;
 

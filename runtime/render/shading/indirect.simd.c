@@ -12,10 +12,11 @@ VINLINE vvec3 lobe_of(const packet *p)
 static void turn_lightmaps(batch *work)
 {
     for (packet *p = work->packets; p < batch_end(work); p++) {
-        vvec3 light = p->irradiance, bump = vsub3(p->normal, p->vertex_normal);
+        vvec3 light = p->irradiance;
         p->reflected =
             vscale3(light, lightmap_tilt(p->direction, vscale3(lobe_of(p), vsplat(1.5f))));
-        p->irradiance = vscale3(light, lightmap_tilt(p->direction, bump));
+        p->irradiance =
+            vscale3(light, lightmap_bump(p->direction, p->focus, p->normal, p->vertex_normal));
     }
 }
 

@@ -125,16 +125,19 @@ VINLINE void unpack_cell(const sgi_texel *texels, const sgi_page *page, uint32_t
         cell->irradiance[c] = quad_texel_irradiance(words[0], c);
         cell->direction[c] = quad_texel_direction(words[1], c);
     }
-    cell->source_shares = __builtin_convertvector(words[1] >> 24 & 255, quad);
+    cell->last_bytes = __builtin_convertvector(words[1] >> 24 & 255, quad);
 }
 
 VINLINE void keep_light(packet *p, vlightmap_sample sample, bool realtime)
 {
     if (realtime)
-        sample = lightmap_add_realtime((vlightmap_sample){p->irradiance, p->direction}, sample,
-                                       p->realtime_gain, p->vertex_normal);
+        sample = lightmap_add_realtime((vlightmap_sample){p->irradiance, p->direction, p->focus},
+                                       sample, p->realtime_gain, p->vertex_normal);
+    else
+        sample = lightmap_of_baked(sample);
     p->irradiance = sample.irradiance;
     p->direction = sample.direction;
+    p->focus = sample.focus;
 }
 
 VINLINE void read_light(batch *work, const sgi_texel *texels, const lookup *at, bool realtime)
@@ -148,8 +151,9 @@ VINLINE void read_light(batch *work, const sgi_texel *texels, const lookup *at, 
         uint32_t i = take_first(&set);
         vcorner_weights weights = corner_weights(&at->points[i]);
         packet *p = &work->packets[i];
-        keep_light(p, lightmap_read_cell(&cells[i], &weights, realtime ? &p->source_excess : NULL),
-                   realtime);
+        vlightmap_sample sample =
+            lightmap_read_cell(&cells[i], &weights, realtime ? &p->source_excess : NULL);
+        keep_light(p, sample, realtime);
     }
     for (uint32_t set = at->scattered; set;) {
         uint32_t i = take_first(&set);
@@ -180,7 +184,7 @@ void SGI_KERNEL(sgi_read_lightmaps)(batch *work)
         read_light(work, pipeline->indirect->baked, &at, false);
     else
         for (packet *p = work->packets; p < batch_end(work); p++)
-            p->irradiance = p->direction = vgrey3(vsplat(0.0f));
+            keep_light(p, (vlightmap_sample){.focus = vsplat(0.0f)}, false);
     if (realtime && pipeline->indirect->texels && sgi_shows_realtime(pipeline)) {
         look_up(work, realtime, VARYING_REALTIME, &at);
         read_light(work, pipeline->indirect->texels, &at, true);
