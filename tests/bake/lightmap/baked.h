@@ -2,7 +2,7 @@
 #ifndef TESTS_LIGHTMAP_BAKED_H
 #define TESTS_LIGHTMAP_BAKED_H
 
-#include "base/types.h"
+#include "format/level.h"
 #include "support/check.h"
 #include "support/scenes.h"
 

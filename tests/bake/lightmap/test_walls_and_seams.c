@@ -62,6 +62,29 @@ static void the_foot_of_a_thin_wall_has_no_dark_line(void **state)
     }
 }
 
+static void a_level_with_a_cut_that_leads_outside_is_refused(void **state)
+{
+    (void)state;
+    sgi_random random = {8};
+    sgi_scene *scene = baked_floor(4, 5);
+    test_object room = random_box(&random, TEST_ROOM, true);
+    test_add_object(scene, &room);
+    test_add_light(scene, SUN);
+    sgi_level *level = test_bake(scene, SGI_QUALITY_PREVIEW);
+    require(level->baked.cuts.count > 1);
+    sgi_cell_cut *cut = SGI_END(level->baked.cuts) - 1;
+    const sgi_cell_cut sound = *cut;
+    for (int fault = 0; fault < 4; fault++) {
+        cut->block = fault == 0 ? level->baked.texels.count - 2 : sound.block;
+        cut->cell = fault == 1 ? level->baked.texels.count : fault == 2 ? 0 : sound.cell;
+        cut->lines[1][2] = fault == 3 ? NAN : 0;
+        sgi_error refusal = {0};
+        assert_int_not_equal(sgi_level_validate(level, &refusal), SGI_OK);
+        assert_non_null(strstr(refusal.message, "cut"));
+    }
+    sgi_level_destroy(level);
+}
+
 /* Two pieces of a kit overlap, and are sunk into two slabs that overlap too. */
 static void pieces_that_overlap_leave_no_dark_spots(void **state)
 {
@@ -199,6 +222,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_light_crosses_a_wall_of_no_thickness),
         cmocka_unit_test(the_foot_of_a_thin_wall_has_no_dark_line),
+        cmocka_unit_test(a_level_with_a_cut_that_leads_outside_is_refused),
         cmocka_unit_test(pieces_that_overlap_leave_no_dark_spots),
         cmocka_unit_test(a_rug_keeps_its_shadow_under_it),
         cmocka_unit_test(a_crate_that_faces_inward_is_a_solid),

@@ -172,6 +172,16 @@ static void only_backs_that_can_be_seen_take_texels(void **state)
     assert_true(back_takes_texels(TEST_ROOM, false));
 }
 
+static void a_sobol_point_is_even_over_the_square_as_its_seed_changes(void **state)
+{
+    (void)state;
+    uint32_t counts[SGI_GUIDE_BINS] = {0};
+    for (uint32_t seed = 0; seed < 400 * SGI_GUIDE_BINS; seed++)
+        counts[sgi_guide_bin(sgi_sobol(5, sgi_hash(seed)))]++;
+    for (int bin = 0; bin < SGI_GUIDE_BINS; bin++)
+        assert_in_range(counts[bin], 320, 480);
+}
+
 static void every_aligned_run_of_sobol_points_is_stratified(void **state)
 {
     (void)state;
@@ -215,6 +225,7 @@ int main(void)
         cmocka_unit_test(faces_back_to_back_show_a_front_each_way),
         cmocka_unit_test(a_mask_cuts_holes_for_every_kind_of_ray),
         cmocka_unit_test(only_backs_that_can_be_seen_take_texels),
+        cmocka_unit_test(a_sobol_point_is_even_over_the_square_as_its_seed_changes),
         cmocka_unit_test(every_aligned_run_of_sobol_points_is_stratified),
         cmocka_unit_test(a_guide_favours_light_without_bias),
     };

@@ -24,6 +24,27 @@ static void a_valid_layout_is_kept_as_it_is(void **state)
     free(original);
 }
 
+/* The two halves of a sign are mirrored onto one square, in a layout that is sound otherwise. */
+static void a_small_chart_that_lies_on_itself_is_found(void **state)
+{
+    (void)state;
+    soup *s = soup_new();
+    s->has_uv1 = true;
+    soup_quad(s, glms_vec3_zero(), (vec3s){{0, 0, 20}}, (vec3s){{20, 0, 0}}, glms_vec2_zero(),
+              0.9f);
+    for (int half = -1; half <= 1; half += 2) {
+        vec3s across = {{0.5f * (float)half, 0, 0}}, up = {{0, 0.5f, 0}};
+        soup_quad(s, GLMS_YUP, half > 0 ? across : up, half > 0 ? up : across, GLMS_VEC2_ZERO, 1);
+        for (uint32_t c = s->corners - 6; c < s->corners; c++)
+            s->uv1[c] =
+                (vec2s){{0.95f + 0.04f * fabsf(s->positions[c].x), 0.04f * s->positions[c].y}};
+    }
+    uv_run run = run_on(scene_of(s));
+    assert_non_null(strstr(run.messages, "overlaps itself"));
+    assert_int_equal(run.level->lighting.at->uv1_source, SGI_UV_GENERATED);
+    sgi_level_destroy(run.level);
+}
+
 static void an_invalid_layout_is_replaced_with_the_reason(void **state)
 {
     (void)state;
@@ -107,6 +128,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_valid_layout_is_kept_as_it_is),
+        cmocka_unit_test(a_small_chart_that_lies_on_itself_is_found),
         cmocka_unit_test(an_invalid_layout_is_replaced_with_the_reason),
         cmocka_unit_test(charts_that_are_too_close_are_packed_anew),
         cmocka_unit_test(any_gap_holds_at_any_size),

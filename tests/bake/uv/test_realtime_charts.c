@@ -109,6 +109,25 @@ static void stairs_keep_their_steps(void **state)
     sgi_level_destroy(level);
 }
 
+/* Floors that meet edge to edge become one chart, and floors that lie in layers do not. */
+static void stacked_floors_are_not_merged(void **state)
+{
+    (void)state;
+    sgi_random random = {1};
+    for (int trial = 0; trial < 24; trial++) {
+        bool stacked = trial % 4;
+        float height = sgi_random_between(&random, 0.002f, 0.04f) * (trial % 2 ? 1.0f : -1.0f);
+        float side = sgi_random_between(&random, 0.5f, 4.0f);
+        soup *s = soup_new();
+        soup_quad(s, glms_vec3_zero(), (vec3s){{0, 0, 3}}, (vec3s){{3, 0, 0}}, glms_vec2_zero(), 1);
+        soup_quad(s, (vec3s){{0, height, 0}}, (vec3s){{0, 0, stacked ? side : -side}},
+                  (vec3s){{stacked ? side : -side, 0, 0}}, glms_vec2_zero(), 1);
+        sgi_level *level = lay_out(scene_of(s));
+        assert_int_equal(level->lighting.at->realtime_charts, stacked ? 2 : 1);
+        sgi_level_destroy(level);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -116,6 +135,7 @@ int main(void)
         cmocka_unit_test(texcoord_2_is_the_input_whatever_its_range),
         cmocka_unit_test(the_bounds_of_charts_fall_on_texel_centres),
         cmocka_unit_test(studs_fold_onto_their_own_side_of_a_wall),
+        cmocka_unit_test(stacked_floors_are_not_merged),
         cmocka_unit_test(stairs_keep_their_steps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
