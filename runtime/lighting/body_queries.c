@@ -144,7 +144,7 @@ void sgi_bodies_add_to_samples(const sgi_runtime *runtime, const sgi_surface_poi
 static vec3s baked_under(const sgi_runtime *runtime, size_t texel)
 {
     const uint32_t *baked = runtime->places.baked_texels;
-    return baked ? sgi_texel_irradiance(runtime->state.world.level->baked.texels.at[baked[texel]])
+    return baked ? sgi_texel_irradiance(runtime->published.light.baked[baked[texel]])
                  : glms_vec3_zero();
 }
 

@@ -44,7 +44,7 @@ sgi_result sgi_lightmap_sample(const sgi_runtime *runtime, const sgi_surface_poi
     if (!runtime || (count && (!points || !results)))
         return SGI_ERROR_ARGUMENT;
     for (size_t i = 0; i < count; i++)
-        if (points[i].renderer >= runtime->state.world.level->renderers.count ||
+        if (sgi_world_find_renderer(&runtime->state.world, points[i].renderer) == SGI_NONE ||
             !sgi_all_sane(points[i].uv1, 2) || !sgi_all_sane(points[i].uv2, 2) ||
             !sgi_all_sane(points[i].normal, 3))
             return SGI_ERROR_ARGUMENT;

@@ -3,6 +3,7 @@
 #include "lighting/bodies/samples.h"
 
 #include "format/texture_lookup.h"
+#include "lighting/world/state.h"
 
 /* A small submesh gets samples of its own, since it may be the one that glows. */
 enum { MESH_SAMPLES = 1024, LEAST_SUBMESH_SAMPLES = 12 };
@@ -64,7 +65,14 @@ static sgi_image thumbnail_of(const sgi_level *level, uint32_t image)
 static sgi_image readable_image(const sgi_world *world, uint32_t index)
 {
     sgi_image image = sgi_world_image(world, index);
-    return image.width ? image : thumbnail_of(world->level, index);
+    const sgi_asset *asset = sgi_world_asset(world, SGI_THING_IMAGE, index);
+    if (image.width || !asset || !asset->owner)
+        return image.width ? image : thumbnail_of(world->level, index);
+    const sgi_level *model = asset->owner->model->level;
+    for (uint32_t i = 0; i < model->appearance.images.count; i++)
+        if (sgi_level_image(model, i).data == image.data)
+            return thumbnail_of(model, i);
+    return image;
 }
 
 /* As RGBA8. `index` tells the samples apart. */

@@ -32,9 +32,14 @@ static sgi_span_map map_of(sgi_layers layers, const sgi_placement *placement)
 sgi_result sgi_span_sample_lightmaps(const sgi_runtime *runtime, const sgi_span *span)
 {
     const sgi_level *level = sgi_runtime_level(runtime);
-    if (!level || !is_valid(span) || span->renderer >= level->renderers.count)
+    if (!level || !is_valid(span) ||
+        sgi_world_find_renderer(&runtime->state.world, span->renderer) == SGI_NONE)
         return SGI_ERROR_ARGUMENT;
-    const sgi_renderer_lighting *lighting = &level->lighting.at[span->renderer];
+    static const sgi_renderer_lighting unmapped = {
+        .baked = {{.lightmap = SGI_NONE}, {.lightmap = SGI_NONE}},
+        .realtime = {{.lightmap = SGI_NONE}, {.lightmap = SGI_NONE}}};
+    const sgi_renderer_lighting *lighting =
+        span->renderer < level->renderers.count ? &level->lighting.at[span->renderer] : &unmapped;
     sgi_span_map baked = {0}, realtime = {0};
     const sgi_placement *side = sgi_placement_of(lighting->baked, span->back);
     if (side->lightmap != SGI_NONE) {
