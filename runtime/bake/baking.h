@@ -26,7 +26,7 @@ typedef struct sgi_baking {
     struct sgi_uv_work *uv;              /* what the UV steps hand one another */
     struct sgi_surfels *surfels;         /* from the first sgi_surfels_place on */
     struct sgi_light_cache *light_cache; /* what the lightmaps leave for the probes; may be NULL */
-    struct sgi_texel_site *texel_sites;  /* one a realtime texel, from sgi_bake_transport on */
+    struct sgi_texel_sites *texel_sites; /* from sgi_bake_transport on */
 } sgi_baking;
 
 /* sgi_jobs_run with progress: the loop is `share` (0..1) of the current step. Returns

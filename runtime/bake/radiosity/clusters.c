@@ -6,8 +6,8 @@
  * Bittner 2018, "Parallel Locally-Ordered Clustering for Bounding Volume Hierarchy Construction").
  *
  * A cluster has one radiance, so its surfels should be lit alike. The cost of a merge is the
- * union's variance of position, raised by its variance in features: what the surfels face and see,
- * and whether they emit. That keeps the two sides of a wall apart until late. */
+ * union's variance of position, raised by its variance in features: what the surfels face and see.
+ * That keeps the two sides of a wall apart until late. */
 #include "bake/radiosity/clusters.h"
 
 #include "format/octahedral.h"
@@ -15,10 +15,9 @@
 enum { WINDOW = 24 };
 
 /* Where each feature lies in a vector of them. */
-enum { NORMAL = 0, BENT_NORMAL = 3, EXPOSURE = 6, LOG_DEPTH, EMITS, FEATURES };
-/* Their scales, beside the normal's 1. */
-static const float BENT_NORMAL_SCALE = 2.0f, EXPOSURE_SCALE = 1.5f, LOG_DEPTH_SCALE = 0.25f,
-                   EMITS_SCALE = 2.0f;
+enum { NORMAL = 0, BENT_NORMAL = 3, EXPOSURE = 6, FEATURES };
+/* The scale of the last two, beside the normal's 1. They span about half its range. */
+static const float OUTLOOK_SCALE = 2.0f;
 
 /* A unit of variance in the features makes a cluster count as this much larger in area. */
 static const float FEATURE_COST = 200.0f;
@@ -28,23 +27,24 @@ static const float OTHER_REGION_COST = 1e8f;
  * let only one pair merge in each round. */
 static const float TIE_BREAK = 1e-5f;
 
-/* How much more a link's accuracy matters if it is to the sky, to what a sun may light, or at most
- * to an emitter. */
-static const float SKY_IMPORTANCE = 3.0f, EXPOSED_IMPORTANCE = 6.0f, EMITTER_IMPORTANCE = 30.0f;
+/* How much more a link's accuracy matters if it is to the sky or to what a sun may light, and at
+ * most if it is to an emitter. Without the first, daylit rooms have up to half a point more error.
+ */
+static const float DAYLIGHT_IMPORTANCE = 4.0f, EMITTER_IMPORTANCE = 30.0f;
 
 /* A node that has no parent yet. Unlike in sgi_hierarchy_node, its leaves count equally. */
 typedef struct active_cluster {
     vec3s center;
     float features[FEATURES];
     float leaves, spread2, feature_spread2;
-    uint32_t node, region, partner;
+    uint32_t node, partner;
+    uint64_t region;
 } active_cluster;
 
 typedef struct clustering {
     const sgi_surfel_set *surfels;
     const sgi_surfel_tally *tally;
     const sgi_system_layout *layout;
-    const sgi_surroundings *surroundings;
     float mean_emitted;
     uint32_t first_sky_node, first_cluster_node;
     active_cluster *active; /* a tree's lie at the nodes of its leaves */
@@ -171,7 +171,7 @@ static void add_surfel_leaf(clustering *work, uint32_t node)
 {
     uint32_t index = work->layout->lane_surfels[node];
     const sgi_radiosity_surfel *surfel = &work->surfels->at[index];
-    const sgi_surroundings *around = &work->surroundings[node];
+    const sgi_outlook *around = &work->tally->outlooks[index];
     bool emits = surfel->emitted > 0.0f;
     /* The root, since even a sliver of sky may hold the sun. */
     float exposure = sqrtf(around->sky);
@@ -183,27 +183,21 @@ static void add_surfel_leaf(clustering *work, uint32_t node)
                              .spread2 = disc_spread2(surfel->area),
                              .weight = work->tally->seen[index],
                              .emitted = surfel->emitted,
-                             .importance = 1.0f + EXPOSED_IMPORTANCE * exposure + emitter};
+                             .importance = 1.0f + DAYLIGHT_IMPORTANCE * exposure + emitter};
     active_cluster *leaf = &work->active[node];
     *leaf = (active_cluster){.center = surfel->position,
-                             .features = {[EXPOSURE] = EXPOSURE_SCALE * exposure,
-                                          [LOG_DEPTH] = LOG_DEPTH_SCALE * around->log_depth,
-                                          [EMITS] = emits ? EMITS_SCALE : 0.0f},
+                             .features = {[EXPOSURE] = OUTLOOK_SCALE * exposure},
                              .leaves = 1.0f,
                              .spread2 = disc_spread2(surfel->spacing * surfel->spacing),
                              .node = node,
                              .region = work->tally->regions[index]};
     sgi_v3_store(leaf->features + NORMAL, surfel->normal);
-    sgi_v3_store(leaf->features + BENT_NORMAL,
-                 glms_vec3_scale(around->bent_normal, BENT_NORMAL_SCALE));
+    sgi_v3_store(leaf->features + BENT_NORMAL, glms_vec3_scale(around->bent_normal, OUTLOOK_SCALE));
 }
 
 /* In Morton order, so that the window holds neighbours. */
 static void add_sky_leaves(clustering *work)
 {
-    /* The octahedron's square is 2 by 2. A piece of it at distance r fills area / r^3 steradians.
-     */
-    const float square_area = 4.0f;
     uint32_t first = work->first_sky_node, count = 0;
     for (uint32_t code = 0; count < SGI_SKY_CELLS; code++) {
         uint32_t at[2] = {0, 0};
@@ -215,11 +209,10 @@ static void add_sky_leaves(clustering *work)
         vec3s vector = sgi_sky_cell_vector(cell);
         float length = glms_vec3_norm(vector);
         sgi_hierarchy_node *leaf = &work->nodes[first + cell];
-        *leaf =
-            (sgi_hierarchy_node){.leaves.count = 1,
-                                 .center = glms_vec3_divs(vector, length),
-                                 .weight = square_area / (SGI_SKY_CELLS * length * length * length),
-                                 .importance = SKY_IMPORTANCE};
+        *leaf = (sgi_hierarchy_node){.leaves.count = 1,
+                                     .center = glms_vec3_divs(vector, length),
+                                     .weight = sgi_sky_cell_angle(length),
+                                     .importance = DAYLIGHT_IMPORTANCE};
         work->active[first + count++] =
             (active_cluster){.center = leaf->center, .leaves = 1.0f, .node = first + cell};
     }
@@ -303,7 +296,7 @@ static float mean_emitted(const sgi_surfel_set *surfels)
 
 sgi_result sgi_hierarchy_build(sgi_baking *baking, float share, const sgi_surfel_set *surfels,
                                const sgi_surfel_tally *tally, const sgi_system_layout *layout,
-                               const sgi_surroundings *surroundings, sgi_hierarchy *out)
+                               sgi_hierarchy *out)
 {
     sgi_heap *heap = &baking->scratch;
     /* The numbering of nodes depends on the number of groups alone. */
@@ -314,7 +307,6 @@ sgi_result sgi_hierarchy_build(sgi_baking *baking, float share, const sgi_surfel
     clustering work = {.surfels = surfels,
                        .tally = tally,
                        .layout = layout,
-                       .surroundings = surroundings,
                        .mean_emitted = mean_emitted(surfels),
                        .first_sky_node = out->first_sky_node,
                        .first_cluster_node = sgi_cluster_node(&numbering, 0),

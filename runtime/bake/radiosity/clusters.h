@@ -6,7 +6,7 @@
 #ifndef SGI_BAKE_RADIOSITY_CLUSTERS_H
 #define SGI_BAKE_RADIOSITY_CLUSTERS_H
 
-#include "bake/radiosity/surroundings.h"
+#include "bake/radiosity/systems.h"
 
 /* Means and variances are over its leaves, by `weight`. */
 typedef struct sgi_hierarchy_node {
@@ -37,10 +37,10 @@ typedef struct sgi_hierarchy {
     const double *weight_before; /* the sum over all earlier leaves; one more than there are */
 } sgi_hierarchy;
 
-/* Of `surfels` it reads only `at` and `count`. `surroundings` has an entry for each lane. */
+/* Of `surfels` it reads only `at` and `count`. */
 sgi_result sgi_hierarchy_build(sgi_baking *baking, float share, const sgi_surfel_set *surfels,
                                const sgi_surfel_tally *tally, const sgi_system_layout *layout,
-                               const sgi_surroundings *surroundings, sgi_hierarchy *out);
+                               sgi_hierarchy *out);
 
 static inline bool sgi_is_sky_node(const sgi_hierarchy *hierarchy, uint32_t node)
 {

@@ -100,7 +100,7 @@ static sgi_cut_link make_link(const sgi_cut *cut, uint32_t index, sgi_range seen
     const sgi_hierarchy_node *nodes = cut->hierarchy->nodes;
     uint32_t first = cut->seen_leaves[seen.first], last = cut->seen_leaves[sgi_range_end(seen) - 1];
     if (first == last)
-        return (sgi_cut_link){cut->hierarchy->leaf_nodes[first], seen, 0.0f};
+        return (sgi_cut_link){.node = cut->hierarchy->leaf_nodes[first], .seen = seen};
     for (;;) {
         uint32_t middle = nodes[nodes[index].children[1]].leaves.first;
         if (first < middle && last >= middle)
@@ -110,7 +110,8 @@ static sgi_cut_link make_link(const sgi_cut *cut, uint32_t index, sgi_range seen
     const sgi_hierarchy_node *node = &nodes[index];
     float error = (float)rays_in(cut, seen) * node->importance *
                   (EVEN_ERROR + VARIETY_ERROR * node->variety + unevenness(cut, node, seen));
-    return (sgi_cut_link){index, seen, node->spans_regions ? INFINITY : error};
+    return (sgi_cut_link){
+        .node = index, .seen = seen, .error = node->spans_regions ? INFINITY : error};
 }
 
 /* While they are chosen, the links are a binary heap with the largest error first. */
@@ -183,19 +184,21 @@ void sgi_cut_choose(sgi_cut *cut, uint32_t budget, float tolerance)
         split_worst(cut);
     qsort(cut->links, cut->link_count, sizeof *cut->links, compare_links);
     for (uint32_t i = 0; i < cut->seen_count; i++)
-        cut->link_of[cut->seen_leaves[i]] = (uint16_t)cut->link_count;
-    for (uint32_t l = 0; l < cut->link_count; l++)
+        cut->link_of[cut->seen_leaves[i]] = SGI_MAX_LINKS;
+    for (uint32_t l = 0; l < cut->link_count; l++) {
+        cut->links[l].plain = (uint16_t)l;
         for (uint32_t i = cut->links[l].seen.first; i < sgi_range_end(cut->links[l].seen); i++)
             cut->link_of[cut->seen_leaves[i]] = (uint16_t)l;
+    }
 }
 
 void sgi_cut_cover_sky(const sgi_cut *cut, uint16_t links[SGI_SKY_CELLS])
 {
     const sgi_hierarchy *hierarchy = cut->hierarchy;
     for (uint32_t cell = 0; cell < SGI_SKY_CELLS; cell++)
-        links[cell] = (uint16_t)cut->link_count;
+        links[cell] = SGI_MAX_LINKS;
     for (uint32_t l = 0; l < cut->link_count; l++) {
-        if (!sgi_is_sky_node(hierarchy, cut->links[l].node))
+        if (cut->links[l].gates || !sgi_is_sky_node(hierarchy, cut->links[l].node))
             continue;
         sgi_range leaves = sgi_cut_node(cut, l)->leaves;
         for (uint32_t leaf = leaves.first; leaf < sgi_range_end(leaves); leaf++)

@@ -4,7 +4,7 @@
 
 #include "bake/radiosity/cut.h"
 
-/* Past the cut's links come columns for the rays that are lost, black and ignored, and padding. */
+/* One more takes the sky's cells that have no link. The rest is padding. */
 enum { SGI_LINK_COLUMNS = SGI_MAX_LINKS + 8 };
 
 typedef struct sgi_form_factor_inputs {
@@ -21,7 +21,7 @@ typedef struct sgi_form_factors {
     sgi_cut cut;
     /* Of each lane, for each link, in rays. Scaled to add up to `lit`, they are form factors. */
     float weights[SGI_BATCH][SGI_LINK_COLUMNS];
-    float lit[SGI_BATCH]; /* the share of a lane's view that is not black */
+    float lit[SGI_BATCH]; /* see sgi_ray_ends */
     struct sgi_form_factor_scratch *scratch;
 } sgi_form_factors;
 

@@ -6,14 +6,16 @@
  * "A Ray Tracing Solution for Diffuse Interreflection". */
 #include "bake/radiosity/gather_points.h"
 
-#include "bake/density/grading.h"
 #include "bake/surface/burial.h"
 
-/* Texels' gather points become one only if they face within 30 degrees of each other. */
-static const float MERGE_ALIGNMENT = 0.866f;
-/* Light that is only fed back is never seen directly, so one gather point can serve much more. */
-static const sgi_gather_reach FEEDBACK_REACH = {.radius = 2.0f, .turn = 1.7f};
-static const float FEEDBACK_ALIGNMENT = 0.2f;
+/* In texels: the distance that a right angle between normals counts as. So 30 degrees, which is
+ * what a curved chart turns in a texel, count as one texel. */
+static const float TURN = 2.6f;
+/* In texels. It is under a half, so that no two points of one grid become one. */
+static const float MERGE_RADIUS = 0.4f;
+/* In texels. Light that is only fed back is never seen directly, so one gather point can serve much
+ * more. This takes in a turn of 65 degrees. */
+static const float FEEDBACK_REACH = 2.0f;
 
 /* Candidates that a search tries beyond those asked for, since walls rule some out. */
 enum { SPARE_CANDIDATES = 4 };
@@ -22,23 +24,27 @@ enum { SPARE_CANDIDATES = 4 };
 
 typedef struct gather_search {
     const sgi_gather_point *points, *from;
-    float turn;
 } gather_search;
+
+/* In metres, squared. */
+static float turn_cost(const sgi_gather_point *from, const sgi_gather_point *to)
+{
+    float turn = 1.0f - glms_vec3_dot(from->anchor.normal, to->anchor.normal);
+    return fabsf(turn) * TURN * TURN * from->size * from->size;
+}
 
 static float turn_penalty(const void *context, uint32_t id)
 {
     const gather_search *search = context;
-    float turn =
-        1.0f - glms_vec3_dot(search->from->anchor.normal, search->points[id].anchor.normal);
-    return fabsf(turn) * search->turn * search->turn * search->from->size * search->from->size;
+    return turn_cost(search->from, &search->points[id]);
 }
 
 uint32_t sgi_gather_points_near(const sgi_tracer *tracer, const sgi_gather_points *points,
-                                const sgi_gather_point *from, sgi_gather_reach reach, uint32_t most,
+                                const sgi_gather_point *from, float reach, uint32_t most,
                                 sgi_neighbor *found)
 {
-    sgi_point_query query = {from->position, reach.radius * from->size, turn_penalty,
-                             &(gather_search){points->at, from, reach.turn}};
+    sgi_point_query query = {from->position, reach * from->size, turn_penalty,
+                             &(gather_search){points->at, from}};
     sgi_neighbor near[SGI_MAX_NEAR_POINTS + SPARE_CANDIDATES];
     uint32_t count = sgi_points_nearest(&points->tree, &query, most + SPARE_CANDIDATES, near);
     uint32_t kept = 0;
@@ -54,18 +60,17 @@ typedef struct gather_candidates {
     const sgi_tracer *tracer;
     const sgi_gather_point *at;
     uint32_t count;
-    float radius, alignment; /* within which two become one: in texels, and as a cosine */
-    sgi_point_tree tree;     /* of those that take part */
+    float radius, turn;  /* within which two become one, both in texels */
+    sgi_point_tree tree; /* of those that take part */
 } gather_candidates;
 
-enum { CANDIDATE_GRADES = 4 };
+enum { WHOLE_TEXEL, PART_OF_A_TEXEL, CANDIDATE_GRADES };
 
-/* Texels that are well covered lead first, so that a chart's inner grid stays whole. */
+/* Whole texels lead, so that a chart's inner grid stays as it is. */
 static uint32_t grade_candidate(const void *context, uint32_t id)
 {
-    int samples = __builtin_popcount(((const gather_candidates *)context)->at[id].samples);
-    return (samples < SGI_TEXEL_SAMPLES * 3 / 4) + (samples < SGI_TEXEL_SAMPLES / 4) +
-           (samples == 0);
+    uint32_t samples = ((const gather_candidates *)context)->at[id].samples;
+    return __builtin_popcount(samples) == SGI_TEXEL_SAMPLES ? WHOLE_TEXEL : PART_OF_A_TEXEL;
 }
 
 static float candidate_radius(const void *context, uint32_t id)
@@ -79,7 +84,7 @@ static bool accepts_candidate(const void *context, uint32_t leader, uint32_t id)
     const gather_candidates *all = context;
     const sgi_gather_point *a = &all->at[leader], *b = &all->at[id];
     return glms_vec3_distance(a->position, b->position) <= candidate_radius(all, id) &&
-           glms_vec3_dot(a->anchor.normal, b->anchor.normal) > all->alignment &&
+           turn_cost(b, a) <= all->turn * all->turn * b->size * b->size &&
            !sgi_sample_points_parted(all->tracer, &a->anchor, &b->anchor);
 }
 
@@ -125,11 +130,11 @@ static sgi_result index_points(sgi_baking *baking, const gather_list *list,
     return sgi_point_tree_build(&points->tree, baking);
 }
 
-static sgi_result add_texel_points(sgi_baking *baking, const sgi_texel_points *texels, float radius,
+static sgi_result add_texel_points(sgi_baking *baking, const sgi_texel_points *texels,
                                    gather_list *list, uint32_t *of_texel)
 {
-    gather_candidates all = {baking->tracer, texels->at, texels->coverage.texel_count, radius,
-                             .alignment = MERGE_ALIGNMENT};
+    gather_candidates all = {baking->tracer, texels->at, texels->coverage.texel_count, MERGE_RADIUS,
+                             .turn = 1.0f};
     for (uint32_t texel = 0; texel < all.count; texel++)
         if (texels->donors[texel] == texel && !SGI_PUSH(&baking->scratch, all.tree.points,
                                                         (sgi_point){all.at[texel].position, texel}))
@@ -157,12 +162,12 @@ static sgi_gather_point point_at_surfel(const feedback_search *work, uint32_t in
 {
     const sgi_radiosity_surfel *surfel = &work->surfels->at[index];
     const sgi_micropatch *middle = &work->surfels->patches->at[surfel->middle];
-    float density = sgi_realtime_density(work->baking, middle->renderer, middle->triangle);
     return (sgi_gather_point){
         .anchor = {middle->position, middle->face_normal, middle->face_normal},
         .position = middle->position,
         .centroid = middle->position,
-        .size = density > 0.0f ? 1.0f / density : surfel->spacing,
+        .size = fmaxf(sgi_realtime_texel_size(work->baking, middle->renderer, middle->triangle),
+                      surfel->spacing),
         .texel = SGI_NONE};
 }
 
@@ -180,10 +185,9 @@ static void find_feeder(void *context, uint32_t index)
     feedback_search *work = context;
     const sgi_radiosity_surfel *surfel = &work->surfels->at[index];
     work->of_surfel[index] = nearest_feeder(work, index);
-    work->unfed[index] =
-        work->of_surfel[index] == SGI_NONE &&
-        sgi_burial_on_surface(work->tracer, surfel->position, surfel->face_normal, index).inside <
-            SGI_WHOLLY_BURIED;
+    work->unfed[index] = work->of_surfel[index] == SGI_NONE &&
+                         !sgi_is_hidden(work->tracer, surfel->position, surfel->face_normal,
+                                        sgi_burial_scale(surfel->spacing));
 }
 
 static sgi_result add_surfel_points(sgi_baking *baking, feedback_search *work, gather_list *list)
@@ -191,7 +195,7 @@ static sgi_result add_surfel_points(sgi_baking *baking, feedback_search *work, g
     sgi_heap *heap = &baking->scratch;
     gather_list wanted = {0};
     gather_candidates all = {
-        .tracer = work->tracer, .radius = FEEDBACK_REACH.radius, .alignment = FEEDBACK_ALIGNMENT};
+        .tracer = work->tracer, .radius = FEEDBACK_REACH, .turn = FEEDBACK_REACH};
     for (uint32_t s = 0; s < work->surfels->count; s++) {
         if (!work->unfed[s])
             continue;
@@ -212,10 +216,8 @@ static sgi_result add_surfel_points(sgi_baking *baking, feedback_search *work, g
     return SGI_OK;
 }
 
-sgi_result sgi_gather_points_make(sgi_baking *baking, float share,
-                                  const sgi_radiosity_quality *quality,
-                                  const sgi_texel_points *texels, const sgi_surfel_set *surfels,
-                                  sgi_gather_points *out)
+sgi_result sgi_gather_points_make(sgi_baking *baking, float share, const sgi_texel_points *texels,
+                                  const sgi_surfel_set *surfels, sgi_gather_points *out)
 {
     sgi_heap *heap = &baking->scratch;
     gather_list list = {0};
@@ -229,7 +231,7 @@ sgi_result sgi_gather_points_make(sgi_baking *baking, float share,
     if (!of_texel || !feedback.of_surfel || !feedback.unfed)
         return SGI_OUT_OF_MEMORY(baking->error);
     *out = (sgi_gather_points){.of_texel = of_texel, .of_surfel = feedback.of_surfel};
-    SGI_TRY(add_texel_points(baking, texels, quality->merge_radius, &list, of_texel));
+    SGI_TRY(add_texel_points(baking, texels, &list, of_texel));
     SGI_TRY(index_points(baking, &list, out));
     SGI_TRY(
         sgi_for_each(baking, share, surfels->count, SGI_GRAIN_FEW_RAYS, find_feeder, &feedback));

@@ -15,28 +15,21 @@ typedef struct sgi_gather_points {
     const uint32_t *of_surfel; /* the one that feeds each surfel; SGI_NONE if it is buried */
 } sgi_gather_points;
 
-sgi_result sgi_gather_points_make(sgi_baking *baking, float share,
-                                  const sgi_radiosity_quality *quality,
-                                  const sgi_texel_points *texels, const sgi_surfel_set *surfels,
-                                  sgi_gather_points *out);
+sgi_result sgi_gather_points_make(sgi_baking *baking, float share, const sgi_texel_points *texels,
+                                  const sgi_surfel_set *surfels, sgi_gather_points *out);
 
 /* The same gather points, for surfels whose middles may have moved since they were `before`. */
 sgi_result sgi_gather_points_reassign(sgi_baking *baking, float share,
                                       const sgi_gather_points *points, const sgi_surfel_set *before,
                                       const sgi_surfel_set *after, sgi_gather_points *out);
 
-/* Both are in texels, as large as they are where the search starts. */
-typedef struct sgi_gather_reach {
-    float radius;
-    float turn; /* a right angle between normals counts as this much distance */
-} sgi_gather_reach;
-
 enum { SGI_MAX_NEAR_POINTS = 32 };
 
 /* The nearest gather points that no wall parts from `from`: at most `most`, which is at most
- * SGI_MAX_NEAR_POINTS. A cost is a distance in texels, squared. Returns their number. */
+ * SGI_MAX_NEAR_POINTS. `reach` is in texels, and a cost is a distance in texels, squared. Returns
+ * their number. */
 uint32_t sgi_gather_points_near(const sgi_tracer *tracer, const sgi_gather_points *points,
-                                const sgi_gather_point *from, sgi_gather_reach reach, uint32_t most,
+                                const sgi_gather_point *from, float reach, uint32_t most,
                                 sgi_neighbor *found);
 
 #endif

@@ -31,6 +31,7 @@ typedef struct link_order {
 typedef struct packed_cut {
     sgi_link_packet packets[MAX_PACKETS];
     sgi_link_sector sectors[SGI_MAX_SECTORS];
+    uint32_t gates[MAX_PLACES]; /* that each place crosses */
     uint32_t packet_count, sector_count;
     float scale[SGI_BATCH];
 } packed_cut;
@@ -41,6 +42,15 @@ static void pad_order(link_order *order)
 {
     while (order->count % SGI_PACKET_LINKS)
         order->links[order->count++] = SGI_NONE;
+}
+
+/* A link may have lost all its rays to its copies for openings. */
+static bool has_weight(const sgi_form_factors *factors, uint32_t link, uint32_t lanes)
+{
+    for (uint32_t lane = 0; lane < lanes; lane++)
+        if (factors->weights[lane][link] > 0.0f)
+            return true;
+    return false;
 }
 
 /* Sector by sector. Also writes the sectors. */
@@ -59,7 +69,7 @@ static void order_block(const sgi_form_factors *factors, const uint32_t *block, 
         uint32_t first = order->count;
         order->drops_carry[first] = true;
         for (uint32_t l = 0; l < cut->link_count; l++)
-            if (sector_of[l] == s)
+            if (sector_of[l] == s && has_weight(factors, l, lanes))
                 order->links[order->count++] = l;
         pad_order(order);
         uint32_t places = order->count - first;
@@ -86,6 +96,8 @@ static void order_probe(const sgi_form_factors *factors, link_order *order)
     for (uint32_t l = 0; l < cut->link_count; l++)
         total += factors->weights[0][l];
     for (uint32_t l = 0; l < cut->link_count; l++) {
+        if (!has_weight(factors, l, 1))
+            continue;
         order->drops_carry[order->count] = l && emits(cut, l) != emits(cut, l - 1);
         order->links[order->count++] = l;
         if (factors->weights[0][l] * HEAVY_LINKS > total)
@@ -101,10 +113,13 @@ static void pack_nodes(const sgi_cut *cut, const link_order *order, packed_cut *
 {
     out->packet_count = order->count / SGI_PACKET_LINKS;
     memset(out->packets, 0, out->packet_count * sizeof *out->packets);
-    for (uint32_t i = 0; i < order->count; i++)
-        out->packets[i / SGI_PACKET_LINKS].nodes[i % SGI_PACKET_LINKS] =
-            order->links[i] == SGI_NONE ? cut->hierarchy->black_node
-                                        : cut->links[order->links[i]].node;
+    const sgi_cut_link padding = {.node = cut->hierarchy->black_node};
+    for (uint32_t i = 0; i < order->count; i++) {
+        const sgi_cut_link *link =
+            order->links[i] == SGI_NONE ? &padding : &cut->links[order->links[i]];
+        out->packets[i / SGI_PACKET_LINKS].nodes[i % SGI_PACKET_LINKS] = link->node;
+        out->gates[i] = link->gates;
+    }
 }
 
 /* A weight of `largest` takes the highest code. Returns the sum of the codes' worths. */
@@ -176,6 +191,7 @@ typedef struct linking {
     sgi_form_factors *factors; /* one a worker */
     uint32_t first;            /* the cut that starts this round */
     packed_cut *results;       /* of this round */
+    SGI_ARRAY(sgi_gated_link) gated;
 } linking;
 
 static void link_cut(void *context, uint32_t job, uint32_t worker)
@@ -194,6 +210,36 @@ static void link_cut(void *context, uint32_t job, uint32_t worker)
         sgi_form_factors_of_probe(factors, probe, position, work->budget.probe);
         pack_probe(factors, &work->results[job]);
     }
+}
+
+static uint32_t system_of_cut(const sgi_system_layout *layout, uint32_t cut)
+{
+    uint32_t system = 0;
+    while (cut >= (cut < layout->block_count
+                       ? sgi_range_end(layout->systems[system].blocks)
+                       : layout->block_count + sgi_range_end(layout->systems[system].probes)))
+        system++;
+    return system;
+}
+
+/* Of a cut whose packets start at `first_packet`. */
+static bool note_gated_links(sgi_heap *heap, linking *work, uint32_t job, uint32_t first_packet)
+{
+    const sgi_gather_rays *rays = work->factors->in.rays;
+    const packed_cut *result = &work->results[job];
+    if (!rays->gates)
+        return true;
+    uint32_t system = system_of_cut(work->layout, work->first + job);
+    for (uint32_t i = 0; i < result->packet_count * SGI_PACKET_LINKS; i++) {
+        if (!result->gates[i])
+            continue;
+        sgi_gated_node node = {result->packets[i / SGI_PACKET_LINKS].nodes[i % SGI_PACKET_LINKS],
+                               sgi_gate_table_get(&rays->gate_table, result->gates[i])};
+        if (!SGI_PUSH(heap, work->gated,
+                      (sgi_gated_link){system, first_packet * SGI_PACKET_LINKS + i, node}))
+            return false;
+    }
+    return true;
 }
 
 static bool append_cut(sgi_heap *heap, const sgi_system_layout *layout, uint32_t cut,
@@ -234,7 +280,11 @@ sgi_result sgi_links_make(sgi_baking *baking, float share, const sgi_radiosity_q
         uint32_t jobs = SGI_MIN(cuts - work.first, (uint32_t)JOBS_PER_ROUND);
         SGI_TRY(sgi_baking_run(baking, share * (float)jobs / (float)cuts, jobs, link_cut, &work));
         for (uint32_t i = 0; ok && i < jobs; i++)
-            ok = append_cut(lasting, layout, work.first + i, &work.results[i], out);
+            ok = note_gated_links(heap, &work, i, out->packets.count) &&
+                 append_cut(lasting, layout, work.first + i, &work.results[i], out);
     }
+    uint32_t first_gated = in->hierarchy->black_node + 1 + in->hierarchy->clusters.count;
+    ok = ok && sgi_gated_nodes_make(lasting, work.gated.at, work.gated.count, layout->system_count,
+                                    first_gated, out->packets.at, &out->gated);
     return ok ? SGI_OK : SGI_OUT_OF_MEMORY(baking->error);
 }

@@ -9,6 +9,7 @@ typedef struct sgi_packed_links {
     SGI_ARRAY(sgi_link_sector) sectors;
     SGI_ARRAY(sgi_link_packet) packets;
     SGI_ARRAY(sgi_probe_links) probes;
+    sgi_gated_nodes gated;
 } sgi_packed_links;
 
 sgi_result sgi_links_make(sgi_baking *baking, float share, const sgi_radiosity_quality *quality,

@@ -4,23 +4,23 @@
 
 static const sgi_radiosity_quality QUALITIES[] = {
     [SGI_QUALITY_PREVIEW] = {.surfel_spacing = 1.7f,
-                             .merge_radius = 0.52f,
                              .set_rays = 128,
-                             .ray_total = 1 << 18,
+                             .ray_total = 1 << 19,
                              .block_links = 192,
-                             .obscurance_rays = 8},
+                             .obscurance_rays = 8,
+                             .source_rays = 4},
     [SGI_QUALITY_DEFAULT] = {.surfel_spacing = 1.0f,
-                             .merge_radius = 0.4f,
-                             .set_rays = 512,
+                             .set_rays = 256,
                              .ray_total = 2 << 20,
                              .block_links = 320,
-                             .obscurance_rays = 16},
+                             .obscurance_rays = 16,
+                             .source_rays = 8},
     [SGI_QUALITY_HIGH] = {.surfel_spacing = 0.7f,
-                          .merge_radius = 0.4f,
-                          .set_rays = 2048,
+                          .set_rays = 1024,
                           .ray_total = 8 << 20,
                           .block_links = 512,
-                          .obscurance_rays = 64},
+                          .obscurance_rays = 64,
+                          .source_rays = 32},
 };
 
 /* A small level's surfels close up until there are FEW_SURFELS or they are CLOSEST_TEXELS apart. A

@@ -15,11 +15,10 @@ enum { SGI_MAX_SET_RAYS = 2048 };
  * more: see the functions below. */
 typedef struct sgi_radiosity_quality {
     float surfel_spacing; /* multiplies SGI_SURFEL_TEXELS */
-    float merge_radius;   /* texels' gather points nearer than this many texels become one */
     uint32_t set_rays;    /* from a gather point; a power of two */
     uint32_t ray_total;   /* that a small level may share out */
     uint32_t block_links;
-    uint32_t obscurance_rays; /* from a baked texel, for realtime detail */
+    uint32_t obscurance_rays, source_rays; /* from a baked texel, for realtime detail */
 } sgi_radiosity_quality;
 
 /* Not for SGI_QUALITY_NONE. */

@@ -11,7 +11,7 @@
 /* The steps' shares of the time, on a large level. */
 static const struct {
     float micropatches, surfels, texel_points, gather_points, rays, reweighing, reassigning;
-    float surroundings, landing_map, clusters, links, taps, cluster_view;
+    float landing_map, clusters, links, taps, cluster_view;
 } SHARES = {.micropatches = 0.04f,
             .surfels = 0.03f,
             .texel_points = 0.05f,
@@ -19,7 +19,6 @@ static const struct {
             .rays = 0.58f,
             .reweighing = 0.01f,
             .reassigning = 0.01f,
-            .surroundings = 0.07f,
             .landing_map = 0.05f,
             .clusters = 0.01f,
             .links = 0.12f,
@@ -48,8 +47,8 @@ static sgi_result sample_level(sgi_baking *baking, const sgi_radiosity_quality *
     SGI_TRY(sgi_surfel_set_make(baking, SHARES.surfels, &out->patches, &draft_surfels));
     SGI_TRY(sgi_small_emitters_find(baking, &draft_surfels, &emitters));
     SGI_TRY(sgi_texel_points_place(baking, SHARES.texel_points, &out->texels));
-    SGI_TRY(sgi_gather_points_make(baking, SHARES.gather_points, quality, &out->texels,
-                                   &draft_surfels, &draft_points));
+    SGI_TRY(sgi_gather_points_make(baking, SHARES.gather_points, &out->texels, &draft_surfels,
+                                   &draft_points));
     const sgi_ray_inputs to_trace = {quality, &draft_surfels, &emitters, &draft_points,
                                      &out->texels.coverage};
     SGI_TRY(sgi_gather_rays_trace(baking, SHARES.rays, &to_trace, &out->rays));
@@ -57,35 +56,35 @@ static sgi_result sample_level(sgi_baking *baking, const sgi_radiosity_quality *
                                    emitters.aimed_at, &out->surfels));
     SGI_TRY(sgi_gather_points_reassign(baking, SHARES.reassigning, &draft_points, &draft_surfels,
                                        &out->surfels, &out->points));
-    return sgi_surfel_tally_make(baking, &out->surfels, &emitters, &out->rays, &out->tally);
+    return sgi_surfel_tally_make(baking, &out->surfels, &emitters, &out->points, &out->rays,
+                                 &out->tally);
 }
 
 static sgi_result build_transport(sgi_baking *baking, const sgi_radiosity_quality *quality,
-                                  const sampled_level *in, sgi_transport *out)
+                                  const sampled_level *in, sgi_transport *out,
+                                  sgi_emitter_points *emitters)
 {
     const sgi_surfel_set *surfels = &in->surfels;
     const sgi_gather_points *points = &in->points;
     sgi_system_layout layout;
-    SGI_TRY(
-        sgi_systems_lay_out(baking, surfels, &in->tally, points, in->rays.bent_normals, &layout));
+    SGI_TRY(sgi_systems_lay_out(baking, surfels, &in->tally, points, in->rays.outlooks, &layout));
     if (!layout.system_count)
         return SGI_OK;
 
-    const sgi_surroundings *surroundings;
     sgi_landing_map landing;
     sgi_hierarchy hierarchy;
     sgi_packed_links links;
     sgi_texel_taps taps;
     sgi_cluster_view view;
-    SGI_TRY(sgi_surroundings_trace(baking, SHARES.surroundings, surfels, &layout, &surroundings));
     SGI_TRY(sgi_landing_map_make(baking, SHARES.landing_map, surfels, &layout, &landing));
-    SGI_TRY(sgi_hierarchy_build(baking, SHARES.clusters, surfels, &in->tally, &layout, surroundings,
-                                &hierarchy));
+    SGI_TRY(sgi_hierarchy_build(baking, SHARES.clusters, surfels, &in->tally, &layout, &hierarchy));
     const sgi_form_factor_inputs to_link = {surfels, points, &in->rays, &hierarchy};
     SGI_TRY(sgi_links_make(baking, SHARES.links, quality, &layout, &to_link, &links));
     SGI_TRY(sgi_texel_taps_make(baking, SHARES.taps, &in->texels, points, &layout, &taps));
     SGI_TRY(sgi_cluster_view_make(baking, SHARES.cluster_view, &in->texels.coverage, surfels,
                                   &in->tally, &hierarchy, &view));
+    SGI_TRY(sgi_emitter_points_make(baking, surfels, layout.lane_surfels,
+                                    layout.group_count * SGI_BATCH, emitters));
     const sgi_transport_parts parts = {surfels,    points, &layout, &landing,
                                        &hierarchy, &links, &taps,   &view};
     return sgi_transport_store(sgi_level_heap(baking), &parts, out)
@@ -100,8 +99,9 @@ static sgi_texel_site *list_texel_sites(sgi_heap *heap, const sgi_texel_points *
     for (uint32_t texel = 0; sites && texel < texels->coverage.texel_count; texel++) {
         uint32_t donor = texels->donors[texel];
         const sgi_gather_point *point = &texels->at[donor == SGI_NONE ? texel : donor];
-        sites[texel] = (sgi_texel_site){point->position, point->anchor.normal,
-                                        texels->renderers[texel], donor == texel};
+        sites[texel] =
+            (sgi_texel_site){point->anchor.position, point->anchor.face_normal,
+                             texels->coverage.charts[texel], donor != SGI_NONE, donor == texel};
     }
     return sites;
 }
@@ -111,7 +111,11 @@ sgi_result sgi_bake_transport(sgi_baking *baking)
     const sgi_radiosity_quality *quality = sgi_radiosity_quality_of(baking->desc.quality);
     sampled_level sampled;
     SGI_TRY(sample_level(baking, quality, &sampled));
-    SGI_TRY(build_transport(baking, quality, &sampled, &baking->level->transport));
-    baking->texel_sites = list_texel_sites(&baking->heap, &sampled.texels);
-    return baking->texel_sites ? SGI_OK : SGI_OUT_OF_MEMORY(baking->error);
+    sgi_texel_sites *sites = baking->texel_sites = SGI_NEW(&baking->heap, sgi_texel_sites, 1);
+    if (!sites)
+        return SGI_OUT_OF_MEMORY(baking->error);
+    SGI_TRY(
+        build_transport(baking, quality, &sampled, &baking->level->transport, &sites->emitters));
+    sites->at = list_texel_sites(&baking->heap, &sampled.texels);
+    return sites->at ? SGI_OK : SGI_OUT_OF_MEMORY(baking->error);
 }

@@ -4,10 +4,9 @@
  * Interreflection". */
 #include "bake/radiosity/ray_pools.h"
 
-static const sgi_gather_reach POOL_REACH = {.radius = 2.5f, .turn = 2.6f};
-/* In texels. The wide kernel lowers noise. The narrow one is little more than the gather point
- * itself, and keeps shadows sharp. */
-static const float WIDE_SIGMA = 0.7f, NARROW_SIGMA = 0.2f;
+/* In texels: the Gaussian's deviation. It cuts the noise to two fifths, and realtime detail
+ * restores the shadows that it blurs.  */
+static const float SIGMA = 0.7f;
 
 static void add_to_pool(sgi_ray_pools *pools, uint32_t lane, sgi_neighbor neighbor)
 {
@@ -18,9 +17,8 @@ static void add_to_pool(sgi_ray_pools *pools, uint32_t lane, sgi_neighbor neighb
         pools->members[pools->member_count++] = neighbor.id;
         pools->relevance[member] = 0.0f;
     }
-    sgi_pool_entry entry = {member, expf(-0.5f * neighbor.cost / (WIDE_SIGMA * WIDE_SIGMA)),
-                            expf(-0.5f * neighbor.cost / (NARROW_SIGMA * NARROW_SIGMA))};
-    pools->relevance[member] += entry.wide;
+    sgi_pool_entry entry = {member, expf(-0.5f * neighbor.cost / (SIGMA * SIGMA))};
+    pools->relevance[member] += entry.weight;
     pools->entries[lane][pools->sizes[lane]++] = entry;
 }
 
@@ -32,7 +30,7 @@ void sgi_ray_pools_find(const sgi_tracer *tracer, const sgi_gather_points *point
     for (uint32_t lane = 0; lane < SGI_BATCH && block[lane] != SGI_NONE; lane++) {
         sgi_neighbor near[SGI_POOL_NEIGHBORS];
         uint32_t count = sgi_gather_points_near(tracer, points, &points->at[block[lane]],
-                                                POOL_REACH, SGI_POOL_NEIGHBORS, near);
+                                                3.5f * SIGMA, SGI_POOL_NEIGHBORS, near);
         add_to_pool(pools, lane, (sgi_neighbor){block[lane], 0.0f});
         for (uint32_t i = 0; i < count; i++)
             if (near[i].id != block[lane])

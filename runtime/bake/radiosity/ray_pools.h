@@ -5,18 +5,18 @@
 #include "bake/radiosity/gather_points.h"
 
 enum {
-    SGI_POOL_NEIGHBORS = 21, /* on a regular grid, all the texels within the pool's radius */
+    SGI_POOL_NEIGHBORS = 21, /* on a regular grid, all the texels within the reach */
     SGI_POOL_SIZE = SGI_POOL_NEIGHBORS + 1,
     SGI_MAX_POOL_MEMBERS = SGI_BATCH * SGI_POOL_SIZE
 };
 
 typedef struct sgi_pool_entry {
     uint32_t member;
-    float wide, narrow; /* its weights under two Gaussian kernels */
+    float weight;
 } sgi_pool_entry;
 
 typedef struct sgi_ray_pools {
-    /* The gather points that are in any of the pools, and the sum of each one's wide weights. */
+    /* The gather points that are in any of the pools, and the sum of each one's weights. */
     uint32_t members[SGI_MAX_POOL_MEMBERS], member_count;
     float relevance[SGI_MAX_POOL_MEMBERS];
     sgi_pool_entry entries[SGI_BATCH][SGI_POOL_SIZE]; /* a lane's first is its own gather point */

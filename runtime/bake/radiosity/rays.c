@@ -9,14 +9,11 @@
 #include "bake/trace/sampling.h"
 #include "format/octahedral.h"
 
-/* The search for a surfel on a hit's side of a wall goes this many spacings. */
+/* In spacings. The search for a surfel on a hit's side of a wall goes this far, and counts a right
+ * angle to the hit's face, or another material, as most of that. */
 static const float SEARCH_SPACINGS = 2.2f;
-/* In spacings squared: what a right angle to the hit's face costs, and another material. */
-static const float TURN_PENALTY = 2.0f, OTHER_SLOT_PENALTY = 2.0f;
 /* The product of the cosines at the two ends of a ray, if each is a half. */
 static const double TYPICAL_COSINES = 0.25;
-/* In steradians. It bounds the weight of an aimed ray that is very short. */
-static const double LARGEST_AIMED_ANGLE = 1.0;
 
 enum { NEAR_SURFELS = 4, ORDER_COLUMNS = 16 };
 
@@ -26,11 +23,12 @@ typedef struct ray_tracing {
     sgi_ray_inputs in;
     sgi_point_tree surfel_tree;
     uint32_t per_set, sets_per_probe;
-    uint32_t *ends;
+    sgi_gate_table gate_table;
+    uint32_t *ends, *gates;
     uint16_t *sky_cells;
     sgi_aimed_ray *aimed;
     atomic_uint *hits;
-    vec3s *bent_normals;
+    sgi_outlook *outlooks;
 } ray_tracing;
 
 /* ---- From a hit to its surfel ---- */
@@ -46,14 +44,15 @@ static float mismatch_penalty(const void *context, uint32_t id)
     const surfel_search *search = context;
     const sgi_radiosity_surfel *surfel = &search->surfels[id];
     float turn = 1.0f - glms_vec3_dot(surfel->face_normal, search->point.face_normal);
-    float other = surfel->slot == search->point.slot ? 0.0f : OTHER_SLOT_PENALTY;
-    return (TURN_PENALTY * fabsf(turn) + other) * search->spacing * search->spacing;
+    float other = surfel->slot == search->point.slot ? 0.0f : 1.0f;
+    return SEARCH_SPACINGS * (fabsf(turn) + other) * search->spacing * search->spacing;
 }
 
 static bool reaches(const ray_tracing *work, vec3s origin, vec3s normal, uint32_t index)
 {
     const sgi_radiosity_surfel *surfel = &work->in.surfels->at[index];
-    return !sgi_wall_parts(work->tracer, origin, normal, surfel->position, surfel->face_normal);
+    return !sgi_wall_or_gate_parts(work->tracer, origin, normal, surfel->position,
+                                   surfel->face_normal);
 }
 
 /* If a wall crosses a micropatch, a hit on it and its `owner` may lie in different rooms. Gives a
@@ -80,14 +79,15 @@ static uint32_t surfel_on_side(const ray_tracing *work, const sgi_hit *hit, vec3
 }
 
 /* Whether aimed rays account for a surfel as seen from `home`. On a square metre of emitter at a
- * distance d, there fall per_set * cosines / (pi d^2) ordinary rays and SGI_AIMED_RAYS / area aimed
+ * distance d, there fall per_set * cosines / (pi d^2) ordinary rays and 1 / area_per_ray aimed
  * ones. The aimed ones count wherever they are more. */
 static bool is_left_to_aim(const ray_tracing *work, uint32_t surfel, vec3s home)
 {
     const sgi_small_emitters *emitters = work->in.emitters;
+    const sgi_radiosity_surfel *target = &work->in.surfels->at[surfel];
     return emitters->patch_count && emitters->aimed_at[surfel] &&
-           glms_vec3_distance2(work->in.surfels->at[surfel].position, home) >
-               TYPICAL_COSINES * work->per_set * emitters->area / (SGI_PI * SGI_AIMED_RAYS);
+           glms_vec3_distance2(target->position, home) >
+               TYPICAL_COSINES * work->per_set * emitters->area_per_ray[target->slot] / SGI_PI;
 }
 
 /* Where a ray that has hit a face ends. Also counts the hit. */
@@ -107,32 +107,56 @@ static uint32_t end_of_ray(ray_tracing *work, const sgi_hit *hit, vec3s home, ve
     if (end == owner &&
         hit->distance > sgi_spacing_on(surfels->patches, hit->renderer, hit->triangle))
         atomic_fetch_add_explicit(&work->hits[patch], 1, memory_order_relaxed);
-    return end != SGI_RAY_LOST && is_left_to_aim(work, end, home) ? SGI_RAY_IGNORED : end;
+    return end != SGI_RAY_LOST && is_left_to_aim(work, end, home) ? SGI_RAY_LOST : end;
+}
+
+/* A hit just past a gate counts as before it, but its surfel may be of the room beyond. */
+static bool slips_past_gate(const ray_tracing *work, vec3s origin, vec3s direction, float distance)
+{
+    return work->gates &&
+           sgi_gate_between(work->tracer, origin, sgi_v3_madd(origin, direction, distance));
 }
 
 /* Traces and stores one ray. `home` is the position of its gather point or probe, so that a whole
  * set agrees on which emitters it leaves to aimed rays. Returns the ray's length. */
 static float trace_ray(ray_tracing *work, size_t index, vec3s home, vec3s origin, vec3s direction)
 {
-    sgi_hit hit;
+    sgi_hit hit, caster;
+    bool hits = sgi_tracer_hit(work->tracer, origin, direction, INFINITY, &hit), escapes = !hits;
+    if (hits && !sgi_tracer_casts_shadows(work->tracer, &hit)) {
+        escapes = !sgi_tracer_hit_caster(work->tracer, origin, direction, &caster);
+        hit = !escapes && sgi_emitted_at(work->tracer, &caster) > sgi_emitted_at(work->tracer, &hit)
+                  ? caster
+                  : hit;
+    }
+    uint32_t gates = sgi_gate_table_cross(&work->gate_table, origin, direction,
+                                          escapes ? INFINITY : hit.distance);
+    if (!gates && hits && slips_past_gate(work, origin, direction, hit.distance))
+        gates = SGI_NONE;
     work->sky_cells[index] = (uint16_t)sgi_sky_cell(direction);
-    work->ends[index] = SGI_RAY_SKY;
-    if (!sgi_tracer_hit(work->tracer, origin, direction, INFINITY, &hit))
-        return INFINITY;
-    work->ends[index] = end_of_ray(work, &hit, home, direction);
-    return hit.distance;
+    work->ends[index] = SGI_RAY_LOST;
+    if (gates != SGI_NONE) {
+        work->sky_cells[index] |= escapes ? SGI_RAY_ESCAPES : 0;
+        work->ends[index] = hits ? end_of_ray(work, &hit, home, direction) : SGI_RAY_BLACK;
+    }
+    if (work->gates)
+        work->gates[index] = gates;
+    return hits ? hit.distance : INFINITY;
 }
 
 /* ---- Aimed rays ---- */
 
-/* To a point of the small emitters, chosen by area. If `from` has no normal, it is a probe. */
+/* To a point of the small emitters. If `from` has no normal, it is a probe. */
 static sgi_aimed_ray aim_ray(const ray_tracing *work, vec3s home, const sgi_sample_point *from,
                              vec2s square)
 {
     const sgi_small_emitters *emitters = work->in.emitters;
     uint32_t patch =
-        emitters->patches[sgi_pick_weighted(emitters->area_sums, emitters->patch_count, &square.x)];
+        emitters->patches[sgi_pick_weighted(emitters->ray_sums, emitters->patch_count, &square.x)];
     uint32_t surfel = work->in.surfels->owners[patch].surfel;
+    const sgi_aimed_ray miss = {SGI_RAY_LOST, 0, 0.0f};
+    if (!is_left_to_aim(work, surfel, home))
+        return miss;
     sgi_hit hit = sgi_micropatch_point(work->in.surfels->patches, patch, square);
     sgi_sample_point to = sgi_sample_point_at(work->tracer, &hit);
     vec3s offset = glms_vec3_sub(to.position, from->position);
@@ -140,13 +164,22 @@ static sgi_aimed_ray aim_ray(const ray_tracing *work, vec3s home, const sgi_samp
     bool is_probe = glms_vec3_norm2(from->normal) == 0.0f;
     float cosine = is_probe ? SGI_PROBE_COSINE : glms_vec3_dot(direction, from->normal);
     float facing = -glms_vec3_dot(direction, to.face_normal);
-    if (cosine <= 0.0f || facing <= 0.0f || !is_left_to_aim(work, surfel, home) ||
-        !sgi_tracer_is_solid(work->tracer, &hit) ||
-        sgi_tracer_parted(work->tracer, from->position, to.position))
-        return (sgi_aimed_ray){SGI_RAY_IGNORED, 0.0f};
-    double solid_angle = fmin(emitters->area / SGI_AIMED_RAYS * facing / glms_vec3_norm2(offset),
-                              LARGEST_AIMED_ANGLE);
-    return (sgi_aimed_ray){surfel, (float)(solid_angle * cosine / SGI_PI * work->per_set)};
+    float distance = glms_vec3_norm(offset);
+    if (cosine <= 0.0f || facing <= 0.0f || !sgi_tracer_is_solid(work->tracer, &hit) ||
+        sgi_tracer_shadowed(work->tracer, from->position, direction, distance))
+        return miss;
+    float area = emitters->area_per_ray[work->in.surfels->at[surfel].slot];
+    if (work->in.surfels->owners[patch].crossed)
+        surfel = surfel_on_side(work, &hit, direction, surfel);
+    if (surfel == SGI_RAY_LOST || !emitters->aimed_at[surfel])
+        return miss;
+    /* A form factor is at most 1, however short the ray is. */
+    float form_factor = area * facing * cosine / fmaxf(SGI_PI * distance * distance, area);
+    uint32_t gates = sgi_gate_table_cross(&work->gate_table, from->position, direction, distance);
+    return gates == SGI_NONE ||
+                   (!gates && slips_past_gate(work, from->position, direction, distance))
+               ? miss
+               : (sgi_aimed_ray){surfel, gates, form_factor * (float)work->per_set};
 }
 
 static void aim_set(ray_tracing *work, uint32_t set, vec3s home, const sgi_sample_point *samples,
@@ -183,15 +216,17 @@ static void trace_gather_point(void *context, uint32_t index)
     uint16_t order[SGI_MAX_SET_RAYS] = {0};
     order_rays(rays, seed, order);
     sgi_axes axes = sgi_axes_about(point->anchor.normal);
-    vec3s bent = glms_vec3_zero();
+    sgi_outlook outlook = {.sky = 0.0f};
     for (uint32_t i = 0; i < rays; i++) {
         const sgi_sample_point *from = &samples[order[i] * count / rays];
         vec3s direction = sgi_cosine_direction(&axes, from->face_normal, sgi_sobol(order[i], seed));
         float length =
             trace_ray(work, (size_t)index * rays + i, point->position, from->position, direction);
-        bent = sgi_v3_madd(bent, direction, sgi_openness(length, point->size) / (float)rays);
+        outlook.bent_normal = sgi_v3_madd(outlook.bent_normal, direction,
+                                          sgi_openness(length, point->size) / (float)rays);
+        outlook.sky += length == INFINITY ? 1.0f / (float)rays : 0.0f;
     }
-    work->bent_normals[index] = bent;
+    work->outlooks[index] = outlook;
     aim_set(work, index, point->position, samples, count);
 }
 
@@ -222,9 +257,11 @@ static bool allocate_rays(sgi_heap *heap, size_t sets, ray_tracing *work)
     work->sky_cells = SGI_NEW(heap, uint16_t, sets * work->per_set);
     work->aimed = aims ? SGI_NEW(heap, sgi_aimed_ray, sets * SGI_AIMED_RAYS) : NULL;
     work->hits = SGI_NEW(heap, atomic_uint, surfels->patches->count);
-    work->bent_normals = SGI_NEW(heap, vec3s, work->in.points->count);
+    work->gates = work->gate_table.slots ? SGI_NEW(heap, uint32_t, sets * work->per_set) : NULL;
+    work->outlooks = SGI_NEW(heap, sgi_outlook, work->in.points->count);
     return work->ends && work->sky_cells && (work->aimed || !aims) && work->hits &&
-           work->bent_normals && SGI_RESIZE(heap, work->surfel_tree.points, surfels->count);
+           (work->gates || !work->gate_table.slots) && work->outlooks &&
+           SGI_RESIZE(heap, work->surfel_tree.points, surfels->count);
 }
 
 sgi_result sgi_gather_rays_trace(sgi_baking *baking, float share, const sgi_ray_inputs *in,
@@ -235,7 +272,8 @@ sgi_result sgi_gather_rays_trace(sgi_baking *baking, float share, const sgi_ray_
                         .sets_per_probe = sgi_quality_probe_sets(probes)};
     uint32_t sets = points + probes * work.sets_per_probe;
     work.per_set = sgi_quality_set_rays(in->quality, sets);
-    if (!allocate_rays(&baking->scratch, sets, &work))
+    if (!sgi_gate_table_init(&work.gate_table, baking) ||
+        !allocate_rays(&baking->scratch, sets, &work))
         return SGI_OUT_OF_MEMORY(baking->error);
     for (uint32_t s = 0; s < in->surfels->count; s++)
         work.surfel_tree.points.at[s] = (sgi_point){in->surfels->at[s].position, s};
@@ -255,6 +293,8 @@ sgi_result sgi_gather_rays_trace(sgi_baking *baking, float share, const sgi_ray_
                              .sky_cells = work.sky_cells,
                              .aimed = work.aimed,
                              .hits = work.hits,
-                             .bent_normals = work.bent_normals};
+                             .gates = work.gates,
+                             .gate_table = work.gate_table,
+                             .outlooks = work.outlooks};
     return SGI_OK;
 }

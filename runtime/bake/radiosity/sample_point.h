@@ -19,11 +19,15 @@ static inline sgi_sample_point sgi_sample_point_at(const sgi_tracer *tracer, con
 static inline bool sgi_sample_points_parted(const sgi_tracer *tracer, const sgi_sample_point *a,
                                             const sgi_sample_point *b)
 {
-    return sgi_wall_parts(tracer, a->position, a->face_normal, b->position, b->face_normal);
+    return sgi_wall_or_gate_parts(tracer, a->position, a->face_normal, b->position, b->face_normal);
 }
 
-/* If this share of a point's view is the inside of things, nothing can see it. */
-#define SGI_WHOLLY_BURIED 0.9f
+/* The tests of burial.h take the size of a baked texel, of which a realtime one is usually 8 wide.
+ */
+static inline float sgi_burial_scale(float realtime_texel)
+{
+    return realtime_texel / 8.0f;
+}
 
 /* How open a direction is for something of this size: 0 if it is blocked at once, one half at two
  * sizes, and 1 if never. A bent normal is the mean of the directions, each times this. */

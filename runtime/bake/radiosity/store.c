@@ -59,6 +59,8 @@ bool sgi_transport_store(sgi_heap *heap, const sgi_transport_parts *parts, sgi_t
                            .sectors.raw = parts->links->sectors.raw,
                            .packets.raw = parts->links->packets.raw,
                            .probes.raw = parts->links->probes.raw,
+                           .gated_nodes.raw = parts->links->gated.nodes.raw,
+                           .system_gated_nodes.raw = parts->links->gated.of_system.raw,
                            .texels.raw = parts->taps->batches.raw,
                            .texel_clusters.raw = parts->view->texel_nodes.raw};
     if (!SGI_RESIZE(heap, out->systems, layout->system_count) ||

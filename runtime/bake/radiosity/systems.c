@@ -20,7 +20,7 @@ typedef struct system_inputs {
     const sgi_surfel_set *surfels;
     const sgi_surfel_tally *tally;
     const sgi_gather_points *points;
-    const vec3s *bent_normals;
+    const sgi_outlook *outlooks; /* of the gather points */
 } system_inputs;
 
 typedef SGI_ARRAY(uint32_t) index_list;
@@ -65,17 +65,16 @@ static void surfel_features(const void *context, uint32_t id, float features[SGI
 {
     const system_inputs *in = context;
     const sgi_radiosity_surfel *surfel = &in->surfels->at[id / KINDS];
-    uint32_t feeder = in->points->of_surfel[id / KINDS];
     set_features(features, surfel->position, surfel->normal,
-                 feeder == SGI_NONE ? glms_vec3_zero() : in->bent_normals[feeder], surfel->spacing);
+                 in->tally->outlooks[id / KINDS].bent_normal, surfel->spacing);
 }
 
 static void gather_point_features(const void *context, uint32_t id, float features[SGI_TRAITS])
 {
     const system_inputs *in = context;
     const sgi_gather_point *point = &in->points->at[id / KINDS];
-    set_features(features, point->position, point->anchor.normal, in->bent_normals[id / KINDS],
-                 point->size);
+    set_features(features, point->position, point->anchor.normal,
+                 in->outlooks[id / KINDS].bent_normal, point->size);
 }
 
 /* Moves the members of a kind to the front. Returns their number. */
@@ -126,10 +125,10 @@ static bool add_system(sgi_heap *heap, const system_inputs *in, sgi_point *membe
 
 sgi_result sgi_systems_lay_out(sgi_baking *baking, const sgi_surfel_set *surfels,
                                const sgi_surfel_tally *tally, const sgi_gather_points *points,
-                               const vec3s *bent_normals, sgi_system_layout *out)
+                               const sgi_outlook *outlooks, sgi_system_layout *out)
 {
     sgi_heap *heap = &baking->scratch;
-    const system_inputs in = {surfels, tally, points, bent_normals};
+    const system_inputs in = {surfels, tally, points, outlooks};
     sgi_point_tree tree = {0};
     uint32_t *point_lanes = SGI_NEW(heap, uint32_t, points->count);
     if (!point_lanes || !list_members(heap, baking->level, &in, &tree))

@@ -26,7 +26,7 @@ typedef struct sgi_system_layout {
 
 sgi_result sgi_systems_lay_out(sgi_baking *baking, const sgi_surfel_set *surfels,
                                const sgi_surfel_tally *tally, const sgi_gather_points *points,
-                               const vec3s *bent_normals, sgi_system_layout *out);
+                               const sgi_outlook *outlooks, sgi_system_layout *out);
 
 /* Gives the surfels of a group, and returns their number. */
 static inline uint32_t sgi_group_surfels(const sgi_system_layout *layout, uint32_t group,

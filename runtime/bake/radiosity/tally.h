@@ -9,13 +9,15 @@ typedef struct sgi_surfel_tally {
     /* By about how many rays it is seen. A surfel that none sees lights nothing, and is not stored.
      */
     const float *seen;
-    /* Its region, named by a surfel. No gather point or probe sees two regions, so no light passes
-     * between them: each sealed room is one. */
-    const uint32_t *regions;
+    /* No link holds surfels of two regions. Each room that is sealed, or that doors can seal, is
+     * one; and each kind of emitter in it is another. */
+    const uint64_t *regions;
+    const sgi_outlook *outlooks; /* of the gather point that feeds it */
 } sgi_surfel_tally;
 
 sgi_result sgi_surfel_tally_make(sgi_baking *baking, const sgi_surfel_set *surfels,
-                                 const sgi_small_emitters *emitters, const sgi_gather_rays *rays,
+                                 const sgi_small_emitters *emitters,
+                                 const sgi_gather_points *points, const sgi_gather_rays *rays,
                                  sgi_surfel_tally *out);
 
 #endif

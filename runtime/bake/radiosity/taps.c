@@ -1,13 +1,14 @@
-/* Each texel is a Gaussian-weighted mean of the gather points nearest it in the world, whatever
- * their charts. Texels on the two sides of a seam therefore agree, and so do those on the two sides
- * of a block's edge. */
+/* Each texel is a mean of the gather points nearest it in the world, whatever their charts. Texels
+ * on the two sides of a seam therefore agree, and so do those on the two sides of a block's edge.
+ *
+ * Weights fall with distance as in Shepard 1968, "A Two-Dimensional Interpolation Function for
+ * Irregularly-Spaced Data", and reach zero at the nearest point that is left out. */
 #include "bake/radiosity/taps.h"
 
 #include "format/radiosity_codecs.h"
 
-static const sgi_gather_reach TAP_REACH = {.radius = 1.3f, .turn = 2.6f};
-/* In texels. Only a gather point within about half a texel has much weight. */
-static const float TAP_SIGMA = 0.25f;
+/* In texels. It reaches a grid's side neighbours, and not its diagonal ones. */
+static const float TAP_REACH = 1.3f;
 
 typedef struct tapping {
     const sgi_tracer *tracer;
@@ -22,17 +23,17 @@ static void find_taps(const tapping *work, sgi_texel_batch *batch, uint32_t lane
     const uint32_t *point_lanes = work->layout->point_lanes;
     uint32_t texel = batch->texel[lane], taps = 0;
     const sgi_gather_point *place = &work->texels->at[work->texels->donors[texel]];
-    sgi_neighbor near[SGI_TEXEL_TAPS];
-    uint32_t count =
-        sgi_gather_points_near(work->tracer, work->points, place, TAP_REACH, SGI_TEXEL_TAPS, near);
-    float least = 0.0f;
+    sgi_neighbor near[SGI_TEXEL_TAPS + 1];
+    uint32_t count = sgi_gather_points_near(work->tracer, work->points, place, TAP_REACH,
+                                            SGI_TEXEL_TAPS + 1, near);
+    float limit = count > SGI_TEXEL_TAPS ? sqrtf(near[--count].cost) : TAP_REACH, most = 0.0f;
     for (uint32_t i = 0; i < count; i++) {
-        if (work->points->at[near[i].id].texel == SGI_NONE)
+        float weight = 1.0f / sqrtf(near[i].cost + FLT_MIN) - 1.0f / limit;
+        if (work->points->at[near[i].id].texel == SGI_NONE || !(weight > 0.0f))
             continue;
-        least = taps ? least : near[i].cost;
-        float weight = expf(-0.5f * (near[i].cost - least) / (TAP_SIGMA * TAP_SIGMA));
-        batch->taps[taps++][lane] =
-            sgi_tap_pack(point_lanes[near[i].id], (uint32_t)(SGI_TAP_FULL_WEIGHT * weight + 0.5f));
+        most = taps ? most : weight;
+        batch->taps[taps++][lane] = sgi_tap_pack(
+            point_lanes[near[i].id], (uint32_t)(weight / most * SGI_TAP_FULL_WEIGHT + 0.5f));
     }
     /* Spare taps name the texel's own gather point, which has weight only if none was found. */
     for (uint32_t i = taps; i < SGI_TEXEL_TAPS; i++)

@@ -1,10 +1,10 @@
 /* Places a gather point in each realtime texel. A realtime texel is large, so a wall may cross it
  * or a crate stand on it, and light from the wrong side would leak.
  *
- * 1. Sample points are spread over the texel: on a grid; failing that, at random over a thin chart;
- *    failing that, one at its centre.
+ * 1. Sample points lie on a grid over the texel. Those that a rug or a panel covers are dropped.
  * 2. They are sorted into the sides of any wall, and the texel keeps its best side.
- * 3. If that side seems buried, the edge of the chart is tried in its place.
+ * 3. If it has none, or that side seems buried, the grid's points that miss the chart are moved
+ *    onto its edge, which may be all that stands out of a wall.
  * 4. A texel that is still buried takes the light of a neighbour, its donor, so that it does not
  *    darken the bilinear lookups around it. */
 #include "bake/radiosity/texel_points.h"
@@ -12,27 +12,47 @@
 #include "bake/density/grading.h"
 #include "bake/surface/burial.h"
 #include "bake/surface/points.h"
-#include "bake/trace/sampling.h"
 
-/* With this much of its view inside things, a point is likely outside the level or under a floor.
+/* With this much of its view inside things, two rays of sixteen, a point may be outside the level.
  */
 static const float DOUBTFUL = 0.12f;
-/* Another place is preferred to a doubtful one if it sees at most this share of its insides. */
-static const float CLEARLY_LESS = 0.5f;
-/* A side's score is the share of the sample points that it has, less these. Any doubt outweighs all
- * the points. A wall's front is the side that its maker meant to be seen, so seeing the backs of
- * faces settles a close call. */
-static const float DOUBT_PENALTY = 4.0f, BACKS_PENALTY = 0.5f;
-
-/* In texels. A bilinear lookup reads texels up to the square root of 2 away. A wholly buried texel
- * has no light of its own to fall back on, and looks twice as far. */
-static const float DONOR_REACH = 1.6f, WHOLLY_BURIED_REACH = 3.2f;
-/* In texels squared. A lookup blends texels of one chart, so those make the best donors. */
-static const float OTHER_CHART_PENALTY = 2.0f;
+/* A wall's front is the side that its maker meant to be seen, so the backs of faces count against a
+ * side: enough to settle a close call. */
+static const float BACKS_PENALTY = 0.5f;
+/* In texels: the farthest that a bilinear lookup reads, and a margin. */
+static const float DONOR_REACH = 1.6f;
+/* The texels of a small thing are stretched to fit it. They count as at most this many times finer
+ * than was asked for, so that clutter does not take most of the gather points. */
+static const float MOST_STRETCH = 2.0f;
+/* Baked texels that are less than this much finer than realtime ones have no detail to add. */
+static const float LEAST_REFINEMENT = 1.5f;
+/* A texel's centre that faces within 30 degrees of its mean, as much as a chart turns in a texel,
+ * is on the same smooth surface. */
+static const float SMOOTH_COSINE = 0.866f;
 /* Of the step's time. */
 static const float PLACING_SHARE = 0.9f;
 
-enum { MAX_SIDES = 4, DONOR_CANDIDATES = 6, SCATTER_TRIES = 4 };
+enum { MAX_SIDES = 4, DONOR_CANDIDATES = 6 };
+
+float sgi_realtime_texel_size(const sgi_baking *baking, uint32_t renderer, uint32_t triangle)
+{
+    const sgi_level *level = baking->level;
+    sgi_octaves octaves = sgi_realtime_octaves(baking, renderer);
+    float own = level->renderers.at[renderer].realtime_resolution;
+    float asked = (own > 0.0f ? own : level->settings.at->realtime_resolution) * octaves.share;
+    return ldexpf(1.0f / asked, octaves.of_face ? octaves.of_face[triangle] : 0);
+}
+
+bool sgi_takes_realtime_detail(const sgi_baking *baking, uint32_t renderer, uint32_t triangle)
+{
+    const sgi_renderer *own = &baking->level->renderers.at[renderer];
+    sgi_octaves octaves = sgi_baked_octaves(baking, renderer);
+    float density = ldexpf(baking->level->settings.at->lightmap_resolution * own->lightmap_scale *
+                               octaves.share,
+                           octaves.of_face ? -octaves.of_face[triangle] : 0);
+    return !own->own_lightmap &&
+           density * sgi_realtime_texel_size(baking, renderer, triangle) > LEAST_REFINEMENT;
+}
 
 /* ---- Sample points ---- */
 
@@ -40,6 +60,8 @@ typedef struct texel_surface {
     const sgi_tracer *tracer;
     const sgi_atlas_coverage *coverage;
     uint32_t texel;
+    float size;
+    bool has_detail;
 } texel_surface;
 
 /* From the texel's centre, in texels. */
@@ -50,41 +72,28 @@ static vec2s grid_offset(uint32_t index)
                     ((float)row + 0.5f) / SGI_SAMPLE_GRID - 0.5f}};
 }
 
-static bool find_on_chart(const texel_surface *in, sgi_sample_pattern pattern, uint32_t index,
-                          sgi_texel_sample *found)
-{
-    if (pattern == SGI_SAMPLES_GRID)
-        return sgi_coverage_at(in->coverage, in->texel, grid_offset(index), found);
-    if (pattern == SGI_SAMPLES_RIM)
-        return !sgi_coverage_at(in->coverage, in->texel, grid_offset(index), found) &&
-               sgi_coverage_nearest(in->coverage, in->texel, grid_offset(index), found);
-    sgi_random random = {sgi_hash(in->texel * SGI_TEXEL_SAMPLES + index)};
-    for (int i = 0; i < SCATTER_TRIES; i++)
-        if (sgi_coverage_scatter(in->coverage, in->tracer, in->texel, &random, found))
-            return true;
-    return false;
-}
-
-static bool find_sample(const texel_surface *in, sgi_sample_pattern pattern, uint32_t index,
+/* The texel must show a surface. Returns whether the grid's point is on the chart. */
+static bool find_sample(const texel_surface *in, uint32_t index, bool or_nearest,
                         sgi_sample_point *sample)
 {
     sgi_texel_sample found;
-    if (!find_on_chart(in, pattern, index, &found))
-        return false;
-    *sample = sgi_sample_point_at(in->tracer, &found.hit);
-    return true;
+    bool on_chart = sgi_coverage_at(in->coverage, in->texel, grid_offset(index), &found);
+    if (on_chart ||
+        (or_nearest && sgi_coverage_nearest(in->coverage, in->texel, grid_offset(index), &found)))
+        *sample = sgi_sample_point_at(in->tracer, &found.hit);
+    return on_chart;
 }
 
 uint32_t sgi_gather_point_samples(const sgi_tracer *tracer, const sgi_atlas_coverage *coverage,
                                   const sgi_gather_point *point,
                                   sgi_sample_point samples[SGI_TEXEL_SAMPLES])
 {
-    const texel_surface in = {tracer, coverage, point->texel};
+    const texel_surface in = {tracer, coverage, point->texel, point->size, false};
     uint32_t count = 0;
     samples[0] = point->anchor;
     for (uint32_t i = 0; i < SGI_TEXEL_SAMPLES; i++)
         if (point->samples >> i & 1)
-            count += find_sample(&in, point->pattern, i, &samples[count]);
+            find_sample(&in, i, true, &samples[count++]);
     return SGI_MAX(count, 1u);
 }
 
@@ -98,7 +107,15 @@ typedef struct texel_side {
 
 static sgi_burial burial_at(const texel_surface *in, const sgi_sample_point *sample)
 {
-    return sgi_burial_on_surface(in->tracer, sample->position, sample->face_normal, in->texel);
+    if (sgi_is_hidden(in->tracer, sample->position, sample->face_normal,
+                      sgi_burial_scale(in->size)))
+        return (sgi_burial){.inside = 1.0f};
+    sgi_burial burial =
+        sgi_burial_on_surface(in->tracer, sample->position, sample->face_normal, in->texel);
+    /* Behind a box that faces in, either side may be the one in use. Detail keeps lookups on their
+     * own side. Without it, the side that is drawn must win. */
+    burial.inside = in->has_detail ? burial.inside : burial.undrawn;
+    return burial;
 }
 
 /* One that is near the texel's centre and faces the way that most do. */
@@ -121,11 +138,11 @@ static uint32_t typical_sample(const sgi_sample_point *samples, uint32_t among)
 }
 
 /* The typical sample point of `among`, with all that are on its side. */
-static texel_side take_side(const texel_surface *in, sgi_sample_pattern pattern,
-                            const sgi_sample_point *samples, uint32_t among)
+static texel_side take_side(const texel_surface *in, const sgi_sample_point *samples,
+                            uint32_t among)
 {
     uint32_t typical = typical_sample(samples, among);
-    sgi_gather_point point = {.anchor = samples[typical], .pattern = pattern, .texel = in->texel};
+    sgi_gather_point point = {.anchor = samples[typical], .size = in->size, .texel = in->texel};
     vec3s normal = glms_vec3_zero();
     float count = 0.0f;
     for (uint32_t rest = among; rest; rest &= rest - 1) {
@@ -147,77 +164,77 @@ static float share_of_samples(uint32_t samples)
     return (float)__builtin_popcount(samples) / SGI_TEXEL_SAMPLES;
 }
 
+/* Any doubt outweighs all the sample points. */
 static float score(const texel_side *side)
 {
-    float doubt = side->burial.inside > DOUBTFUL ? 1.0f + side->burial.inside : 0.0f;
-    return share_of_samples(side->point.samples) - DOUBT_PENALTY * doubt -
-           BACKS_PENALTY * side->burial.backs;
+    float doubt = side->burial.inside > DOUBTFUL ? SGI_TEXEL_SAMPLES * side->burial.inside : 0.0f;
+    return share_of_samples(side->point.samples) - doubt - BACKS_PENALTY * side->burial.backs;
 }
 
-/* It has no sample points if the pattern misses the chart. */
-static texel_side best_side(const texel_surface *in, sgi_sample_pattern pattern)
+/* Of the grid's points that are on the chart, or of the others. `best` stays unless one is better.
+ */
+static void try_sides(const texel_surface *in, bool on_chart, texel_side *best)
 {
     sgi_sample_point samples[SGI_TEXEL_SAMPLES] = {0};
-    uint32_t present = 0;
+    uint32_t rest = 0;
     for (uint32_t i = 0; i < SGI_TEXEL_SAMPLES; i++)
-        present |= (uint32_t)find_sample(in, pattern, i, &samples[i]) << i;
-    if (!present)
-        return (texel_side){.point.samples = 0};
-    texel_side best = take_side(in, pattern, samples, present);
-    uint32_t rest = present & ~best.point.samples;
-    for (int sides = 1; sides < MAX_SIDES && rest && score(&best) < share_of_samples(rest);
+        if (find_sample(in, i, !on_chart, &samples[i]) == on_chart &&
+            !sgi_is_covered(in->tracer, samples[i].position, samples[i].face_normal,
+                            sgi_burial_scale(in->size)))
+            rest |= 1u << i;
+    for (int sides = 0; sides < MAX_SIDES && rest && score(best) < share_of_samples(rest);
          sides++) {
-        texel_side next = take_side(in, pattern, samples, rest);
+        texel_side next = take_side(in, samples, rest);
         rest &= ~next.point.samples;
-        best = score(&next) > score(&best) ? next : best;
+        *best = score(&next) > score(best) ? next : *best;
     }
-    return best;
-}
-
-static texel_side choose_side(const texel_surface *in, const sgi_sample_point *center)
-{
-    texel_side side = best_side(in, SGI_SAMPLES_GRID);
-    if (!side.point.samples)
-        side = best_side(in, SGI_SAMPLES_SCATTERED);
-    if (!side.point.samples)
-        side = (texel_side){{.anchor = *center, .centroid = center->position, .texel = in->texel},
-                            burial_at(in, center)};
-    if (side.burial.inside <= DOUBTFUL)
-        return side;
-    texel_side rim = best_side(in, SGI_SAMPLES_RIM);
-    return rim.point.samples && rim.burial.inside <= CLEARLY_LESS * side.burial.inside ? rim : side;
 }
 
 /* The arrays have an entry for each texel. */
 typedef struct texel_placing {
     const sgi_baking *baking;
-    const sgi_level *level;
     const sgi_tracer *tracer;
     const sgi_atlas_coverage *coverage;
     sgi_gather_point *points;
-    float *buried; /* the share of its view that is the inside of things */
-    uint32_t *renderers, *donors;
+    float *buried; /* the share of its view that is the inside of things; 1 if it is hidden */
+    uint32_t *donors;
     sgi_point_tree tree; /* of the texels that show a surface */
 } texel_placing;
+
+static float texel_size(const texel_placing *work, const sgi_texel_sample *at)
+{
+    vec3s steps[2];
+    sgi_coverage_steps(work->coverage, work->tracer, at->face, steps);
+    float asked = sgi_realtime_texel_size(work->baking, at->hit.renderer, at->hit.triangle);
+    float longer = fmaxf(glms_vec3_norm(steps[0]), glms_vec3_norm(steps[1]));
+    return fminf(fmaxf(longer, asked / MOST_STRETCH), asked);
+}
 
 static void place_texel(void *context, uint32_t texel)
 {
     texel_placing *work = context;
     sgi_texel_sample nearest;
-    work->renderers[texel] = SGI_NONE;
     if (!sgi_coverage_nearest(work->coverage, texel, glms_vec2_zero(), &nearest))
         return;
+    const texel_surface in = {
+        work->tracer, work->coverage, texel, texel_size(work, &nearest),
+        sgi_takes_realtime_detail(work->baking, nearest.hit.renderer, nearest.hit.triangle)};
     sgi_sample_point center = sgi_sample_point_at(work->tracer, &nearest.hit);
-    texel_side side = choose_side(&(texel_surface){work->tracer, work->coverage, texel}, &center);
+    texel_side side = {{.anchor = center, .size = in.size, .texel = texel}, {.inside = 1.0f}};
+    try_sides(&in, true, &side);
+    if (side.burial.inside > DOUBTFUL)
+        try_sides(&in, false, &side);
     sgi_gather_point *point = &work->points[texel];
     *point = side.point;
-    point->position = sgi_sample_points_parted(work->tracer, &point->anchor, &center)
-                          ? point->anchor.position
-                          : center.position;
-    float density = sgi_realtime_density(work->baking, nearest.hit.renderer, nearest.hit.triangle);
-    point->size = 1.0f / (density > 0.0f ? density : work->level->settings.at->realtime_resolution);
+    bool apart = sgi_is_covered(work->tracer, center.position, center.face_normal,
+                                sgi_burial_scale(in.size)) ||
+                 sgi_sample_points_parted(work->tracer, &point->anchor, &center);
+    /* At the edge of a curved chart, the sample points all lie to one side of the centre. The light
+     * is wanted for the way that the centre faces, so that the next chart agrees. */
+    if (!apart && glms_vec3_dot(center.normal, point->anchor.normal) > SMOOTH_COSINE)
+        point->anchor.normal = center.normal;
+    point->position = apart ? point->anchor.position : center.position;
     work->buried[texel] = side.burial.inside;
-    work->renderers[texel] = nearest.hit.renderer;
 }
 
 /* ---- Donors ---- */
@@ -232,24 +249,25 @@ static float donor_penalty(const void *context, uint32_t id)
     const donor_search *search = context;
     const texel_placing *work = search->work;
     const sgi_gather_point *point = &work->points[search->texel];
-    if (work->buried[id] > CLEARLY_LESS * work->buried[search->texel])
+    if (work->buried[id] > 0.5f * work->buried[search->texel])
         return INFINITY;
+    /* A lookup blends texels of one chart, so those make the best donors. */
     bool same_chart = work->coverage->charts[id] == work->coverage->charts[search->texel];
     float turn = 1.0f - glms_vec3_dot(point->anchor.normal, work->points[id].anchor.normal);
-    return (fabsf(turn) + (same_chart ? 0.0f : OTHER_CHART_PENALTY)) * point->size * point->size;
+    return (fabsf(turn) + (same_chart ? 0.0f : DONOR_REACH)) * point->size * point->size;
 }
 
-/* A doubtful texel keeps its own light unless a wall parts it from a clearly more open one. */
+/* A doubtful texel keeps its own light unless a wall parts it from one that is at most half as
+ * buried. A hidden one has no light to fall back on, and looks twice as far. */
 static void find_donor(void *context, uint32_t texel)
 {
     texel_placing *work = context;
     const sgi_gather_point *point = &work->points[texel];
-    bool wholly = work->buried[texel] >= SGI_WHOLLY_BURIED;
+    bool wholly = work->buried[texel] == 1.0f;
     work->donors[texel] = point->size == 0.0f || wholly ? SGI_NONE : texel;
     if (work->buried[texel] <= DOUBTFUL)
         return;
-    sgi_point_query query = {point->position,
-                             (wholly ? WHOLLY_BURIED_REACH : DONOR_REACH) * point->size,
+    sgi_point_query query = {point->position, (wholly ? 2.0f : 1.0f) * DONOR_REACH * point->size,
                              donor_penalty, &(donor_search){work, texel}};
     sgi_neighbor found[DONOR_CANDIDATES];
     uint32_t count = sgi_points_nearest(&work->tree, &query, DONOR_CANDIDATES, found);
@@ -276,14 +294,12 @@ sgi_result sgi_texel_points_place(sgi_baking *baking, float share, sgi_texel_poi
     SGI_TRY(sgi_coverage_build(&coverage, baking, SGI_ATLAS_REALTIME, heap));
     uint32_t texels = coverage.texel_count;
     texel_placing work = {.baking = baking,
-                          .level = baking->level,
                           .tracer = baking->tracer,
                           .coverage = &coverage,
                           .points = SGI_NEW(heap, sgi_gather_point, texels),
                           .buried = SGI_NEW(heap, float, texels),
-                          .renderers = SGI_NEW(heap, uint32_t, texels),
                           .donors = SGI_NEW(heap, uint32_t, texels)};
-    if (!work.points || !work.buried || !work.renderers || !work.donors)
+    if (!work.points || !work.buried || !work.donors)
         return SGI_OUT_OF_MEMORY(baking->error);
     SGI_TRY(sgi_for_each(baking, PLACING_SHARE * share, texels, SGI_GRAIN_FEW_RAYS, place_texel,
                          &work));
@@ -297,6 +313,6 @@ sgi_result sgi_texel_points_place(sgi_baking *baking, float share, sgi_texel_poi
                          find_donor, &work));
     sgi_point_tree_free(&work.tree, heap);
     follow_chains(work.donors, texels);
-    *out = (sgi_texel_points){coverage, work.points, work.renderers, work.donors};
+    *out = (sgi_texel_points){coverage, work.points, work.donors};
     return SGI_OK;
 }

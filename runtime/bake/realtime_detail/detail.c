@@ -1,9 +1,10 @@
 /* Realtime detail: what realtime texels are too coarse for, stored at the finer baked texels. Each
- * of those gets two corrections for its lookup in the realtime lightmap:
+ * of those gets three corrections for its lookup in the realtime lightmap:
  *
  * - a shift, which keeps the lookup on its own side of any wall;
  * - a gain, which adds contact shadows: its own obscurance, over the mean obscurance that the
- *   realtime light there already includes. So the mean of the light stays the same. */
+ *   realtime light there already includes. So the mean of the light stays the same;
+ * - a source gain, which adds the shadows of the sky and of emitters (see source_gain.c). */
 #include "bake/realtime_detail/detail.h"
 
 #include "format/radiosity_codecs.h"
@@ -15,7 +16,8 @@ static const float LEAST_OBSCURANCE = 0.02f;
 static const float LEAST_AREA = 1e-6f;
 
 /* Of the step's time. */
-static const float PLACING = 0.25f, LOCATING = 0.05f, MEASURING = 0.6f, SHIFTING = 0.1f;
+static const float PLACING = 0.15f, LOCATING = 0.05f, SHIFTING = 0.05f, SEAMS = 0.05f,
+                   OBSCURANCE = 0.3f, SOURCES = 0.4f;
 
 typedef struct mean {
     float sum, weight;
@@ -27,6 +29,8 @@ typedef struct detail_packing {
     const sgi_value *obscurance;
     const vec2s *targets;
     const mean *averages; /* of obscurance, in each realtime texel */
+    float *gains;
+    const sgi_value *source_gains;
     uint32_t *detail;
 } detail_packing;
 
@@ -46,7 +50,8 @@ static void average_readers(const detail_packing *work, mean *texels)
 {
     for (uint32_t texel = 0; texel < work->surfels->coverage.texel_count; texel++) {
         const sgi_realtime_lookup *lookup = &work->lookups[texel];
-        if (!lookup->page || work->surfels->at[texel].flags & SGI_SURFEL_BURIED)
+        if (!lookup->page ||
+            work->surfels->at[texel].flags & (SGI_SURFEL_BURIED | SGI_SURFEL_CRAMPED))
             continue;
         sgi_bilinear fetch = sgi_lookup_fetch(lookup, work->targets[texel]);
         for (int i = 0; i < 4; i++)
@@ -65,11 +70,13 @@ static mean *average_obscurance(const sgi_level *level, const detail_packing *wo
     if (!texels || !points)
         return NULL;
     average_readers(work, texels);
-    /* A gather point stands for the texels whose first tap it is. It lies in the best covered of
-     * them, so coverage counts squared. */
+    /* A gather point stands for the texels whose first tap it is, unless they are buried. It lies
+     * in the best covered of them, so coverage counts squared. */
     for (uint32_t i = 0; i < transport->texels.count * SGI_BATCH; i++) {
         const sgi_texel_batch *batch = &transport->texels.at[i / SGI_BATCH];
         mean own = texels[batch->texel[i % SGI_BATCH]];
+        if (!work->surfels->baking->texel_sites->at[batch->texel[i % SGI_BATCH]].valid)
+            continue;
         mean_add(&points[sgi_tap_gather_point(batch->taps[0][i % SGI_BATCH])], mean_of(own),
                  own.weight * own.weight);
     }
@@ -103,10 +110,13 @@ static vec2s shift_of(const detail_packing *work, uint32_t texel, const sgi_page
     return moves ? glms_vec2_sub(work->targets[texel], lookup->center) : glms_vec2_zero();
 }
 
-static void pack(void *context, uint32_t texel, const sgi_page *page)
+/* As it will be stored. */
+static void find_gain(void *context, uint32_t texel, const sgi_page *page)
 {
+    (void)page;
     detail_packing *work = context;
     const sgi_realtime_lookup *lookup = &work->lookups[texel];
+    work->gains[texel] = 1.0f;
     if (!lookup->page)
         return;
     sgi_bilinear fetch = sgi_lookup_fetch(lookup, work->targets[texel]);
@@ -114,10 +124,42 @@ static void pack(void *context, uint32_t texel, const sgi_page *page)
     for (int i = 0; i < 4; i++)
         average += fetch.weights[i] * mean_of(work->averages[fetch.texels[i]]);
     float gain = (work->obscurance[texel].v[0] + LEAST_OBSCURANCE) / (average + LEAST_OBSCURANCE);
+    work->gains[texel] =
+        rintf(glm_clamp(gain * SGI_DETAIL_GAIN_UNIT, 0.0f, 255.0f)) / SGI_DETAIL_GAIN_UNIT;
+}
+
+static void pack(void *context, uint32_t texel, const sgi_page *page)
+{
+    detail_packing *work = context;
+    if (!work->lookups[texel].page)
+        return;
     vec2s shift = glms_vec2_scale(shift_of(work, texel, page), SGI_DETAIL_SHIFT_UNIT);
+    float source = (cbrtf(work->source_gains[texel].v[0]) - 1.0f) * SGI_DETAIL_GAIN_UNIT;
     work->detail[texel] = sgi_signed_byte_pack(shift.x) | sgi_signed_byte_pack(shift.y) << 8 |
-                          (uint32_t)lrintf(glm_clamp(gain * SGI_DETAIL_GAIN_UNIT, 0.0f, 255.0f))
-                              << 16;
+                          (uint32_t)(work->gains[texel] * SGI_DETAIL_GAIN_UNIT) << 16 |
+                          sgi_signed_byte_pack(source) << SGI_DETAIL_SOURCE_SHIFT;
+}
+
+/* One image serves for the obscurance, and then for the source gains. */
+static sgi_result measure(sgi_baking *baking, const sgi_surfels *surfels, detail_packing *work)
+{
+    sgi_detail_inputs in = {.surfels = surfels};
+    sgi_value *image =
+        SGI_NEW_LARGE(baking, &baking->scratch, sgi_value, surfels->coverage.texel_count);
+    float *gains = SGI_NEW(&baking->scratch, float, surfels->coverage.texel_count);
+    if (!image || !gains)
+        return SGI_OUT_OF_MEMORY(baking->error);
+    SGI_TRY(sgi_detail_locate(surfels, LOCATING, &in.lookups));
+    SGI_TRY(sgi_seams_find(surfels, &in.seams, SEAMS));
+    SGI_TRY(sgi_detail_avoid_walls(surfels, SHIFTING, in.lookups, &in.targets));
+    SGI_TRY(sgi_detail_measure_obscurance(&in, OBSCURANCE, image));
+    *work = (detail_packing){surfels,    in.lookups,     image,
+                             in.targets, .gains = gains, .source_gains = image};
+    work->averages = average_obscurance(baking->level, work, &baking->scratch);
+    if (!work->averages)
+        return SGI_OUT_OF_MEMORY(baking->error);
+    SGI_TRY(sgi_surfels_visit(surfels, 0.0f, find_gain, work));
+    return sgi_detail_measure_sources(&in, SOURCES, gains, image);
 }
 
 /* A texel of a cut leads from the corner that it stands in for to the target of its source. */
@@ -143,15 +185,11 @@ sgi_result sgi_bake_realtime_detail(sgi_baking *baking)
 {
     sgi_level *level = baking->level;
     sgi_surfels surfels;
-    detail_packing work = {.surfels = &surfels};
+    detail_packing work;
     SGI_TRY(sgi_surfels_place(&surfels, baking, PLACING));
-    SGI_TRY(sgi_detail_locate(&surfels, LOCATING, &work.lookups));
-    SGI_TRY(sgi_detail_measure_obscurance(&surfels, MEASURING, work.lookups, &work.obscurance));
-    SGI_TRY(sgi_detail_avoid_walls(&surfels, SHIFTING, work.lookups, baking->texel_sites,
-                                   &work.targets));
-    work.averages = average_obscurance(level, &work, &baking->scratch);
+    SGI_TRY(measure(baking, &surfels, &work));
     uint32_t count = sgi_surfels_values(&surfels);
-    if (!work.averages || !SGI_RESIZE(&level->heap, level->baked.detail, count))
+    if (!SGI_RESIZE(&level->heap, level->baked.detail, count))
         return SGI_OUT_OF_MEMORY(baking->error);
     work.detail = level->baked.detail.at;
     for (uint32_t texel = 0; texel < count; texel++)

@@ -2,16 +2,15 @@
  * in both atlases, and the affine map between those two triangles carries the texel across. */
 #include "bake/realtime_detail/detail.h"
 
-#include "bake/density/grading.h"
+#include "bake/radiosity/texel_points.h"
 #include "bake/uv/charts.h"
 
-/* Baked texels must be this much finer than realtime ones to add anything. */
-static const float LEAST_REFINEMENT = 1.5f;
 /* In realtime texels: faces that place a point further apart are of different charts. */
 static const float SAME_CHART = 1.0f;
 
 typedef struct locating {
     const sgi_baking *baking;
+    const sgi_surfels *surfels;
     const sgi_atlas_coverage *coverage;
     sgi_realtime_lookup *lookups;
 } locating;
@@ -58,19 +57,19 @@ static bool straddles(const locating *work, uint32_t texel, vec2s point, vec2s e
 
 static void locate(void *context, uint32_t texel, const sgi_page *page)
 {
+    (void)page;
     locating *work = context;
     const sgi_level *level = work->baking->level;
     sgi_texel_sample sample;
-    sgi_coverage_nearest(work->coverage, texel, glms_vec2_zero(), &sample);
+    sgi_coverage_nearest(work->coverage, texel, work->surfels->at[texel].offset, &sample);
     const sgi_atlas_face *face = &work->coverage->faces.at[sample.face];
-    const sgi_renderer_lighting *lighting = &level->lighting.at[face->renderer];
-    if (page->external || lighting->baked_density <= LEAST_REFINEMENT * lighting->realtime_density)
+    if (!sgi_takes_realtime_detail(work->baking, face->renderer, face->triangle))
         return;
     sgi_texel_place place = sgi_coverage_place(work->coverage, texel);
     vec2s center = {{(float)place.x, (float)place.y}}, corners[3];
     sgi_realtime_lookup *lookup = &work->lookups[texel];
     lookup->page = realtime_corners(level, face, corners);
-    lookup->size = 1.0f / sgi_realtime_density(work->baking, face->renderer, face->triangle);
+    lookup->size = sgi_realtime_texel_size(work->baking, face->renderer, face->triangle);
     lookup->center = carry(face->corners, corners, center);
     lookup->surface = carry(face->corners, corners, glms_vec2_add(center, sample.offset));
     lookup->area = sample.weight * fabsf(sgi_flat_area(corners) / sgi_flat_area(face->corners));
@@ -85,7 +84,7 @@ sgi_result sgi_detail_locate(const sgi_surfels *surfels, float share,
                              const sgi_realtime_lookup **lookups)
 {
     sgi_baking *baking = surfels->baking;
-    locating work = {baking, &surfels->coverage,
+    locating work = {baking, surfels, &surfels->coverage,
                      SGI_NEW(&baking->scratch, sgi_realtime_lookup, surfels->coverage.texel_count)};
     if (!work.lookups)
         return SGI_OUT_OF_MEMORY(baking->error);

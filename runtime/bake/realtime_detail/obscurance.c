@@ -14,7 +14,7 @@
 static const float REACH = 2.0f;
 
 /* Of the step's time. */
-static const float SCOUTING = 0.05f, TRACING = 0.75f, DENOISING = 0.05f, STITCHING = 0.15f;
+static const float SCOUTING = 0.05f, TRACING = 0.85f, DENOISING = 0.1f;
 
 enum { DENOISE_PASSES = 2 };
 
@@ -40,16 +40,12 @@ static float reflected_share(const sgi_baking *baking, const sgi_hit *hit)
     return fminf(albedo, 1.0f);
 }
 
-/* The texels of each 4 by 4 block share one stratified set, so a filter over them leaves little
- * noise. Gives whether any ray hit. */
+/* Gives whether any ray hit. */
 static bool cast_rays(measuring *work, uint32_t texel, const sgi_page *page, uint32_t count)
 {
     const sgi_tracer *tracer = work->surfels->baking->tracer;
     const sgi_surfel *surfel = &work->surfels->at[texel];
-    uint32_t x = (texel - page->first_texel) % page->width,
-             y = (texel - page->first_texel) / page->width;
-    /* Its place in the block, in Morton order. */
-    uint32_t member = (x & 1) | (y & 1) << 1 | (x & 2) << 1 | (y & 2) << 2, counted = 0, hits = 0;
+    uint32_t member = sgi_place_in_tile(texel, page), counted = 0, hits = 0;
     sgi_axes axes = sgi_axes_about(surfel->normal);
     float reach = REACH * work->lookups[texel].size, sum = 0.0f, squares = 0.0f;
     for (uint32_t i = 0; i < count; i++) {
@@ -100,21 +96,20 @@ static void measure(void *context, uint32_t texel, const sgi_page *page)
         cast_rays(work, texel, page, work->rays);
 }
 
-sgi_result sgi_detail_measure_obscurance(const sgi_surfels *surfels, float share,
-                                         const sgi_realtime_lookup *lookups,
-                                         const sgi_value **obscurance)
+sgi_result sgi_detail_measure_obscurance(const sgi_detail_inputs *in, float share,
+                                         sgi_value *obscurance)
 {
+    const sgi_surfels *surfels = in->surfels;
     sgi_baking *baking = surfels->baking;
     uint32_t texels = surfels->coverage.texel_count;
     measuring work = {.surfels = surfels,
-                      .lookups = lookups,
+                      .lookups = in->lookups,
                       .rays = sgi_radiosity_quality_of(baking->desc.quality)->obscurance_rays,
                       .found = SGI_NEW(&baking->scratch, bool, texels),
                       .spread = SGI_NEW(&baking->scratch, bool, texels),
-                      .values = SGI_NEW(&baking->scratch, sgi_value, texels)};
-    if (!work.found || !work.spread || !work.values)
+                      .values = obscurance};
+    if (!work.found || !work.spread)
         return SGI_OUT_OF_MEMORY(baking->error);
-    *obscurance = work.values;
     SGI_TRY(sgi_surfels_visit(surfels, SCOUTING * share, scout, &work));
     for (int pass = 0; pass < SCOUT_SPREAD; pass++) {
         SGI_TRY(sgi_surfels_visit(surfels, 0.0f, spread, &work));
@@ -123,9 +118,7 @@ sgi_result sgi_detail_measure_obscurance(const sgi_surfels *surfels, float share
         work.found = wider;
     }
     SGI_TRY(sgi_surfels_visit(surfels, TRACING * share, measure, &work));
-    sgi_seams *seams;
     SGI_TRY(sgi_image_denoise(surfels, work.values, DENOISE_PASSES, DENOISING * share));
     SGI_TRY(sgi_image_mend(surfels, work.values, SGI_IMAGE_PLAIN, 0.0f));
-    SGI_TRY(sgi_seams_find(surfels, &seams, STITCHING * share));
-    return sgi_image_stitch(seams, work.values, SGI_IMAGE_PLAIN);
+    return sgi_image_stitch(in->seams, work.values, SGI_IMAGE_PLAIN);
 }

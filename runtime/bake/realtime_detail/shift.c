@@ -3,13 +3,12 @@
  * them no weight. */
 #include "bake/realtime_detail/detail.h"
 
-#include "bake/trace/sampling.h"
+#include "bake/surface/walls.h"
+#include "format/lightmaps.h"
 
 /* In realtime texels. What light can get round or over by this much is no wall, and a lookup that
  * avoided it would draw streaks from every chair leg. */
 static const float DETOUR = 0.75f;
-/* A way round the side rises a little, to clear the surface itself. */
-static const float SIDE_LIFT = 0.3f;
 /* Where the surface has turned by 60 degrees, it is its own body that lies between two points. */
 static const float TURNED_COSINE = 0.5f;
 /* Added to each open corner's weight, so that they have a centroid even if all are zero. */
@@ -22,33 +21,24 @@ typedef struct shifting {
     const sgi_surfels *surfels;
     const sgi_realtime_lookup *lookups;
     const sgi_texel_site *sites;
-    /* One a realtime texel: whether it is buried, or some face crosses its footprint. */
+    /* One a realtime texel: whether it is buried, or a face or a gate crosses its footprint. */
     const bool *crossed;
     vec2s *targets;
 } shifting;
 
-/* This asks for more than sgi_wall_parts does. That finds any obstacle that is too high to step
- * over; to move a lookup, it must also be too wide to go round. */
-static bool is_walled_off(const sgi_tracer *tracer, const sgi_surfel *from, float size,
-                          const sgi_texel_site *site)
+/* Whether a baked texel may read a realtime one. */
+static bool is_open(const shifting *work, const sgi_surfel *from, const sgi_realtime_lookup *lookup,
+                    uint32_t texel)
 {
-    if (site->renderer == SGI_NONE)
-        return true;
-    if ((site->valid && glms_vec3_dot(from->normal, site->normal) < TURNED_COSINE) ||
-        !sgi_tracer_parted(tracer, from->origin, site->position))
+    const sgi_tracer *tracer = work->surfels->baking->tracer;
+    const sgi_texel_site *site = &work->sites[texel];
+    if (!site->lit ||
+        site->chart != work->sites[sgi_lookup_fetch(lookup, lookup->surface).texels[0]].chart)
         return false;
-    vec3s middle = glms_vec3_center(from->origin, site->position);
-    vec3s up = sgi_unit_or(glms_vec3_add(from->face_normal, site->normal), from->face_normal);
-    vec3s aside = sgi_unit_or(glms_vec3_cross(up, glms_vec3_sub(middle, from->origin)), up);
-    vec3s ways[] = {up, sgi_v3_madd(aside, up, SIDE_LIFT),
-                    sgi_v3_madd(glms_vec3_negate(aside), up, SIDE_LIFT)};
-    for (size_t i = 0; i < SGI_COUNT_OF(ways); i++) {
-        vec3s waypoint = sgi_v3_madd(middle, ways[i], DETOUR * size);
-        if (!sgi_tracer_parted(tracer, from->origin, waypoint) &&
-            !sgi_tracer_parted(tracer, site->position, waypoint))
-            return false;
-    }
-    return true;
+    if (site->valid && glms_vec3_dot(from->normal, site->normal) < TURNED_COSINE)
+        return !sgi_gate_between(tracer, from->origin, site->position);
+    return !sgi_wall_shuts_off(tracer, from->origin, from->face_normal, site->position,
+                               site->normal, DETOUR * lookup->size);
 }
 
 /* The place in the unit square that gives no weight to the `blocked` corners. It is the centroid of
@@ -75,6 +65,47 @@ static vec2s retract(const float weights[4], uint32_t blocked)
     return glms_vec2_add(at, (vec2s){{right ? -depth : depth, low ? -depth : depth}});
 }
 
+/* In a corner or a niche, all four texels of a fetch may lie beyond walls. Gives the nearest of the
+ * twelve around them that does not, or else the lookup's own place. */
+static vec2s find_refuge(const shifting *work, const sgi_surfel *surfel,
+                         const sgi_realtime_lookup *lookup, vec2s corner)
+{
+    const sgi_page *page = lookup->page;
+    vec2s best = lookup->surface;
+    float least = 2.0f; /* as far as a shift goes */
+    for (int i = 0; i < 16; i++) {
+        int row = i / 4 - 1, column = i % 4 - 1;
+        vec2s at = glms_vec2_add(corner, (vec2s){{(float)column, (float)row}});
+        float distance = glms_vec2_distance(at, lookup->center);
+        if (distance >= least || at.x < 0.0f || at.y < 0.0f || at.x >= (float)page->width ||
+            at.y >= (float)page->height)
+            continue;
+        uint32_t texel = page->first_texel + (uint32_t)at.y * page->width + (uint32_t)at.x;
+        if (is_open(work, surfel, lookup, texel)) {
+            best = at;
+            least = distance;
+        }
+    }
+    return best;
+}
+
+/* A stored shift is rounded, which may give a walled-off texel some weight again. So a target that
+ * has moved goes one step further, if all that it then reads is open. */
+static vec2s add_margin(const shifting *work, const sgi_surfel *surfel,
+                        const sgi_realtime_lookup *lookup, vec2s target)
+{
+    vec2s further = target;
+    for (int axis = 0; axis < 2; axis++)
+        if (fabsf(target.raw[axis] - rintf(target.raw[axis])) < 1.0f / SGI_DETAIL_SHIFT_UNIT)
+            further.raw[axis] +=
+                glm_signf(target.raw[axis] - lookup->surface.raw[axis]) / SGI_DETAIL_SHIFT_UNIT;
+    sgi_bilinear fetch = sgi_lookup_fetch(lookup, further);
+    for (int i = 0; i < 4; i++)
+        if (fetch.weights[i] > 0.0f && !is_open(work, surfel, lookup, fetch.texels[i]))
+            return target;
+    return further;
+}
+
 static void avoid_walls(void *context, uint32_t texel, const sgi_page *page)
 {
     (void)page;
@@ -88,20 +119,22 @@ static void avoid_walls(void *context, uint32_t texel, const sgi_page *page)
     uint32_t blocked = 0;
     for (uint32_t i = 0; i < 4; i++)
         if (fetch.weights[i] == 0.0f ||
-            (work->crossed[fetch.texels[i]] &&
-             is_walled_off(work->surfels->baking->tracer, surfel, lookup->size,
-                           &work->sites[fetch.texels[i]])))
+            (work->crossed[fetch.texels[i]] && !is_open(work, surfel, lookup, fetch.texels[i])))
             blocked |= 1u << i;
-    if (blocked != 0 && blocked != ALL_CORNERS)
-        work->targets[texel] = glms_vec2_add(fetch.corner, retract(fetch.weights, blocked));
+    if (!blocked)
+        return;
+    vec2s target = blocked == ALL_CORNERS
+                       ? find_refuge(work, surfel, lookup, fetch.corner)
+                       : glms_vec2_add(fetch.corner, retract(fetch.weights, blocked));
+    work->targets[texel] = add_margin(work, surfel, lookup, target);
 }
 
 sgi_result sgi_detail_avoid_walls(const sgi_surfels *surfels, float share,
-                                  const sgi_realtime_lookup *lookups, const sgi_texel_site *sites,
-                                  const vec2s **targets)
+                                  const sgi_realtime_lookup *lookups, const vec2s **targets)
 {
     sgi_baking *baking = surfels->baking;
     const sgi_realtime_layout *realtime = &baking->level->realtime;
+    const sgi_texel_site *sites = baking->texel_sites->at;
     bool *crossed = SGI_NEW(&baking->scratch, bool,
                             sgi_pages_texels(realtime->pages.at, realtime->pages.count));
     shifting work = {surfels, lookups, sites, crossed,
@@ -113,9 +146,13 @@ sgi_result sgi_detail_avoid_walls(const sgi_surfels *surfels, float share,
         if (!lookup->page)
             continue;
         sgi_bilinear fetch = sgi_lookup_fetch(lookup, lookup->surface);
-        for (int i = 0; i < 4; i++)
-            crossed[fetch.texels[i]] |=
-                surfels->at[texel].flags & SGI_SURFEL_CROWDED || !sites[fetch.texels[i]].valid;
+        for (int i = 0; i < 4; i++) {
+            const sgi_texel_site *site = &sites[fetch.texels[i]];
+            crossed[fetch.texels[i]] =
+                crossed[fetch.texels[i]] || surfels->at[texel].flags & SGI_SURFEL_CROWDED ||
+                !site->valid ||
+                sgi_gate_between(baking->tracer, surfels->at[texel].origin, site->position);
+        }
     }
     *targets = work.targets;
     return sgi_surfels_visit(surfels, share, avoid_walls, &work);

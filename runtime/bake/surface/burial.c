@@ -32,6 +32,7 @@ static sgi_sight count_ray(const sgi_tracer *tracer, vec3s origin, vec3s directi
     if (sight != SGI_SEES_NOTHING) {
         tally->inside += (float)(sight == SGI_SEES_INSIDE);
         tally->backs += (float)hit->back;
+        tally->undrawn += (float)!sgi_tracer_is_shown(tracer, hit);
         tally->hits += 1.0f;
     }
     return sight;
@@ -40,7 +41,8 @@ static sgi_sight count_ray(const sgi_tracer *tracer, vec3s origin, vec3s directi
 static sgi_burial as_shares(sgi_burial tally, uint32_t rays)
 {
     float all = (float)rays;
-    return (sgi_burial){tally.inside / all, tally.backs / all, tally.hits / all};
+    return (sgi_burial){tally.inside / all, tally.backs / all, tally.undrawn / all,
+                        tally.hits / all};
 }
 
 sgi_burial sgi_burial_on_surface(const sgi_tracer *tracer, vec3s origin, vec3s face_normal,

@@ -19,9 +19,10 @@ sgi_sight sgi_look_to(const sgi_tracer *tracer, vec3s origin, vec3s target, sgi_
 
 /* Shares of all the rays from a point. */
 typedef struct sgi_burial {
-    float inside; /* that meet an inside */
-    float backs;  /* that meet the back of a face, be it an inside or not */
-    float hits;   /* that meet anything */
+    float inside;  /* that meet an inside */
+    float backs;   /* that meet the back of a face, be it an inside or not */
+    float undrawn; /* that meet an inside, or any other side that is not shown */
+    float hits;    /* that meet anything */
 } sgi_burial;
 
 /* Cosine-weighted, from a point just off a face. It takes 8 rays, or 16 if any meets an inside. */

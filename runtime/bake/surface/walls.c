@@ -14,16 +14,24 @@ static const float LEAST_DETOUR = 0.25f;
 /* Over a crease sharper than this cosine, 60 degrees, the apex gets no higher. */
 static const float SHARPEST_CREASE = 0.5f;
 
-bool sgi_wall_parts(const sgi_tracer *tracer, vec3s a, vec3s a_normal, vec3s b, vec3s b_normal)
+typedef bool obstacle_test(const sgi_tracer *tracer, vec3s a, vec3s b);
+
+static bool bars_both_ways(const sgi_tracer *tracer, obstacle_test *bars, vec3s a, vec3s a_normal,
+                           vec3s b, vec3s b_normal)
 {
-    if (!sgi_tracer_parted(tracer, a, b))
+    if (!bars(tracer, a, b))
         return false;
     /* Half the tangent of the angle between the faces clears their crease, wherever it lies. */
     float cosine = glm_clamp(glms_vec3_dot(a_normal, b_normal), SHARPEST_CREASE, 1.0f);
     float height = glm_max(0.5f * sqrtf(1.0f - cosine * cosine) / cosine, LEAST_DETOUR);
     vec3s up = sgi_unit_or(glms_vec3_add(a_normal, b_normal), a_normal);
     vec3s apex = sgi_v3_madd(glms_vec3_center(a, b), up, height * glms_vec3_distance(a, b));
-    return sgi_tracer_parted(tracer, a, apex) || sgi_tracer_parted(tracer, b, apex);
+    return bars(tracer, a, apex) || bars(tracer, b, apex);
+}
+
+bool sgi_wall_parts(const sgi_tracer *tracer, vec3s a, vec3s a_normal, vec3s b, vec3s b_normal)
+{
+    return bars_both_ways(tracer, sgi_tracer_parted, a, a_normal, b, b_normal);
 }
 
 bool sgi_gate_between(const sgi_tracer *tracer, vec3s a, vec3s b)
@@ -39,5 +47,23 @@ bool sgi_wall_between(const sgi_tracer *tracer, vec3s a, vec3s b)
 bool sgi_wall_or_gate_parts(const sgi_tracer *tracer, vec3s a, vec3s a_normal, vec3s b,
                             vec3s b_normal)
 {
-    return sgi_gate_between(tracer, a, b) || sgi_wall_parts(tracer, a, a_normal, b, b_normal);
+    return bars_both_ways(tracer, sgi_wall_between, a, a_normal, b, b_normal);
+}
+
+bool sgi_wall_shuts_off(const sgi_tracer *tracer, vec3s a, vec3s a_normal, vec3s b, vec3s b_normal,
+                        float detour)
+{
+    if (!sgi_wall_or_gate_parts(tracer, a, a_normal, b, b_normal))
+        return false;
+    vec3s middle = glms_vec3_center(a, b),
+          up = sgi_unit_or(glms_vec3_add(a_normal, b_normal), a_normal);
+    vec3s aside = sgi_unit_or(glms_vec3_cross(up, glms_vec3_sub(b, a)), up);
+    const vec3s ways[] = {up, sgi_v3_madd(aside, up, LEAST_DETOUR),
+                          sgi_v3_madd(glms_vec3_negate(aside), up, LEAST_DETOUR)};
+    for (size_t i = 0; i < SGI_COUNT_OF(ways); i++) {
+        vec3s waypoint = sgi_v3_madd(middle, ways[i], detour);
+        if (!sgi_wall_between(tracer, a, waypoint) && !sgi_wall_between(tracer, b, waypoint))
+            return false;
+    }
+    return true;
 }

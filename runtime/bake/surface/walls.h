@@ -14,5 +14,9 @@ bool sgi_gate_between(const sgi_tracer *tracer, vec3s a, vec3s b);
 bool sgi_wall_between(const sgi_tracer *tracer, vec3s a, vec3s b);
 bool sgi_wall_or_gate_parts(const sgi_tracer *tracer, vec3s a, vec3s a_normal, vec3s b,
                             vec3s b_normal);
+/* The same, if there is also no way round it or over it within `detour` metres, as there is for a
+ * pole or a step. */
+bool sgi_wall_shuts_off(const sgi_tracer *tracer, vec3s a, vec3s a_normal, vec3s b, vec3s b_normal,
+                        float detour);
 
 #endif

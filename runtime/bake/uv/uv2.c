@@ -2,6 +2,7 @@
 #include "bake/density/grading.h"
 #include "bake/uv/atlas.h"
 #include "bake/uv/authored.h"
+#include "bake/uv/curvature.h"
 #include "bake/uv/merge.h"
 
 /* Renderers share a stream when their lengths in texels agree this closely. */
@@ -154,6 +155,8 @@ static sgi_result make_stream_on(const uv2_step *step, sgi_heap *heap, uint32_t 
     if (!level->renderers.at[s->renderer].keep_realtime_charts)
         SGI_TRY(sgi_merge_charts(step->baking, heap, &surface, s->renderer,
                                  density_of(step->baking, s->renderer), layout_rules, &charts));
+    if (!sgi_charts_follow_curves(heap, &surface, &charts))
+        return SGI_ERROR_MEMORY;
     SGI_TRY(sgi_layout_charts(heap, &surface, layout_rules, &charts, &s->layout));
     s->charts = charts.count;
     write_stream(&surface, &charts,

@@ -37,17 +37,17 @@ test_forest *test_forest_grow(const test_surfel *surfels, const uint32_t *sizes,
     lay_out(heap, sizes, systems, &forest->layout);
     uint32_t lanes = forest->layout.group_count * SGI_BATCH, count = 0;
     sgi_radiosity_surfel *at = SGI_NEW(heap, sgi_radiosity_surfel, lanes);
-    sgi_surroundings *around = SGI_NEW(heap, sgi_surroundings, lanes);
+    sgi_outlook *around = SGI_NEW(heap, sgi_outlook, lanes);
     float *seen = SGI_NEW(heap, float, lanes);
-    uint32_t *regions = SGI_NEW(heap, uint32_t, lanes);
+    uint64_t *regions = SGI_NEW(heap, uint64_t, lanes);
     require(at && around && seen && regions);
     for (uint32_t lane = 0; lane < lanes; lane++) {
         if (forest->layout.lane_surfels[lane] == SGI_NONE)
             continue;
         const test_surfel *surfel = &surfels[count];
-        around[lane] = (sgi_surroundings){.sky = surfel->sky};
+        around[count] = (sgi_outlook){.sky = surfel->sky};
         seen[count] = surfel->seen;
-        regions[count] = surfel->region;
+        regions[count] = (uint64_t)(surfel->emitted > 0) << 32 | surfel->region;
         at[count++] = (sgi_radiosity_surfel){.position = surfel->position,
                                              .normal = surfel->normal,
                                              .area = 1.0f,
@@ -55,7 +55,7 @@ test_forest *test_forest_grow(const test_surfel *surfels, const uint32_t *sizes,
                                              .emitted = surfel->emitted};
     }
     assert_ok(sgi_hierarchy_build(baking, 1.0f, &(sgi_surfel_set){.at = at, .count = count},
-                                  &(sgi_surfel_tally){seen, regions}, &forest->layout, around,
+                                  &(sgi_surfel_tally){seen, regions, around}, &forest->layout,
                                   &forest->hierarchy));
     return forest;
 }

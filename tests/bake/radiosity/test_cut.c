@@ -52,7 +52,7 @@ static void require_sky_cover(const sgi_hierarchy *hierarchy, const bool *seen)
     sgi_cut_cover_sky(&cut, links);
     for (uint32_t cell = 0; cell < SGI_SKY_CELLS; cell++) {
         uint32_t leaf = hierarchy->sky_leaves[cell];
-        if (links[cell] == cut.link_count) {
+        if (links[cell] == SGI_MAX_LINKS) {
             require(!seen[leaf]);
             continue;
         }
@@ -226,7 +226,7 @@ static void of_too_many_systems_only_the_least_seen_are_left_out(void **state)
     assert_int_equal(cut.link_count, SGI_MAX_LINKS);
     uint32_t linked = 0;
     for (uint32_t i = 0; i < FLOOR; i++) {
-        bool has_link = cut.link_of[i] != cut.link_count;
+        bool has_link = cut.link_of[i] != SGI_MAX_LINKS;
         require(has_link ? sgi_cut_node(&cut, cut.link_of[i])->leaves.first == i : i % 10 != 0);
         linked += has_link;
     }

@@ -14,9 +14,9 @@ static float light_at(const sgi_runtime *runtime, uint32_t renderer, float x, fl
 static void require_neutral_gain(const sgi_level *level)
 {
     const sgi_baked *baked = &level->baked;
-    assert_int_equal(baked->detail.count, sgi_pages_texels(baked->pages.at, baked->pages.count));
+    require(baked->detail.count >= sgi_pages_texels(baked->pages.at, baked->pages.count));
     for (uint32_t texel = 0; texel < baked->detail.count; texel++)
-        assert_int_equal(baked->detail.at[texel] >> 16, SGI_DETAIL_NEUTRAL >> 16);
+        assert_int_equal(baked->detail.at[texel] >> 16 & 255, SGI_DETAIL_NEUTRAL >> 16);
 }
 
 static void open_ground_is_left_alone(void **state)
@@ -44,8 +44,15 @@ static void nothing_darkens_in_a_furnace(void **state)
     object.position[1] = -0.5f;
     sgi_v3_store(object.scale, glms_vec3_broadcast(0.6f));
     test_add_object(scene, &object);
+    test_add_light(scene, (sgi_light){.type = SGI_LIGHT_POINT, .position = {0.0f, 0.4f, 0.0f}});
     sgi_level *level = test_bake(scene, SGI_QUALITY_PREVIEW);
     require_neutral_gain(level);
+    sgi_runtime *runtime = test_run(level);
+    for (int step = 0; step < 14; step++) {
+        const float at[3] = {0.32f + 0.05f * (float)step, -0.75f, 0.02f * (float)step};
+        assert_near(test_light_at(runtime, 0, at, false).irradiance[0], SGI_PI, 0.03);
+    }
+    sgi_runtime_destroy(runtime);
     sgi_level_destroy(level);
 }
 

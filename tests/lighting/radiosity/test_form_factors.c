@@ -28,6 +28,9 @@ static void check_furnace(float scale, float offset)
         }
         test_add_object(scene, &part);
     }
+    /* A lamp, though dark, makes even the smallest box a room. */
+    test_add_light(scene, (sgi_light){.type = SGI_LIGHT_POINT,
+                                      .position = {offset, 2.5f * scale + offset, offset}});
     sgi_level *level = test_bake(scene, SGI_QUALITY_PREVIEW);
     sgi_runtime *runtime = test_run(level);
     sgi_random random = {4};
@@ -91,8 +94,7 @@ static void probes_read_a_small_emitter_truly(void **state)
         at[i][2] = sgi_random_between(&random, -1.5f, 1.5f);
     }
     assert_ok(sgi_scene_set_probes(scene, &at[0][0], PROBES, &error));
-    /* A preview has too few links to keep the emitter apart from the ceiling for every probe. */
-    sgi_level *level = test_bake(scene, SGI_QUALITY_DEFAULT);
+    sgi_level *level = test_bake(scene, SGI_QUALITY_PREVIEW);
     sgi_runtime *runtime = test_run(level);
     for (uint32_t i = 0; i < PROBES; i++) {
         float p[3];
