@@ -5,6 +5,7 @@
  * Radiosity is from Goral, Torrance, Greenberg and Battaile, "Modeling the interaction of light
  * between diffuse surfaces" (1984). */
 #include "bake/lightmap/lightmapper.h"
+#include "bake/lightmap/subsamples.h"
 
 enum { LEAST_LINKS = 16, MOST_BOUNCES = 100, PATCHES_PER_JOB = 1024 };
 
@@ -30,6 +31,25 @@ typedef struct bounce_work {
     atomic_uint unsettled;
 } bounce_work;
 
+enum { MOST_STARTS = SGI_PATCH_TEXELS * SGI_SPREAD_SUBSAMPLES };
+
+/* Points that are even over a patch's area. A texel at a border has only a part of its area, and
+ * that part is a dark one if the border is the corner of a room. */
+static uint32_t list_starts(const sgi_lightmapper *mapper, const sgi_patch *patch,
+                            sgi_subsample starts[MOST_STARTS])
+{
+    uint32_t count = 0;
+    for (uint32_t member = 0; member < patch->count; member++) {
+        sgi_subsamples subsamples;
+        sgi_subsamples_start(&subsamples, &mapper->surfels, patch->texels[member]);
+        for (uint32_t i = 0; i < SGI_SPREAD_SUBSAMPLES; i++) {
+            starts[count] = *sgi_subsamples_spread(&subsamples, i);
+            count += !starts[count].folded;
+        }
+    }
+    return SGI_MAX(count, 1u);
+}
+
 static void link_patch(void *context, uint32_t index, uint32_t worker)
 {
     (void)worker;
@@ -38,15 +58,14 @@ static void link_patch(void *context, uint32_t index, uint32_t worker)
     const sgi_patch *patch = &mapper->patches.list.at[index];
     patch_links *out = &work->patches[index];
     sgi_random random = {index};
-    uint32_t scramble = sgi_random_bits(&random);
+    sgi_subsample starts[MOST_STARTS];
+    uint32_t scramble = sgi_random_bits(&random), count = list_starts(mapper, patch, starts);
     vec3s sum = glms_vec3_zero();
     for (uint32_t ray = 0; ray < out->rays; ray++) {
-        const sgi_surfel *surfel =
-            &mapper->surfels.at[patch->texels[ray * patch->count / out->rays]];
-        sgi_axes axes = sgi_patch_axes(patch, surfel->normal);
-        vec3s direction =
-            sgi_cosine_direction(&axes, surfel->face_normal, sgi_sobol(ray, scramble));
-        sgi_path path = sgi_paths_radiance(&mapper->paths, surfel->origin, direction, &random);
+        const sgi_subsample *start = &starts[(2 * ray + 1) * count / (2 * out->rays)];
+        sgi_axes axes = sgi_patch_axes(patch, start->normal);
+        vec3s direction = sgi_cosine_direction(&axes, start->face_normal, sgi_sobol(ray, scramble));
+        sgi_path path = sgi_paths_radiance(&mapper->paths, start->origin, direction, &random);
         sum = glms_vec3_add(sum, path.radiance);
         if (path.texel != SGI_NONE)
             out->links[out->count++] =

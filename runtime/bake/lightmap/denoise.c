@@ -1,6 +1,6 @@
 /* Removes the noise of sampling with a 3x3 blur whose taps are twice as far apart in each pass. A
- * tap counts for less where its difference is more than the variance explains. The weights are
- * symmetric, so a bright sample is spread and not dropped.
+ * tap counts for less where its difference is more than the variance explains. What one texel
+ * takes from another it also gives, so a bright sample is spread and not dropped.
  *
  * This follows Dammertz, Sewtz, Hanika and Lensch, "Edge-avoiding A-Trous wavelet transform for
  * fast global illumination filtering" (2010), and for the variance Schied et al., "Spatiotemporal
@@ -27,6 +27,7 @@ typedef struct denoise_pass {
     sgi_value *to;
     const uint8_t *reaches; /* bits of the neighbours at `step` that no wall or border cuts off */
     uint8_t *next_reaches;  /* the same at twice the step */
+    float *totals;          /* of each texel's weights, its own included */
     int step;
     float edge_variances;
 } denoise_pass;
@@ -38,35 +39,49 @@ static float falloff(float x)
     return root * root * root * root;
 }
 
-static float likeness(const denoise_pass *pass, uint32_t a, uint32_t b)
+/* The same for the tap from `b`, toward `a`. */
+static float tap_weight(const denoise_pass *pass, uint32_t a, uint32_t b, int neighbor)
 {
     float difference = sgi_value_luminance(&pass->from[a]) - sgi_value_luminance(&pass->from[b]);
     float variance = pass->from[a].v[SGI_VALUE_VARIANCE] + pass->from[b].v[SGI_VALUE_VARIANCE];
     float bend = 1.0f - glms_vec3_dot(pass->surfels[a].normal, pass->surfels[b].normal);
-    return falloff(difference * difference / (pass->edge_variances * variance + FLT_MIN) +
-                   NORMAL_SHARPNESS * bend);
+    float likeness = falloff(difference * difference / (pass->edge_variances * variance + FLT_MIN) +
+                             NORMAL_SHARPNESS * bend);
+    int opposite = (neighbor + SGI_NEIGHBORS / 2) % SGI_NEIGHBORS;
+    bool paired = pass->reaches[a] >> opposite & pass->reaches[b] >> neighbor & 1;
+    return (neighbor % 2 ? 0.25f : 0.5f) * (paired ? 1.0f : UNPAIRED_WEIGHT) * likeness;
 }
 
+static void sum_weights(void *context, uint32_t texel, const sgi_page *page)
+{
+    const denoise_pass *pass = context;
+    float total = 1.0f;
+    for (int d = 0; d < SGI_NEIGHBORS; d++)
+        if (pass->reaches[texel] >> d & 1)
+            total += tap_weight(pass, texel, sgi_texel_toward(texel, page, d, pass->step), d);
+    pass->totals[texel] = total;
+}
+
+/* A tap is divided by the greater of its two ends' totals, as in Metropolis's rule. */
 static void filter_texel(void *context, uint32_t texel, const sgi_page *page)
 {
     const denoise_pass *pass = context;
-    unsigned reaches = pass->reaches[texel], next_reaches = 0;
-    sgi_value sum = pass->from[texel];
-    float total = 1.0f, variance = sum.v[SGI_VALUE_VARIANCE];
+    unsigned next_reaches = 0;
+    sgi_value sum = {0};
+    float own = 1.0f, variance = 0.0f;
     for (int d = 0; d < SGI_NEIGHBORS; d++) {
-        if (!(reaches >> d & 1))
+        if (!(pass->reaches[texel] >> d & 1))
             continue;
         uint32_t other = sgi_texel_toward(texel, page, d, pass->step);
         next_reaches |= pass->reaches[other] & 1u << d;
-        float weight = (d % 2 ? 0.25f : 0.5f) * likeness(pass, texel, other);
-        if (!(reaches >> (d + SGI_NEIGHBORS / 2) % SGI_NEIGHBORS & 1))
-            weight *= UNPAIRED_WEIGHT;
+        float weight =
+            tap_weight(pass, texel, other, d) / glm_max(pass->totals[texel], pass->totals[other]);
         sgi_value_add(&sum, &pass->from[other], weight);
         variance += weight * weight * pass->from[other].v[SGI_VALUE_VARIANCE];
-        total += weight;
+        own -= weight;
     }
-    sgi_value_scale(&sum, 1.0f / total);
-    sum.v[SGI_VALUE_VARIANCE] = variance / (total * total);
+    sgi_value_add(&sum, &pass->from[texel], own);
+    sum.v[SGI_VALUE_VARIANCE] = variance + own * own * pass->from[texel].v[SGI_VALUE_VARIANCE];
     pass->to[texel] = sum;
     pass->next_reaches[texel] = (uint8_t)next_reaches;
 }
@@ -77,7 +92,8 @@ sgi_result sgi_image_denoise(const sgi_surfels *surfels, sgi_value *image, int p
     uint32_t count = surfels->coverage.texel_count;
     sgi_value *images[2] = {image, SGI_NEW_LARGE(surfels->baking, heap, sgi_value, count)};
     uint8_t *reaches[2] = {SGI_NEW(heap, uint8_t, count), SGI_NEW(heap, uint8_t, count)};
-    if (!images[1] || !reaches[0] || !reaches[1])
+    float *totals = SGI_NEW_LARGE(surfels->baking, heap, float, count);
+    if (!images[1] || !totals || !reaches[0] || !reaches[1])
         return SGI_OUT_OF_MEMORY(surfels->baking->error);
     for (uint32_t texel = 0; texel < count; texel++)
         reaches[0][texel] = surfels->at[texel].joined;
@@ -87,13 +103,16 @@ sgi_result sgi_image_denoise(const sgi_surfels *surfels, sgi_value *image, int p
                              images[(i + 1) % 2],
                              reaches[i % 2],
                              reaches[(i + 1) % 2],
+                             totals,
                              1 << i,
                              i ? EDGE_VARIANCES : FIRST_EDGE_VARIANCES};
+        SGI_TRY(sgi_surfels_visit(surfels, 0.0f, sum_weights, &pass));
         SGI_TRY(sgi_surfels_visit(surfels, share / (float)passes, filter_texel, &pass));
     }
     if (passes % 2)
         memcpy(image, images[1], count * sizeof *image);
     sgi_free(heap, images[1]);
+    sgi_free(heap, totals);
     sgi_free(heap, reaches[0]);
     sgi_free(heap, reaches[1]);
     return SGI_OK;

@@ -296,6 +296,23 @@ static void refresh_cache(void *context, uint32_t texel, const sgi_page *page)
     sgi_lightmapper_cache(work->mapper, texel, sgi_v3(work->image[texel].v));
 }
 
+/* A patch's light is the same all over it, which carries light from bright places to dark ones and
+ * loses some on the way. The second round reads what the first has found at each texel. */
+static sgi_result cache_first_round(const gather_work *work)
+{
+    const sgi_lightmapper *mapper = work->mapper;
+    sgi_heap *heap = &mapper->baking->scratch;
+    uint32_t count = mapper->surfels.coverage.texel_count;
+    gather_work smooth = {mapper, NULL, SGI_NEW_LARGE(mapper->baking, heap, sgi_value, count)};
+    if (!smooth.image)
+        return SGI_OUT_OF_MEMORY(mapper->baking->error);
+    memcpy(smooth.image, work->image, count * sizeof *smooth.image);
+    SGI_TRY(sgi_image_denoise(&mapper->surfels, smooth.image, WEIGHING_PASSES, 0.0f));
+    SGI_TRY(sgi_surfels_visit(&mapper->surfels, 0.0f, refresh_cache, &smooth));
+    sgi_free(heap, smooth.image);
+    return SGI_OK;
+}
+
 static void finish_texel(void *context, uint32_t texel, const sgi_page *page)
 {
     const gather_work *work = context;
@@ -319,6 +336,7 @@ sgi_result sgi_lightmapper_gather(sgi_lightmapper *mapper, float share)
         share * (float)quality->first_rays / ((float)quality->first_rays + quality->more_rays);
     SGI_TRY(sgi_baking_run(baking, first_share, count, first_round, &work));
     SGI_TRY(plan_budget(&work));
+    SGI_TRY(cache_first_round(&work));
     SGI_TRY(sgi_baking_run(baking, share - first_share, count, second_round, &work));
     SGI_TRY(sgi_image_denoise(&mapper->surfels, work.image, quality->denoise_passes, 0.0f));
     SGI_TRY(sgi_surfels_visit(&mapper->surfels, 0.0f, finish_texel, &work));

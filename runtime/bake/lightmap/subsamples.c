@@ -17,11 +17,8 @@ void sgi_subsamples_start(sgi_subsamples *subsamples, const sgi_surfels *surfels
     subsamples->surfels = surfels;
     subsamples->texel = texel;
     subsamples->made = 1;
-    subsamples->at[0] = (sgi_subsample){surfel->origin,
-                                        surfel->normal,
-                                        surfel->face_normal,
-                                        surfel->offset,
-                                        {.renderer = SGI_NONE}};
+    subsamples->at[0] = (sgi_subsample){
+        surfel->origin, surfel->normal, surfel->face_normal, false, {.renderer = SGI_NONE}};
 }
 
 static float tent(float unit)
@@ -52,7 +49,7 @@ static bool find_subsample(const sgi_subsamples *subsamples, vec2s step, sgi_sub
     if (!sgi_surfel_is_clear(surfel) &&
         (sgi_surfels_parted(tracer, surfel, &place) || sgi_surfel_is_covered(tracer, &place)))
         return false;
-    *subsample = (sgi_subsample){place.origin, place.normal, place.face_normal, offset, sample.hit};
+    *subsample = (sgi_subsample){place.origin, place.normal, place.face_normal, false, sample.hit};
     return true;
 }
 
@@ -64,9 +61,11 @@ static sgi_subsample make_subsample(const sgi_subsamples *subsamples, uint32_t i
     if (subsamples->surfels->at[subsamples->texel].flags & SGI_SURFEL_BURIED)
         return subsample;
     static const vec2s mirrors[] = {{{1, 1}}, {{-1, -1}}, {{-1, 1}}, {{1, -1}}};
-    for (size_t i = 0; i < SGI_COUNT_OF(mirrors); i++)
-        if (find_subsample(subsamples, glms_vec2_mul(step, mirrors[i]), &subsample))
-            break;
+    size_t way = 0;
+    while (way < SGI_COUNT_OF(mirrors) &&
+           !find_subsample(subsamples, glms_vec2_mul(step, mirrors[way]), &subsample))
+        way++;
+    subsample.folded = way > 0;
     return subsample;
 }
 

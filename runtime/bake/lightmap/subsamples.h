@@ -15,8 +15,8 @@ enum {
 
 typedef struct sgi_subsample {
     vec3s origin, normal, face_normal;
-    vec2s offset; /* from the texel's centre */
-    sgi_hit hit;  /* its renderer is SGI_NONE until it is known */
+    bool folded; /* its own place is off the chart, or beyond a wall */
+    sgi_hit hit; /* its renderer is SGI_NONE until it is known */
 } sgi_subsample;
 
 typedef struct sgi_subsamples {

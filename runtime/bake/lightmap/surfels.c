@@ -93,7 +93,10 @@ static uint8_t survey(const sgi_tracer *tracer, const sgi_surfel *surfel, const 
 {
     if (sgi_surfel_is_covered(tracer, surfel))
         return SGI_SURFEL_CROWDED | SGI_SURFEL_BURIED | SGI_SURFEL_COVERED;
-    uint8_t flags = 0;
+    /* A face within a texel above may hide it too. */
+    uint8_t flags = sgi_tracer_blocked(tracer, surfel->origin, surfel->face_normal, surfel->size)
+                        ? SGI_SURFEL_CROWDED
+                        : 0;
     for (int corner = 1; corner < SGI_NEIGHBORS; corner += 2) {
         vec3s offset = sgi_v3_madd(glms_vec3_scale(steps[0], SGI_NEIGHBOR_X[corner]), steps[1],
                                    SGI_NEIGHBOR_Y[corner]);
@@ -116,7 +119,7 @@ static bool find_way_out(const sgi_surfels *surfels, uint32_t texel, const sgi_s
     sgi_coverage_nearest(&surfels->coverage, texel, offset, &sample);
     sgi_surfel place = sgi_surfel_at(tracer, &sample, buried->size);
     /* Pieces overlap, so the way out of one may end in another. */
-    if ((!(buried->flags & SGI_SURFEL_COVERED) &&
+    if ((!(buried->flags & (SGI_SURFEL_COVERED | SGI_SURFEL_CRAMPED)) &&
          look_toward(tracer, buried, &place) == SGI_SEES_NOTHING) ||
         look_toward(tracer, &place, buried) == SGI_SEES_INSIDE || is_hidden(tracer, &place))
         return false;
