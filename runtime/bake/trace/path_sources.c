@@ -78,10 +78,9 @@ sgi_result sgi_paths_of_bake(sgi_paths *paths, sgi_baking *baking)
     return SGI_OK;
 }
 
-sgi_result sgi_paths_of_runtime(sgi_paths *paths, const sgi_runtime *runtime, unsigned sources,
-                                const sgi_tracer *tracer, sgi_heap *heap, sgi_error *error)
+sgi_result sgi_paths_of_world(sgi_paths *paths, const sgi_world *world, unsigned sources,
+                              const sgi_tracer *tracer, sgi_heap *heap, sgi_error *error)
 {
-    const sgi_world *world = sgi_runtime_world(runtime);
     *paths = (sgi_paths){
         .level = world->level, .tracer = tracer, .sky = world->sky, .sky_image = world->sky_image};
     if (!start(paths, world->lights.count, world, sources, heap))

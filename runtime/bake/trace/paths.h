@@ -16,6 +16,8 @@
 #include "base/punctual.h"
 #include "lighting/level/sky.h"
 
+struct sgi_world;
+
 typedef enum sgi_area_light_kind {
     SGI_AREA_LIGHT_SKY,
     SGI_AREA_LIGHT_EMITTERS,
@@ -77,8 +79,8 @@ typedef struct sgi_paths {
 /* The baked and mixed sources, with baking->light_cache if there is one. Lasts for the step. */
 sgi_result sgi_paths_of_bake(sgi_paths *paths, sgi_baking *baking);
 /* A runtime's `sources` as they are now. Its sky image is borrowed; the rest lies on `heap`. */
-sgi_result sgi_paths_of_runtime(sgi_paths *paths, const sgi_runtime *runtime, unsigned sources,
-                                const sgi_tracer *tracer, sgi_heap *heap, sgi_error *error);
+sgi_result sgi_paths_of_world(sgi_paths *paths, const struct sgi_world *world, unsigned sources,
+                              const sgi_tracer *tracer, sgi_heap *heap, sgi_error *error);
 /* Whether the set has no light at all. */
 bool sgi_paths_are_dark(const sgi_paths *paths);
 

@@ -1,5 +1,6 @@
 /* Ground truth: the irradiance that a camera sees, by path tracing alone. */
 #include "bake/trace/paths.h"
+#include "bake/trace/still.h"
 #include "format/descriptors.h"
 #include "format/pose.h"
 #include "lighting/interface.h"
@@ -14,7 +15,8 @@ enum { MOST_CULLED = 256 };
 
 typedef struct truth_work {
     sgi_truth_desc desc;
-    sgi_paths paths;
+    sgi_paths paths;   /* among what is drawn: for the camera, and direct light */
+    sgi_paths bounces; /* among what takes part in GI */
     vec3s eye;
     sgi_axes view; /* right, down and forward, in pixels */
     float near_plane;
@@ -92,7 +94,7 @@ static void trace_pixel(void *context, uint32_t index, uint32_t worker)
         uint32_t seed = sgi_hash((uint64_t)sgi_hash(work->desc.seed) << 32 | pixel);
         sgi_hit_point point = sgi_tracer_point(paths->tracer, &hit);
         if (work->desc.indirect)
-            indirect = sgi_paths_irradiance(paths, &point, work->desc.samples, seed);
+            indirect = sgi_paths_irradiance(&work->bounces, &point, work->desc.samples, seed);
         if (work->desc.indirect && work->boost != 0.0f) {
             vec3s bounce = glms_vec3_sub(
                 sgi_paths_irradiance(&work->glowing, &point, work->desc.samples, seed),
@@ -148,17 +150,22 @@ static sgi_result accept(truth_work *work, const sgi_truth_desc *theirs, sgi_err
     return SGI_OK;
 }
 
-static sgi_result choose_sources(truth_work *work, const sgi_runtime *runtime,
-                                 const sgi_tracer *tracer, sgi_heap *heap, sgi_error *error)
+static sgi_result choose_sources(truth_work *work, const sgi_still *drawn, const sgi_still *lit,
+                                 sgi_heap *heap, sgi_error *error)
 {
-    const sgi_world *world = sgi_runtime_world(runtime);
+    const sgi_world *world = &lit->world;
+    const sgi_tracer *tracer = lit->tracer;
     const unsigned realtime = 1u << SGI_MODE_REALTIME;
-    SGI_TRY(sgi_paths_of_runtime(&work->paths, runtime, SGI_SOURCES_ALL, tracer, heap, error));
+    SGI_TRY(sgi_paths_of_world(&work->bounces, world, SGI_SOURCES_ALL, tracer, heap, error));
+    work->paths = work->bounces;
+    if (drawn != lit)
+        SGI_TRY(sgi_paths_of_world(&work->paths, &drawn->world, SGI_SOURCES_ALL, drawn->tracer,
+                                   heap, error));
     work->boost = world->settings.indirect_boost;
     if (work->boost == 0.0f)
         return SGI_OK;
-    SGI_TRY(sgi_paths_of_runtime(&work->glowing, runtime, realtime, tracer, heap, error));
-    SGI_TRY(sgi_paths_of_runtime(&work->unreflected, runtime, realtime, tracer, heap, error));
+    SGI_TRY(sgi_paths_of_world(&work->glowing, world, realtime, tracer, heap, error));
+    SGI_TRY(sgi_paths_of_world(&work->unreflected, world, realtime, tracer, heap, error));
     work->glowing.light_count = work->unreflected.light_count = 0;
     for (uint32_t slot = 0; slot < world->level->appearance.slots.count; slot++)
         work->unreflected.surfaces[slot].base_color = glms_vec3_zero();
@@ -177,16 +184,19 @@ sgi_result sgi_truth_trace(const sgi_runtime *runtime, const sgi_truth_desc *des
     sgi_heap heap;
     sgi_heap_init(&heap, &host);
     sgi_jobs *jobs = NULL;
-    sgi_tracer *tracer = NULL;
+    sgi_still drawn = {0}, lit = {0};
+    bool serves_both = sgi_still_serves_both(world);
     sgi_result result = sgi_jobs_start(&heap, &host, &jobs, error);
     if (result == SGI_OK)
-        result =
-            sgi_tracer_create_posed(world->level, world->bodies.at, &heap, jobs, &tracer, error);
+        result = sgi_still_take(&drawn, world, SGI_STILL_DRAWN, &host, jobs, error);
+    if (result == SGI_OK && !serves_both)
+        result = sgi_still_take(&lit, world, SGI_STILL_GI, &host, jobs, error);
     if (result == SGI_OK)
-        result = choose_sources(&work, runtime, tracer, &heap, error);
+        result = choose_sources(&work, &drawn, serves_both ? &drawn : &lit, &heap, error);
     if (result == SGI_OK)
         result = trace_image(&work, jobs, error);
-    sgi_tracer_destroy(tracer);
+    sgi_still_free(&drawn);
+    sgi_still_free(&lit);
     sgi_jobs_stop(jobs);
     sgi_heap_clear(&heap);
     return result;
