@@ -165,7 +165,9 @@ static void draw_renderer(canvas *c, const sgi_runtime *gi, uint32_t index)
               .mesh.struct_size = sizeof d.mesh,
               .pose.struct_size = sizeof d.pose,
               .uv2 = sgi_level_renderer_uv2(level, index)};
-    sgi_level_get_renderer(level, index, &renderer);
+    sgi_renderer_get(gi, index, &renderer);
+    if (renderer.hidden)
+        return;
     sgi_level_get_lighting(level, index, &lighting);
     sgi_level_get_mesh(level, renderer.mesh, &d.mesh);
     sgi_renderer_get_pose(gi, index, &d.pose);

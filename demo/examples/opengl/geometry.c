@@ -145,6 +145,8 @@ static void list_items(gl_renderer *self)
 {
     self->item_count = 0;
     for (uint32_t b = 0; b < self->body_count; b++) {
+        if (self->bodies[b].renderer.hidden)
+            continue;
         sgi_material material = {.struct_size = sizeof material};
         for (uint32_t s = 0; sgi_renderer_get_material(self->runtime, b, s, &material) == SGI_OK;
              s++) {

@@ -178,9 +178,6 @@ sgi_result sgi_runtime_export_with(const sgi_runtime *runtime, const char *path,
         .writer.error = error, .runtime = runtime, .level = sgi_runtime_level(runtime)};
     SGI_TRY(read_desc(&self.desc, desc, path, error));
     SGI_TRY(sgi_output_check(path, self.desc.force, error));
-    sgi_level_info info = {.struct_size = sizeof info};
-    sgi_level_get_info(self.level, &info);
-    SGI_REQUIRE(info.triangles, SGI_ERROR_ARGUMENT, "the level has nothing to export");
     sgi_host own;
     SGI_TRY(sgi_host_read(&own, self.desc.host, error));
     sgi_writer *writer = &self.writer;
@@ -196,6 +193,8 @@ sgi_result sgi_runtime_export_with(const sgi_runtime *runtime, const char *path,
 
     sgi_export_lightmaps(&self);
     sgi_export_renderers(&self);
+    if (writer->result == SGI_OK && sgi_box_is_empty(&self.bounds))
+        writer->result = SGI_FAIL(error, SGI_ERROR_ARGUMENT, "the level has nothing to export");
     add_probes(&self);
     add_lights(&self);
     add_cameras(&self);
