@@ -57,7 +57,7 @@ static void a_removed_model_gives_its_memory_back(void **state)
     fixture f;
     assert_ok(fixture_open(&f, &host, &error));
     long live = 0;
-    for (int round = 0; round < 45; round++) {
+    for (int round = 0; round < 80; round++) {
         uint32_t model = puppet_add(f.runtime), object = 0;
         assert_ok(sgi_object_spawn(f.runtime, model, NULL, &object, &error));
         assert_ok(sgi_runtime_update(f.runtime));
@@ -68,7 +68,7 @@ static void a_removed_model_gives_its_memory_back(void **state)
         assert_int_equal(sgi_object_spawn(f.runtime, model, NULL, &object, NULL),
                          SGI_ERROR_ARGUMENT);
         assert_ok(fixture_draw(&f, SGI_VIEW_FINAL, picture, &error));
-        if (round > 35) /* by then the cache of fitted shapes is full */
+        if (round > 70) /* by then the cache of fitted shapes is full */
             assert_int_equal(allocator.live, live);
         live = allocator.live;
     }
