@@ -18,9 +18,11 @@ static vec3s place(const house *h, float x, float y, float z)
 
 static void add_piece(sgi_scene *scene, const house *h, vec3s at, vec3s size, bool moves)
 {
+    /* Doors are black, so that all the light is that of the links. */
+    float albedo = moves ? 0.0f : 0.7f;
     test_object object = {.shape = TEST_BOX,
                           .rotation = {0, h->angle, 0},
-                          .albedo = {0.7f, 0.7f, 0.7f},
+                          .albedo = {albedo, albedo, albedo},
                           .renderer.dynamic = moves};
     sgi_v3_store(object.position, place(h, at.x, at.y, at.z));
     sgi_v3_store(object.scale, size);
