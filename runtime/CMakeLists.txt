@@ -64,6 +64,6 @@ if(SOFTGI_BAKE)
 endif()
 if(SOFTGI_IMPORT)
   softgi_library(import FOLDERS import USES bake image runtime
-    INCLUDES ${beneath} runtime/image
+    INCLUDES ${beneath} runtime/image runtime/bake/trace/tracer.h runtime/bake/trace/sampling.h
     LINKS ${SOFTGI_IMPORT_LIBRARIES})
 endif()

@@ -148,13 +148,33 @@ static bool lacks_a_viewpoint(const sgi_importer *self)
     return self->cameras.count == 0 && json_array_size(self->root.cameras) == 0;
 }
 
-static sgi_result add_sun(sgi_importer *self, const float direction[3], sgi_error *error)
+static sgi_result invent_light(sgi_importer *self, const char *name, sgi_light light,
+                               sgi_error *error)
 {
-    sgi_light_entry sun = {daylight_sun,
-                           sgi_claim_name(&self->reader.heap, self->light_names, "sun", 0)};
-    sgi_v3_store(sun.light.direction, sgi_v3(direction));
-    if (!sun.name || !SGI_PUSH(&self->reader.heap, self->lights, sun))
+    sgi_light_entry entry = {
+        light, sgi_claim_name(&self->reader.heap, self->light_names, name, self->lights.count)};
+    if (!entry.name || !SGI_PUSH(&self->reader.heap, self->lights, entry))
         return SGI_OUT_OF_MEMORY(error);
+    return SGI_OK;
+}
+
+static sgi_result invent_lights(sgi_importer *self, const sgi_staging *staging, sgi_error *error)
+{
+    sgi_light light = daylight_sun;
+    sgi_v3_store(light.direction, sgi_v3(staging->sun_direction));
+    SGI_TRY(invent_light(self, "sun", light, error));
+    light.type = SGI_LIGHT_POINT;
+    for (uint32_t i = 0; i < staging->lamp_count; i++) {
+        sgi_v3_store(light.position, sgi_v3(staging->lamps[i].position));
+        light.intensity = fminf(staging->lamps[i].intensity, SGI_MAX_MAGNITUDE);
+        SGI_TRY(invent_light(self, "lamp", light, error));
+    }
+    if (staging->lamp_count > 0)
+        sgi_reader_say(
+            &self->reader, SGI_SEVERITY_NOTE,
+            "%s has no lights and daylight cannot enter it, so it gets %u lamp%s as well "
+            "as a sun and a sky",
+            self->file.path, staging->lamp_count, staging->lamp_count == 1 ? "" : "s");
     return SGI_OK;
 }
 
@@ -178,9 +198,10 @@ static sgi_result build(sgi_importer *self, sgi_error *error)
     bool daylight = self->file.bare && self->lights.count == 0;
     sgi_staging staging = {.camera.struct_size = sizeof staging.camera};
     if (daylight || lacks_a_viewpoint(self))
-        SGI_TRY(sgi_stage_scene(contents, &self->reader.heap, &staging, error));
+        SGI_TRY(sgi_stage_scene(contents, daylight, &self->reader.heap, &staging, error));
+    daylight &= !staging.lights_itself;
     if (daylight)
-        SGI_TRY(add_sun(self, staging.sun_direction, error));
+        SGI_TRY(invent_lights(self, &staging, error));
     SGI_TRY(add_sky(self, daylight, error));
     SGI_TRY(add_lights(self, error));
     return add_cameras(self, &staging.camera, error);

@@ -23,7 +23,7 @@ enum {
 
 typedef struct site {
     vec3s position, normal;
-    float face_width;
+    float face_width, face_length;
 } site;
 
 /* What one side of a site sees. */
@@ -32,18 +32,13 @@ typedef struct outlook {
     vec3s ends[NEAR_RAYS];
 } outlook;
 
-typedef struct feature {
-    vec3s position;
-    float width;
-} feature;
-
 typedef struct feature_search {
     sgi_baking *baking;
     sgi_tracer *tracer;
     float spacing;
     SGI_ARRAY(site) sites;
     outlook *outlooks; /* two a site */
-    SGI_ARRAY(feature) found;
+    SGI_ARRAY(sgi_feature) found;
 } feature_search;
 
 static void write_cell_key(uint32_t *key, vec3s position, float size, uint32_t kind)
@@ -65,7 +60,7 @@ static bool add_sites(feature_search *search, const vec3s corners[3])
     float count = fminf(length / fmaxf(search->spacing, 0.5f * width), MOST_FACE_SITES);
     for (uint32_t i = 0; (float)i < count; i++) {
         vec2s at = sgi_square_to_triangle(sgi_sobol(i, search->sites.count - i));
-        site next = {sgi_v3_madd(sgi_v3_madd(corners[0], u, at.x), v, at.y), normal, width};
+        site next = {sgi_v3_madd(sgi_v3_madd(corners[0], u, at.x), v, at.y), normal, width, length};
         if (!SGI_PUSH(&search->baking->scratch, search->sites, next))
             return false;
     }
@@ -154,13 +149,15 @@ static bool list_features(feature_search *search)
     for (size_t i = 0; ok && i < 2 * (size_t)search->sites.count; i++) {
         const outlook *seen = &search->outlooks[i];
         for (int k = 0; ok && seen->distance > 0.0f && k <= NEAR_RAYS; k++)
-            ok = SGI_PUSH(heap, search->found,
-                          (feature){k ? seen->ends[k - 1] : search->sites.at[i / 2].position,
-                                    0.5f * seen->distance});
+            ok =
+                SGI_PUSH(heap, search->found,
+                         (sgi_feature){k ? seen->ends[k - 1] : search->sites.at[i / 2].position,
+                                       0.5f * seen->distance, search->sites.at[i / 2].face_length});
     }
     for (uint32_t i = 0; ok && i < level->lights.count; i++)
         if (level->lights.at[i].type != SGI_LIGHT_DIRECTIONAL)
-            ok = SGI_PUSH(heap, search->found, (feature){sgi_v3(level->lights.at[i].position), 0});
+            ok = SGI_PUSH(heap, search->found,
+                          (sgi_feature){sgi_v3(level->lights.at[i].position), 0, 0});
     return ok;
 }
 
@@ -170,14 +167,13 @@ static bool thin_features(const feature_search *search, sgi_features *features)
     sgi_heap *heap = &search->baking->scratch;
     uint32_t count = search->found.count;
     uint32_t *keys = SGI_NEW(heap, uint32_t, KEY_WORDS * (size_t)count);
-    features->widths = SGI_NEW(heap, float, count);
-    if (!keys || !features->widths)
+    features->at = search->found.at;
+    if (!keys)
         return false;
     for (uint32_t i = 0; i < count; i++) {
-        features->widths[i] = search->found.at[i].width;
-        float size = exp2f(logbf(fmaxf(features->widths[i], search->spacing)));
+        float size = exp2f(logbf(fmaxf(features->at[i].width, search->spacing)));
         write_cell_key(keys + KEY_WORDS * (size_t)i, search->found.at[i].position, size,
-                       sgi_float_key(size));
+                       sgi_float_key(size) | (features->at[i].face_length < search->spacing));
     }
     const uint32_t *first = sgi_first_equal(search->baking, heap, keys, KEY_WORDS, count);
     for (uint32_t i = 0; first && i < count; i++)
@@ -213,14 +209,16 @@ sgi_result sgi_features_find(sgi_baking *baking, float spacing, sgi_features *fe
     return result;
 }
 
-static float squared_width(const void *widths, uint32_t id)
+static float squared_width(const void *context, uint32_t id)
 {
-    return glm_pow2(((const float *)widths)[id]);
+    const sgi_features *features = context;
+    const sgi_feature *feature = &features->at[id];
+    return glm_pow2(fmaxf(feature->width, features->bareness * feature->face_length));
 }
 
 float sgi_features_distance(const sgi_features *features, vec3s point)
 {
-    sgi_point_query query = {point, INFINITY, squared_width, features->widths};
+    sgi_point_query query = {point, INFINITY, squared_width, features};
     sgi_neighbor nearest = {.cost = FLT_MAX};
     sgi_points_nearest(&features->tree, &query, 1, &nearest);
     return sqrtf(nearest.cost);

@@ -5,9 +5,16 @@
 
 #include "bake/surface/points.h"
 
+typedef struct sgi_feature {
+    vec3s position;
+    float width;       /* the length over which its light changes */
+    float face_length; /* of the face that found it: short where the level has detail */
+} sgi_feature;
+
 typedef struct sgi_features {
     sgi_point_tree tree;
-    float *widths; /* of each: the length over which its light changes */
+    const sgi_feature *at;
+    float bareness; /* a feature counts as at least this many times as wide as its face is long */
 } sgi_features;
 
 /* On the scratch heap. Features that lie within `spacing` metres of another may be left out. */

@@ -13,6 +13,10 @@
  * the renderer's own. */
 #define LEAST_GAIN 1.5
 
+/* Where not all features can have full density, those among small faces go first: the level has its
+ * contents there, and plain blocks are its surroundings. Faces of 2 m still count in full. */
+#define BARENESS 4.0f
+
 typedef struct grader {
     sgi_baking *baking;
     sgi_zones zones;
@@ -39,7 +43,7 @@ static void measure_job(void *context, uint32_t renderer, uint32_t worker)
 static sgi_result measure(grader *work, sgi_octave_areas *all)
 {
     uint32_t renderers = work->baking->level->renderers.count;
-    SGI_TRY(sgi_baking_run(work->baking, 0.25f, renderers, measure_job, work));
+    SGI_TRY(sgi_baking_run(work->baking, 0.15f, renderers, measure_job, work));
     *all = (sgi_octave_areas){0};
     for (uint32_t r = 0; r < renderers; r++)
         for (int octave = 0; octave < SGI_OCTAVES; octave++)
@@ -48,11 +52,12 @@ static sgi_result measure(grader *work, sgi_octave_areas *all)
 }
 
 /* Where even the features' surroundings are over the budget, the resolution will fall, and
- * NEAR_TEXELS then reach farther. Returns by how many octaves. */
+ * NEAR_TEXELS then reach farther. Returns by how many octaves, or the first that has any area. */
 static int octaves_over_budget(const sgi_octave_areas *all, double most_area)
 {
     int over = 0;
-    while (over < SGI_OCTAVES - 1 && graded_area(all, over) > ldexp(most_area, 2 * (over + 1)))
+    while (over < SGI_OCTAVES - 1 &&
+           (all->of[over] == 0.0 || graded_area(all, over) > ldexp(most_area, 2 * (over + 1))))
         over++;
     return over;
 }
@@ -114,6 +119,10 @@ sgi_result sgi_grade(sgi_baking *baking, float resolution, double most_area, dou
         return SGI_OK;
     sgi_octave_areas all;
     SGI_TRY(measure(&work, &all));
+    if (graded_area(&all, 0) > most_area) {
+        features.bareness = BARENESS;
+        SGI_TRY(measure(&work, &all));
+    }
     int over = octaves_over_budget(&all, most_area);
     if (graded_area(&all, SGI_OCTAVES) < LEAST_GAIN * graded_area(&all, over))
         return SGI_OK;

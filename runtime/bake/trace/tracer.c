@@ -19,11 +19,12 @@ typedef struct tracer_desc {
     const sgi_body *bodies; /* NULL: the static renderers, at rest */
     sgi_jobs *jobs;
     sgi_baking *baking; /* to cancel; may be NULL */
+    bool sketch, untextured;
 } tracer_desc;
 
 static bool is_traced(const tracer_desc *desc, uint32_t renderer)
 {
-    return desc->bodies || !desc->level->renderers.at[renderer].dynamic;
+    return desc->bodies || desc->sketch || !desc->level->renderers.at[renderer].dynamic;
 }
 
 /* The submesh of each triangle of each mesh. */
@@ -116,7 +117,9 @@ static sgi_result sort_faces(sgi_tracer *tracer)
             placed->hidden_sides[t] = material->double_sided ? 0 : SGI_BACK_HIDDEN;
             if (material->alpha_mode == SGI_ALPHA_BLEND)
                 continue;
-            int masking = material->alpha_mode == SGI_ALPHA_MASK ? SGI_GROUP_MASKED : 0;
+            int masking = material->alpha_mode == SGI_ALPHA_MASK && tracer->coarse_textures
+                              ? SGI_GROUP_MASKED
+                              : 0;
             sgi_face_group *group = &tracer->groups[casting | masking];
             uint32_t face = group->count++;
             if (!group->faces)
@@ -216,7 +219,7 @@ static sgi_result start_scene(sgi_tracer *tracer, sgi_error *error)
     return SGI_OK;
 }
 
-static sgi_result build_scene(sgi_tracer *tracer, sgi_baking *baking, sgi_error *error)
+static sgi_result build_scene(sgi_tracer *tracer, const tracer_desc *desc, sgi_error *error)
 {
 #if RTC_VERSION_MAJOR >= 4
     const int filter_per_ray = RTC_SCENE_FLAG_FILTER_FUNCTION_IN_ARGUMENTS;
@@ -224,13 +227,14 @@ static sgi_result build_scene(sgi_tracer *tracer, sgi_baking *baking, sgi_error 
     const int filter_per_ray = RTC_SCENE_FLAG_CONTEXT_FILTER_FUNCTION;
 #endif
     SGI_TRY(start_scene(tracer, error));
-    enum RTCBuildQuality quality = tracer->level->header.at->triangles <= MOST_FACES_FOR_SPLITS
-                                       ? RTC_BUILD_QUALITY_HIGH
-                                       : RTC_BUILD_QUALITY_MEDIUM;
+    enum RTCBuildQuality quality =
+        !desc->sketch && tracer->level->header.at->triangles <= MOST_FACES_FOR_SPLITS
+            ? RTC_BUILD_QUALITY_HIGH
+            : RTC_BUILD_QUALITY_MEDIUM;
     rtcSetSceneFlags(tracer->scene, (enum RTCSceneFlags)(RTC_SCENE_FLAG_ROBUST | filter_per_ray));
     rtcSetSceneBuildQuality(tracer->scene, quality);
-    if (baking)
-        rtcSetSceneProgressMonitorFunction(tracer->scene, keep_building, baking);
+    if (desc->baking)
+        rtcSetSceneProgressMonitorFunction(tracer->scene, keep_building, desc->baking);
     for (unsigned g = 0; g < SGI_GROUP_COUNT; g++)
         if (tracer->groups[g].count)
             attach_group(tracer, g, quality);
@@ -241,10 +245,11 @@ static sgi_result build_scene(sgi_tracer *tracer, sgi_baking *baking, sgi_error 
 static sgi_result build(sgi_tracer *tracer, const tracer_desc *desc, sgi_error *error)
 {
     SGI_TRY(place_renderers(tracer, desc, error));
+    if (!desc->untextured)
+        SGI_TRY(sgi_coarse_textures_make(desc->level, &tracer->heap, desc->jobs, desc->baking,
+                                         &tracer->coarse_textures, error));
     SGI_TRY(group_faces(tracer, error));
-    SGI_TRY(sgi_coarse_textures_make(desc->level, &tracer->heap, desc->jobs, desc->baking,
-                                     &tracer->coarse_textures, error));
-    return build_scene(tracer, desc->baking, error);
+    return build_scene(tracer, desc, error);
 }
 
 static sgi_result create(const tracer_desc *desc, const sgi_heap *like, sgi_tracer **created,
@@ -267,20 +272,34 @@ static sgi_result create(const tracer_desc *desc, const sgi_heap *like, sgi_trac
 sgi_result sgi_tracer_create(const sgi_level *level, const sgi_heap *like, sgi_jobs *jobs,
                              sgi_tracer **tracer, sgi_error *error)
 {
-    return create(&(tracer_desc){level, NULL, jobs, NULL}, like, tracer, error);
+    return create(&(tracer_desc){level, .jobs = jobs}, like, tracer, error);
 }
 
 sgi_result sgi_tracer_create_posed(const sgi_level *level, const sgi_body *bodies,
                                    const sgi_heap *like, sgi_jobs *jobs, sgi_tracer **tracer,
                                    sgi_error *error)
 {
-    return create(&(tracer_desc){level, bodies, jobs, NULL}, like, tracer, error);
+    return create(&(tracer_desc){level, bodies, .jobs = jobs}, like, tracer, error);
+}
+
+sgi_result sgi_tracer_create_sketch(const sgi_level *level, bool textures, const sgi_heap *like,
+                                    sgi_tracer **tracer, sgi_error *error)
+{
+    sgi_heap heap;
+    sgi_heap_init_like(&heap, like);
+    tracer_desc desc = {level, .sketch = true, .untextured = !textures};
+    sgi_result result = sgi_jobs_start(&heap, &(sgi_host){.threads = 1}, &desc.jobs, error);
+    if (result == SGI_OK)
+        result = create(&desc, like, tracer, error);
+    sgi_jobs_stop(desc.jobs);
+    sgi_heap_clear(&heap);
+    return result;
 }
 
 sgi_result sgi_bake_tracer(sgi_baking *baking)
 {
-    return create(&(tracer_desc){baking->level, NULL, baking->jobs, baking}, &baking->heap,
-                  &baking->tracer, baking->error);
+    return create(&(tracer_desc){baking->level, NULL, baking->jobs, .baking = baking},
+                  &baking->heap, &baking->tracer, baking->error);
 }
 
 void sgi_tracer_destroy(sgi_tracer *tracer)

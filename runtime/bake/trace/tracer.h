@@ -37,11 +37,16 @@ sgi_result sgi_tracer_create(const sgi_level *level, const sgi_heap *like, sgi_j
 sgi_result sgi_tracer_create_posed(const sgi_level *level, const struct sgi_body *bodies,
                                    const sgi_heap *like, sgi_jobs *jobs, sgi_tracer **tracer,
                                    sgi_error *error);
-void sgi_tracer_destroy(sgi_tracer *tracer);
+/* One that is quick to build, for a few rays, with dynamic renderers at rest. Without `textures`,
+ * alpha masks are solid and sgi_tracer_tint may not be called. */
+SGI_SHARED sgi_result sgi_tracer_create_sketch(const sgi_level *level, bool textures,
+                                               const sgi_heap *like, sgi_tracer **tracer,
+                                               sgi_error *error);
+SGI_SHARED void sgi_tracer_destroy(sgi_tracer *tracer);
 
 /* `direction` is unit; `reach` may be infinite. Of faces that coincide, a front wins. */
-bool sgi_tracer_hit(const sgi_tracer *tracer, vec3s origin, vec3s direction, float reach,
-                    sgi_hit *hit);
+SGI_SHARED bool sgi_tracer_hit(const sgi_tracer *tracer, vec3s origin, vec3s direction, float reach,
+                               sgi_hit *hit);
 /* The next face along the ray that gave `hit`, in its place. Faces that coincide count once. */
 bool sgi_tracer_hit_next(const sgi_tracer *tracer, vec3s origin, vec3s direction, float reach,
                          sgi_hit *hit);
@@ -51,20 +56,21 @@ bool sgi_tracer_casts_shadows(const sgi_tracer *tracer, const sgi_hit *hit);
 /* Whether any face is in the way. */
 bool sgi_tracer_blocked(const sgi_tracer *tracer, vec3s origin, vec3s direction, float reach);
 /* The same for faces that cast shadows. */
-bool sgi_tracer_shadowed(const sgi_tracer *tracer, vec3s origin, vec3s direction, float reach);
+SGI_SHARED bool sgi_tracer_shadowed(const sgi_tracer *tracer, vec3s origin, vec3s direction,
+                                    float reach);
 /* The same on the way to a point or spot light, whose own shells are no obstacle (see shells.h). */
 bool sgi_tracer_shadowed_from(const sgi_tracer *tracer, const sgi_light *lamp, vec3s origin,
                               vec3s direction, float reach);
 
 /* These also take a hit that the caller made up, on any static renderer. */
-sgi_hit_point sgi_tracer_point(const sgi_tracer *tracer, const sgi_hit *hit);
-sgi_hit_tint sgi_tracer_tint(const sgi_tracer *tracer, const sgi_hit *hit);
+SGI_SHARED sgi_hit_point sgi_tracer_point(const sgi_tracer *tracer, const sgi_hit *hit);
+SGI_SHARED sgi_hit_tint sgi_tracer_tint(const sgi_tracer *tracer, const sgi_hit *hit);
 /* The world positions of a triangle's vertices. */
-void sgi_tracer_corners(const sgi_tracer *tracer, uint32_t renderer, uint32_t triangle,
-                        vec3s corners[3]);
+SGI_SHARED void sgi_tracer_corners(const sgi_tracer *tracer, uint32_t renderer, uint32_t triangle,
+                                   vec3s corners[3]);
 /* Into appearance.slots. */
 uint32_t sgi_tracer_slot(const sgi_tracer *tracer, const sgi_hit *hit);
-const sgi_material *sgi_tracer_material(const sgi_tracer *tracer, const sgi_hit *hit);
+SGI_SHARED const sgi_material *sgi_tracer_material(const sgi_tracer *tracer, const sgi_hit *hit);
 /* Where a shadow ray starts, so that direct light follows the vertex normal: the facets of a smooth
  * mesh cast no shadows on one another. `toward` is unit. */
 vec3s sgi_tracer_shadow_origin(const sgi_tracer *tracer, const sgi_hit *hit, vec3s toward);
@@ -72,10 +78,10 @@ vec3s sgi_tracer_shadow_origin(const sgi_tracer *tracer, const sgi_hit *hit, vec
 bool sgi_tracer_is_solid(const sgi_tracer *tracer, const sgi_hit *hit);
 
 /* An origin for rays that leave a surface: just off it, by enough for that distance from zero. */
-vec3s sgi_tracer_lift(const sgi_tracer *tracer, vec3s position, vec3s face_normal);
+SGI_SHARED vec3s sgi_tracer_lift(const sgi_tracer *tracer, vec3s position, vec3s face_normal);
 
 /* Whether a face lies between two points that are off any surface. */
-bool sgi_tracer_parted(const sgi_tracer *tracer, vec3s a, vec3s b);
+SGI_SHARED bool sgi_tracer_parted(const sgi_tracer *tracer, vec3s a, vec3s b);
 
 /* Whether this side faces the inside of a solid, where nobody can be. That is the back of a
  * one-sided face, until sgi_bake_visible_backs has judged every side. */

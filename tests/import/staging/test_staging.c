@@ -70,6 +70,51 @@ static void the_hollow_under_a_double_sided_floor_is_no_room(void **state)
     sgi_scene_destroy(in.scene);
 }
 
+#define CLOSED INNER_WALLS FOURTH_WALL CEILING
+
+static void a_closed_level_gets_a_lamp_in_each_room(void **state)
+{
+    (void)state;
+    test_write("cellar.obj", BOX(16, 3, 6) CLOSED "v 8 0 0\nv 8 0 6\nv 8 3 6\nv 8 3 0\n"
+                                                  "f 9 10 11 12\nf 12 11 10 9\n");
+    test_imported in = test_import("cellar.obj", NULL);
+    assert_int_equal(sgi_level_count(in.level, SGI_KIND_LIGHT), 3);
+    sgi_light lamps[2] = {test_light(in.level, "lamp"), test_light(in.level, "lamp 2")};
+    assert_true((lamps[0].position[0] < 8) != (lamps[1].position[0] < 8));
+    for (int i = 0; i < 2; i++) {
+        assert_near(lamps[i].position[1], 2.2, 0.6);
+        assert_near(lamps[i].intensity / (3.5 * 3.5), 2, 1); /* on a wall */
+    }
+    sgi_scene_destroy(in.scene);
+}
+
+static void a_room_that_its_emitter_lights_gets_no_sun_but_one_with_a_pilot_light_does(void **state)
+{
+    (void)state;
+    test_write("glow.obj", "mtllib glow.mtl\n" BOX(4, 4, 4) INNER_WALLS CEILING
+               "v 1.5 3.9 1.5\nv 2.5 3.9 1.5\nv 2.5 3.9 2.5\nv 1.5 3.9 2.5\n"
+               "usemtl glow\nf 9 10 11 12\n");
+    for (uint32_t dim = 0; dim < 2; dim++) {
+        test_write("glow.mtl", dim ? "newmtl glow\nKe 0.1 0.1 0.1\n" : "newmtl glow\nKe 9 9 9\n");
+        test_imported in = test_import("glow.obj", NULL);
+        assert_int_equal(sgi_level_count(in.level, SGI_KIND_LIGHT), dim);
+        sgi_scene_destroy(in.scene);
+    }
+}
+
+static void a_vast_ground_does_not_push_the_camera_away(void **state)
+{
+    (void)state;
+    test_write("hut.obj", BOX(4, 3, 4) "f 2 6 5 1\nf 4 8 7 3\nf 1 5 8 4\nf 3 7 6 2\nf 5 6 7 8\n"
+                                       "v -900 0 -900\nv -900 0 900\nv 900 0 900\nv 900 0 -900\n"
+                                       "f 9 10 11 12\n");
+    test_imported in = test_import("hut.obj", NULL);
+    sgi_camera camera = test_camera(in.level, 0);
+    assert_near(glms_vec3_distance(sgi_v3(camera.position), (vec3s){{2, 1.5f, 2}}), 11, 5);
+    assert_true(camera.position[1] > 1);
+    sgi_scene_destroy(in.scene);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -77,6 +122,10 @@ int main(void)
         cmocka_unit_test(a_room_that_lacks_a_wall_is_seen_through_it),
         cmocka_unit_test(the_hollow_under_a_double_sided_floor_is_no_room),
         cmocka_unit_test(a_solid_is_framed_from_outside_at_any_scale),
+        cmocka_unit_test(a_closed_level_gets_a_lamp_in_each_room),
+        cmocka_unit_test(
+            a_room_that_its_emitter_lights_gets_no_sun_but_one_with_a_pilot_light_does),
+        cmocka_unit_test(a_vast_ground_does_not_push_the_camera_away),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
