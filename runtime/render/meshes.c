@@ -245,6 +245,11 @@ sgi_result sgi_pipeline_deform_mesh(sgi_pipeline *pipeline, uint32_t index,
 
 /* ---- Before a frame ---- */
 
+static const sgi_float3 *deformed_positions(const sgi_added_mesh *mesh)
+{
+    return mesh->deformer ? mesh->deformer->positions : NULL;
+}
+
 static sgi_result place(sgi_raster_scene *scene, uint32_t index, const sgi_added_mesh *mesh,
                         sgi_error *error)
 {
@@ -253,8 +258,8 @@ static sgi_result place(sgi_raster_scene *scene, uint32_t index, const sgi_added
                      .casts_shadows = !(mesh->flags & SGI_FLAG_NO_SHADOWS),
                      .holder = mesh->holder};
     memcpy(draw.world, mesh->world, sizeof draw.world);
-    SGI_TRY(sgi_raster_scene_place(scene, index, mesh->handle, draw,
-                                   mesh->deformer ? mesh->deformer->positions : NULL, error));
+    SGI_TRY(
+        sgi_raster_scene_place(scene, index, mesh->handle, draw, deformed_positions(mesh), error));
     for (uint32_t i = 0; i < submesh_count(mesh); i++)
         sgi_raster_scene_set_state(scene, index, i, &mesh->surfaces[i].prepared.state);
     return SGI_OK;
@@ -274,7 +279,7 @@ static sgi_result update_slot(sgi_pipeline *pipeline, uint32_t at, sgi_error *er
             SGI_TRY(place(scene, index, mesh, error));
         else
             sgi_raster_scene_move(scene, index, mesh->world,
-                                  slot->change == SGI_MESH_DEFORMED ? mesh->deformer->positions
+                                  slot->change == SGI_MESH_DEFORMED ? deformed_positions(mesh)
                                                                     : NULL);
     } else if (slot->change == SGI_MESH_SET_UP) {
         SGI_TRY(sgi_raster_scene_place(scene, index, SGI_NONE, (sgi_draw){0}, NULL, error));

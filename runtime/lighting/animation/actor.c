@@ -116,6 +116,8 @@ void sgi_actor_pose(sgi_actor *actor, double clock)
 {
     const sgi_skeleton *skeleton = actor->skeleton;
     float share = sgi_actor_faded(actor, clock);
+    if (share == 1.0f)
+        actor->fade = 0.0f; /* so that a clock which is set back does not bring it back */
     double time = share < 1.0f ? (double)NAN : sgi_playhead_time(&actor->now, skeleton, clock);
     actor->moved = time != actor->posed_time;
     if (!actor->moved)

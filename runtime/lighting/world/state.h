@@ -158,14 +158,14 @@ sgi_result sgi_recruit_prepare(sgi_world_state *state, sgi_recruit *recruit,
 void sgi_recruit_discard(sgi_world_state *state, const sgi_recruit *recruit);
 /* A slot must have been reserved. Returns its handle. */
 uint32_t sgi_recruit_enlist(sgi_world_state *state, const sgi_recruit *recruit);
-void sgi_member_remove(sgi_world_state *state, uint32_t body);
+void sgi_member_remove(sgi_world_state *state, uint32_t index);
 /* Makes the level's renderers members of its objects. False when memory runs out. */
 bool sgi_members_start(sgi_world_state *state, const sgi_attachment *attachments);
 /* Sets the matrix, bounds and vertices that a body would have. Fails beyond the limits. */
 sgi_result sgi_member_place(const sgi_member *member, const sgi_renderer *renderer,
                             const sgi_live_object *object, sgi_body *body, sgi_error *error);
 /* Moves a dynamic renderer's body to where it now belongs, if that is within the limits. */
-void sgi_member_follow(sgi_world_state *state, uint32_t body, sgi_body_change change);
+void sgi_member_follow(sgi_world_state *state, uint32_t index, sgi_body_change change);
 
 /* ---- renderers.c ---- */
 

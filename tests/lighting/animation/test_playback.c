@@ -120,6 +120,8 @@ static void a_fade_blends_two_running_clips_and_never_jumps(void **state)
     assert_centre(s, s->parts[0], 0.25f, 1, 10.125f);
     at(s, 2.5);
     assert_centre(s, s->parts[0], 0, 3, 10);
+    at(s, 0);
+    assert_centre(s, s->parts[0], 0, 2, 10);
 }
 
 static void joints_and_clips_are_found_by_name(void **state)
