@@ -38,8 +38,8 @@ SGI_SHARED vec3s sgi_grid_point(const sgi_micropatch_grid *grid, uint32_t patch,
 static inline uint32_t sgi_grid_patch(const sgi_micropatch_grid *grid, float apex, float next)
 {
     const float below_one = 1.0f - FLT_EPSILON;
-    float up = fminf(fmaxf(apex, 0.0f), below_one);
-    float across = fminf(fmaxf(next / (1.0f - up), 0.0f), below_one);
+    float up = apex > 0.0f ? glm_min(apex, below_one) : 0.0f;
+    float across = next > 0.0f ? glm_min(next / (1.0f - up), below_one) : 0.0f;
     return (uint32_t)(up * grid->rows) * sgi_grid_columns(grid) +
            (uint32_t)(across * (float)sgi_grid_columns(grid));
 }
@@ -76,6 +76,12 @@ static inline uint32_t sgi_owner_pack(uint32_t surfel, float clear, bool crossed
     return (surfel & SGI_NO_OWNER) |
            (uint32_t)lroundf(clear * SGI_OWNER_ALL_CLEAR) << SGI_OWNER_CLEAR_SHIFT |
            (uint32_t)crossed << 31;
+}
+
+/* Out of SGI_OWNER_ALL_CLEAR. */
+static inline uint32_t sgi_owner_clear(uint32_t owner)
+{
+    return owner >> SGI_OWNER_CLEAR_SHIFT & (2 * SGI_OWNER_ALL_CLEAR - 1);
 }
 
 #endif

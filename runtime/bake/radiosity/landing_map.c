@@ -124,7 +124,9 @@ static void map_patch(void *context, uint32_t index)
                                     largest->area * solid * patch->area};
         largest->area = 0.0f;
     }
-    work->owners[index] = sgi_owner_pack(shares->lane, 1.0f - solid, patch->crossed);
+    /* An open sliver may lie between the points. The solver finds a surfel for what lands there. */
+    uint32_t owner = patch->crossed && shares->lane == SGI_NONE ? found->lane : shares->lane;
+    work->owners[index] = sgi_owner_pack(owner, 1.0f - solid, patch->crossed);
 }
 
 static bool list_lanes(sgi_heap *heap, map_making *work)

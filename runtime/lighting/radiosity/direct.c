@@ -29,11 +29,18 @@ static bool has_room(const sgi_solver *solver, uint32_t pages)
     return sgi_pool_room(&solver->pool) >= (uint64_t)pages + solver->level_pages;
 }
 
-/* Stores a light that has been shot, without the bodies' shadows. One that finds no room stays
- * stale, and is left to add_uncached. */
-static void store_light(sgi_solver *solver, sgi_light_state *state, const sgi_flux_map *map)
+/* A light that finds no room stays stale, and is left to add_uncached. */
+void sgi_direct_store(sgi_solver *solver, sgi_light_state *state, sgi_shooter *shooter)
 {
     const sgi_transport *t = solver->transport;
+    sgi_flux_map *map = &shooter->map;
+    if (map->lamp.draft || !map->lamp.light.directional)
+        state->work = shooter->work;
+    if (state->kept > 0.0f) {
+        sgi_landings_scale(&solver->shooting, map, 1.0f - state->kept);
+        for (uint32_t s = 0; s < t->systems.count; s++)
+            sgi_chain_recall(&solver->pool, t, state->parts[s].first_page, state->kept, map);
+    }
     state->wanted_pages = 0;
     for (uint32_t s = 0; s < t->systems.count; s++)
         if (state->parts[s].stale) {
@@ -53,6 +60,7 @@ static void store_light(sgi_solver *solver, sgi_light_state *state, const sgi_fl
         part->stale = !fits;
     }
     state->evaluated = fits;
+    state->kept = fits ? 1.0f : 0.0f;
 }
 
 static void shoot_job(void *context, uint32_t index, uint32_t worker)
@@ -67,8 +75,8 @@ static void shoot_listed(sgi_solver *solver)
 {
     sgi_jobs_run(solver->jobs, solver->due_lights.count, shoot_job, solver);
     for (uint32_t i = 0; i < solver->due_lights.count; i++)
-        store_light(solver, &solver->lights.at[solver->due_lights.at[i]],
-                    &solver->shooting.shooters[i].map);
+        sgi_direct_store(solver, &solver->lights.at[solver->due_lights.at[i]],
+                         &solver->shooting.shooters[i]);
     solver->due_lights.count = 0;
 }
 
@@ -78,7 +86,6 @@ static void evaluate_lights(sgi_solver *solver)
     sgi_systems_queue(solver, SGI_STALE_LIGHTS | SGI_STALE_SUM);
     for (uint32_t i = 0; i < solver->lights.count; i++) {
         sgi_light_state *state = &solver->lights.at[i];
-        state->evaluated = false;
         if (!is_due_anywhere(solver, state))
             continue;
         /* Whether there is room must not depend on how many lights are shot at once. */
@@ -194,6 +201,9 @@ static void add_uncached(sgi_solver *solver, uint32_t light)
 
 uint32_t sgi_direct_update(sgi_solver *solver)
 {
+    for (uint32_t i = 0; i < solver->lights.count; i++)
+        solver->lights.at[i].evaluated = false;
+    sgi_lights_follow(solver);
     evaluate_lights(solver);
     cast_shadows(solver);
     for (uint32_t s = 0; s < solver->transport->systems.count; s++)

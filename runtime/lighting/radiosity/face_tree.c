@@ -5,7 +5,10 @@
 
 #include "format/micropatch_grid.h"
 
-enum { BINS = 16 };
+enum {
+    BINS = 16,
+    JUDGED = 256 /* items stand for all when splits are compared */
+};
 
 /* The height of a detour, as a share of its length. A lower bump is no wall. */
 static const float DETOUR = 0.25f;
@@ -56,16 +59,24 @@ static void select_nth(boxed_face *items, int64_t count, int64_t nth, int axis)
     }
 }
 
-/* How many items the cheapest split along an axis leaves before it. */
-static uint32_t cheapest_split(const boxed_face *items, uint32_t count, int axis, float low,
-                               float width)
+typedef struct tree_split {
+    int axis;
+    uint32_t before; /* items */
+    float cost;
+} tree_split;
+
+/* Replaces `best` if a split along an axis is cheaper. */
+static void try_axis(const boxed_face *items, uint32_t count, const sgi_box *keys, int axis,
+                     tree_split *best)
 {
+    const uint32_t stride = count / JUDGED + 1;
+    const float low = keys->min[axis], width = keys->max[axis] - low;
     sgi_box boxes[BINS], grown = sgi_box_empty();
-    uint32_t counts[BINS] = {0}, passed = 0, best = count / 2;
-    float after[BINS], least = INFINITY, scale = BINS / width;
+    uint32_t counts[BINS] = {0}, passed = 0, total = (count + stride - 1) / stride;
+    float after[BINS], scale = BINS / width;
     for (int b = 0; b < BINS; b++)
         boxes[b] = grown;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count; i += stride) {
         float at = (key_of(&items[i], axis) - low) * scale;
         uint32_t bin = at < BINS ? (uint32_t)at : BINS - 1;
         sgi_box_merge(&boxes[bin], &items[i].box);
@@ -79,13 +90,10 @@ static uint32_t cheapest_split(const boxed_face *items, uint32_t count, int axis
     for (int b = 1; b < BINS; b++) {
         sgi_box_merge(&grown, &boxes[b - 1]);
         passed += counts[b - 1];
-        float cost = half_area(&grown) * (float)passed + after[b] * (float)(count - passed);
-        if (passed && cost < least) {
-            least = cost;
-            best = passed;
-        }
+        float cost = half_area(&grown) * (float)passed + after[b] * (float)(total - passed);
+        if (passed && passed < total && cost < best->cost)
+            *best = (tree_split){axis, passed * stride, cost};
     }
-    return best;
 }
 
 /* Returns the size of the first part. Each gets a share of the leaves, which bounds the depth. */
@@ -94,26 +102,29 @@ static uint32_t split(boxed_face *items, uint32_t count)
     sgi_box keys = sgi_box_empty();
     for (uint32_t i = 0; i < count; i++)
         sgi_box_add(&keys, glms_vec3_add(sgi_v3(items[i].box.min), sgi_v3(items[i].box.max)));
-    vec3s size = sgi_box_size(&keys);
-    int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
-    uint32_t best = cheapest_split(items, count, axis, keys.min[axis], size.raw[axis]);
+    tree_split best = {0, count / 2, INFINITY};
+    for (int axis = 0; axis < 3; axis++)
+        try_axis(items, count, &keys, axis, &best);
     uint32_t leaves = (count + SGI_BATCH - 1) / SGI_BATCH, fewest = (leaves + BINS - 1) / BINS;
-    uint32_t first = SGI_MAX((best + SGI_BATCH / 2) / SGI_BATCH, fewest);
+    uint32_t first = SGI_MAX((best.before + SGI_BATCH / 2) / SGI_BATCH, fewest);
     first = SGI_MIN(first, leaves - fewest) * SGI_BATCH;
-    select_nth(items, count, first, axis);
+    select_nth(items, count, first, best.axis);
     return first;
 }
 
-/* Returns the number of parts. */
+/* Returns the number of parts. None is split that one full subtree can hold, so that it is the top
+ * of the tree that has spare lanes, and not its many lowest nodes. */
 static uint32_t share_out(boxed_face *items, sgi_range all, sgi_range parts[SGI_BATCH])
 {
-    uint32_t count = all.count > 0;
+    uint32_t count = all.count > 0, held = SGI_BATCH;
+    while (held < all.count / SGI_BATCH)
+        held *= SGI_BATCH;
     parts[0] = all;
     while (count < SGI_BATCH) {
         sgi_range *largest = parts;
         for (uint32_t i = 1; i < count; i++)
             largest = parts[i].count > largest->count ? &parts[i] : largest;
-        if (largest->count <= SGI_BATCH)
+        if (largest->count <= held)
             break;
         uint32_t first = split(items + largest->first, largest->count);
         parts[count++] = (sgi_range){largest->first + first, largest->count - first};

@@ -22,6 +22,13 @@ void sgi_landings_clear(const sgi_shooting *shooting, sgi_flux_map *map)
     }
 }
 
+void sgi_landings_scale(const sgi_shooting *shooting, sgi_flux_map *map, float factor)
+{
+    for (uint32_t g = 0; g < shooting->transport->groups.count; g++)
+        SGI_FOR_EACH_TOUCHED (surfel, map, g)
+            map->landings[surfel].flux *= factor;
+}
+
 static vec3s witness_of(const sgi_flux_map *map, uint32_t surfel)
 {
     return glms_vec3_add(map->view.origin, sgi_v3(map->landings[surfel].witness));
@@ -97,7 +104,7 @@ static void resolve_group(const sgi_shooting *shooting, sgi_flux_map *map, uint3
         sgi_landing *landing = &map->landings[surfel];
         uint32_t lane = surfel % SGI_BATCH;
         float flux =
-            glm_lerp(landing->flux, expected[lane] / pooled_expected * pooled, wholly[lane]);
+            glm_lerp(landing->flux, pooled / pooled_expected * expected[lane], wholly[lane]);
         landing->flux = areas[surfel] > 0.0f ? flux / areas[surfel] : 0.0f;
     }
 }

@@ -2,6 +2,9 @@
 
 #include "lighting/radiosity/kernels.h"
 
+/* What has faded below this share of the light on a face that is turned to it, is forgotten. */
+static const float FAINTEST = 1.0f / 256.0f;
+
 static uint32_t take_page(sgi_page_pool *pool)
 {
     uint32_t index = pool->first_free;
@@ -85,4 +88,31 @@ uint32_t sgi_chain_store(sgi_page_pool *pool, const sgi_transport *transport,
         add_group(page, transport, map, g);
     }
     return first;
+}
+
+static void recall_surfel(sgi_flux_map *map, uint32_t surfel, float irradiance, vec3s point)
+{
+    sgi_landing *landing = &map->landings[surfel];
+    const sgi_punctual *light = &map->lamp.light;
+    float distance2 =
+        light->directional ? 1.0f : glms_vec3_distance2(point, sgi_v3(light->position));
+    if (!(landing->flux > 0.0f || irradiance * distance2 > FAINTEST))
+        return;
+    landing->flux += irradiance;
+    sgi_v3_store(landing->moment,
+                 glms_vec3_lerp(sgi_v3(landing->moment), point, irradiance / landing->flux));
+    map->touched[surfel / SGI_BATCH] |= (uint16_t)(1u << surfel % SGI_BATCH);
+}
+
+void sgi_chain_recall(const sgi_page_pool *pool, const sgi_transport *transport, uint32_t first,
+                      float share, sgi_flux_map *map)
+{
+    SGI_FOR_EACH_PAGE (page, pool, first)
+        for (uint32_t i = 0; i < page->count; i++)
+            for (uint32_t left = page->lit[i]; left; left &= left - 1) {
+                uint32_t lane = (uint32_t)__builtin_ctz(left);
+                uint32_t surfel = page->groups[i] * SGI_BATCH + lane;
+                recall_surfel(map, surfel, share * page->irradiance[i][lane],
+                              sgi_landing_point(transport, surfel, page->landings[i][lane]));
+            }
 }

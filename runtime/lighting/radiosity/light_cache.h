@@ -72,6 +72,10 @@ uint32_t sgi_pages_lit(const sgi_flux_map *map, sgi_range groups);
 uint32_t sgi_chain_store(sgi_page_pool *pool, const sgi_transport *transport,
                          const sgi_flux_map *map, sgi_range groups);
 
+/* Adds a share of a chain's light to a shot that is done. */
+void sgi_chain_recall(const sgi_page_pool *pool, const sgi_transport *transport, uint32_t first,
+                      float share, sgi_flux_map *map);
+
 /* Leaves SGI_NONE. */
 void sgi_chain_free(sgi_page_pool *pool, uint32_t *first);
 

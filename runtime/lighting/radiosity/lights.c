@@ -6,18 +6,11 @@
  * many more that light the whole level, so that lights can move without an allocation. */
 enum { ROAMING_LIGHTS = 4 };
 
-static sgi_unit_light unit_light_of(const sgi_light *light)
-{
-    sgi_unit_light lamp = {.light = sgi_punctual_of(light), .casts_shadows = !light->no_shadows};
-    sgi_v3_store(lamp.light.power, glms_vec3_one());
-    lamp.radius = lamp.light.directional ? 0.0f : light->radius;
-    return lamp;
-}
-
 /* How many pages a light would fill where it is now. */
 static uint32_t measure(const sgi_solver *solver, const sgi_light *light)
 {
-    const sgi_unit_light lamp = unit_light_of(light);
+    sgi_unit_light lamp = sgi_unit_light_of(light);
+    lamp.draft = 1;
     sgi_shooter *shooter = solver->shooting.shooters;
     uint32_t pages = 0;
     sgi_shoot(&solver->shooting, shooter, &lamp);
@@ -56,6 +49,7 @@ static bool equip(sgi_solver *solver, uint32_t slot, const sgi_light *light)
         for (uint32_t s = 0; state->parts && s < systems; s++)
             state->parts[s].first_page = SGI_NONE;
     }
+    state->seen_placement = 0;
     state->measured_pages = measure(solver, light);
     return state->parts != NULL;
 }
@@ -64,6 +58,8 @@ bool sgi_lights_create(sgi_solver *solver)
 {
     const sgi_world *world = solver->world;
     solver->pool.first_free = SGI_NONE;
+    for (int i = 0; i < SGI_SLOW_SHOTS; i++)
+        solver->slow_shots[i].light = SGI_NONE;
     for (uint32_t s = 0; s < solver->transport->systems.count; s++)
         solver->level_pages += sgi_pages_for(solver->transport->systems.at[s].groups.count);
     for (uint32_t i = 0; i < world->lights.count; i++)
@@ -89,23 +85,18 @@ static bool notice_color(sgi_light_state *state, const sgi_light_slot *slot)
     return changed;
 }
 
+/* A light that moved in the last step too is left to sgi_lights_follow. Its first placement is no
+ * move. */
 static void notice_placement(sgi_solver *solver, uint32_t index)
 {
     const sgi_light_slot *slot = &solver->world->lights.at[index];
     sgi_light_state *state = &solver->lights.at[index];
-    state->placement = slot->placement;
-    state->lamp = unit_light_of(&slot->light);
-    state->wanted_pages = 0;
-    for (uint32_t s = 0; s < solver->transport->systems.count; s++) {
-        sgi_light_part *part = &state->parts[s];
-        part->stale = slot->in_use &&
-                      sgi_reaches(&solver->world->reaches.at[index], &solver->systems[s].region);
-        if (part->stale || !part->lit)
-            continue;
-        sgi_chain_free(&solver->pool, &part->first_page);
-        part->lit = false;
-        solver->systems[s].stale |= SGI_STALE_SUM;
-    }
+    bool is_first = !state->seen_placement;
+    state->seen_placement = slot->placement;
+    state->kept = is_first ? 0.0f : state->kept;
+    if (is_first || !state->shines || solver->steps >= state->moving_until)
+        sgi_light_catch_up(solver, index, false);
+    state->moving_until = solver->steps + (is_first ? 0 : 2);
 }
 
 void sgi_lights_notice(sgi_solver *solver)
@@ -116,7 +107,7 @@ void sgi_lights_notice(sgi_solver *solver)
         sgi_light_state *state = &solver->lights.at[i];
         if (!state->parts)
             continue;
-        bool moved = state->placement != slot->placement;
+        bool moved = state->seen_placement != slot->placement;
         bool recoloured = notice_color(state, slot);
         if (moved)
             notice_placement(solver, i);

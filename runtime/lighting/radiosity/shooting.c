@@ -17,26 +17,64 @@ enum {
     LAMP_SPLITS = 6,
     /* Past this many, a float no longer tells a sun's samples apart. */
     SUN_SPLITS = 18,
-    /* For slits, in units of sgi_flux_map's `work`, each about 40 ns: what a tile costs besides,
-     * what a light may spend, and the share of what is left that one split may take. */
+    /* In units of sgi_flux_map's `work`, each about 60 ns: what a tile costs besides, what a light
+     * may spend on openings, and the share of what is left of that which one split may take. */
     TILE_WORK = 32,
-    SLIT_WORK = 1 << 14,
-    SLIT_SHARE = 16
+    SPARE_WORK = 1 << 13,
+    SPARE_SHARE = 8,
+    TURNS = 24 /* of a view about its axis, that are tried */
 };
 
-/* The sun's samples lie this share of the usual spacing apart, a third less than would be split. */
-static const float SUN_STEP = 1.0f / 3.0f;
+/* The steps between samples, in spacings. A lamp's is the widest that leaves no surfel that faces
+ * it without one, and only the far end of a tile has it. All that a sun lights has the same, and
+ * most of a level is lit by the bounce of little of it, so its drafts need nine samples a surfel.
+ * Its last shot has nine times that, beyond which Sponza's error no longer falls. */
+static const float LAMP_STEP = 0.7f, SUN_STEP = 1.0f / 3.0f;
+enum { LAST_SUN_SHOT = 3 };
 
-/* Levels are built along the axes, and an edge that runs along a row of samples would gain or lose
- * the whole row at once. So views are turned until upright edges have the golden ratio for a slope,
- * and a point light's cube faces a direction of the same kind. */
-static const float GOLDEN = 0.618034f;
+/* So that surfels a little closer than is usual do not cost four times the samples. */
+static const float SUN_LEEWAY = 1.5f;
 
-static sgi_light_view view_along(vec3s origin, vec3s forward)
+/* How well a square lattice samples a long edge in this direction: 0 if one of its densest lines
+ * runs along the edge, which would gain or lose all the samples of that line at once. */
+static float slant_to_lattice(float x, float y)
 {
-    vec3s level = sgi_unit_or((vec3s){{forward.z, 0.0f, -forward.x}}, (vec3s){{1.0f, 0.0f, 0.0f}});
-    vec3s right = glms_vec3_normalize(sgi_v3_madd(level, glms_vec3_cross(forward, level), GOLDEN));
-    return (sgi_light_view){origin, {right, glms_vec3_cross(forward, right), forward}};
+    float most = fmaxf(fabsf(x), fabsf(y)), least = fminf(fabsf(x), fabsf(y));
+    return fminf(fminf(least, 1.5f * (most - least)), 2.5f * fabsf(most - 2.0f * least));
+}
+
+/* Most edges run along the level's three axes, so the view is turned to sample those best. An axis
+ * that points into the view shows as little of its edges. */
+static sgi_light_view view_along(const sgi_shooting *shooting, vec3s origin, vec3s forward)
+{
+    const vec3s up = {{0.0f, 1.0f, 0.0f}};
+    const vec3s edges[3] = {up, shooting->wall_axis, glms_vec3_cross(up, shooting->wall_axis)};
+    sgi_light_view best = {.origin = origin};
+    vec3s across[2];
+    float least = INFINITY;
+    sgi_basis_around(forward, across);
+    for (int turn = 0; turn < TURNS; turn++) {
+        float angle = 0.5f * SGI_PI * (float)turn / TURNS, fault = 0.0f;
+        vec3s right = sgi_v3_madd(glms_vec3_scale(across[0], cosf(angle)), across[1], sinf(angle));
+        vec3s above = glms_vec3_cross(forward, right);
+        for (int i = 0; i < 3; i++) {
+            float x = glms_vec3_dot(edges[i], right), y = glms_vec3_dot(edges[i], above);
+            fault += (x * x + y * y) / (slant_to_lattice(x, y) + FLT_EPSILON);
+        }
+        if (!(fault >= least)) {
+            least = fault;
+            best = (sgi_light_view){origin, {right, above, forward}};
+        }
+    }
+    return best;
+}
+
+sgi_unit_light sgi_unit_light_of(const sgi_light *light)
+{
+    sgi_unit_light lamp = {.light = sgi_punctual_of(light), .casts_shadows = !light->no_shadows};
+    sgi_v3_store(lamp.light.power, glms_vec3_one());
+    lamp.radius = lamp.light.directional ? 0.0f : light->radius;
+    return lamp;
 }
 
 typedef struct light_views {
@@ -51,35 +89,50 @@ static sgi_flux_tile tile_around_axis(float half, uint8_t splits)
     return (sgi_flux_tile){{-half, -half}, 2.0f * half / SGI_FLUX_TILE_SIDE, 0, splits};
 }
 
-static light_views sun_views(const sgi_shooting *shooting, vec3s forward)
+static uint32_t fineness(const sgi_unit_light *lamp)
 {
-    float half = 0.5f * SGI_FLUX_TILE_SIDE * SUN_STEP * shooting->usual_spacing;
+    return lamp->light.directional && !lamp->draft ? LAST_SUN_SHOT : 1;
+}
+
+/* Each draft has its samples elsewhere, by the R2 sequence of Roberts 2018. A lamp's move with it.
+ */
+static light_views sun_views(const sgi_shooting *shooting, const sgi_unit_light *lamp,
+                             vec3s forward)
+{
+    const uint32_t shifts[2] = {0xc13fa9a9u, 0x91e10da5u};
+    float step = SUN_STEP * shooting->usual_spacing / (float)fineness(lamp);
     float radius = 0.5f * glms_vec3_norm(sgi_box_size(&shooting->bounds));
+    float half = 0.5f * SGI_FLUX_TILE_SIDE * step;
     half = half > radius / (1 << SUN_SPLITS) ? half : radius;
     while (half < radius)
         half *= 2.0f;
-    return (light_views){{view_along(sgi_box_center(&shooting->bounds), forward)},
+    light_views views = {{view_along(shooting, sgi_box_center(&shooting->bounds), forward)},
                          1,
                          tile_around_axis(half, SUN_SPLITS),
                          FIRST_SPLITS};
+    for (int axis = 0; axis < 2; axis++)
+        views.root.corner[axis] += step * 0x1p-32f * (float)(lamp->draft * shifts[axis]);
+    return views;
 }
 
-static light_views views_of(const sgi_shooting *shooting, const sgi_punctual *light)
+static light_views views_of(const sgi_shooting *shooting, const sgi_unit_light *lamp)
 {
+    const sgi_punctual *light = &lamp->light;
     vec3s origin = sgi_v3(light->position), forward = glms_vec3_negate(sgi_v3(light->toward));
     if (light->directional)
-        return sun_views(shooting, forward);
+        return sun_views(shooting, lamp, forward);
     /* A cone that would fit in one face of the cube gets a view of its own. */
     float cosine = light->spot ? -light->cone_offset / light->cone_scale : -1.0f;
     if (cosine >= sqrtf(0.5f)) {
         float tangent = sqrtf((1.0f - cosine) * (1.0f + cosine)) / cosine;
-        return (light_views){{view_along(origin, forward)},
+        return (light_views){{view_along(shooting, origin, forward)},
                              1,
                              tile_around_axis(tangent, LAMP_SPLITS),
                              FIRST_SPLITS + 1};
     }
+    /* No axis of the level lies in a face of the cube, which would line its edges up with a row. */
     sgi_light_view cube =
-        view_along(origin, glms_vec3_normalize((vec3s){{GOLDEN, GOLDEN * GOLDEN, 1.0f}}));
+        view_along(shooting, origin, glms_vec3_normalize((vec3s){{3.0f, 2.0f, 5.0f}}));
     light_views views = {
         .count = 6, .root = tile_around_axis(1.0f, LAMP_SPLITS), .first_splits = FIRST_SPLITS};
     for (uint32_t face = 0; face < 6; face++) {
@@ -92,61 +145,87 @@ static light_views views_of(const sgi_shooting *shooting, const sgi_punctual *li
     return views;
 }
 
-/* Appends the tiles that a tile is split into. Returns the end of the queue. */
-static sgi_flux_tile *split_tile(sgi_flux_tile tile, uint32_t splits, sgi_flux_tile *end)
+/* Queues the tiles that a tile is split into. */
+static void split_tile(sgi_shooter *shooter, sgi_flux_tile tile, uint32_t splits)
 {
     uint32_t side = 1u << splits;
     tile.step /= (float)side;
     tile.splits_left = (uint8_t)(tile.splits_left - splits);
     for (uint32_t row = 0; row < side; row++)
-        for (uint32_t column = 0; column < side; column++, end++) {
-            *end = tile;
-            end->corner[0] += (float)(column * SGI_FLUX_TILE_SIDE) * tile.step;
-            end->corner[1] += (float)(row * SGI_FLUX_TILE_SIDE) * tile.step;
+        for (uint32_t column = 0; column < side; column++) {
+            sgi_flux_tile *part = &shooter->queue[shooter->end++];
+            *part = tile;
+            part->corner[0] += (float)(column * SGI_FLUX_TILE_SIDE) * tile.step;
+            part->corner[1] += (float)(row * SGI_FLUX_TILE_SIDE) * tile.step;
         }
-    return end;
+}
+
+static uint32_t spare_work_of(const sgi_unit_light *lamp)
+{
+    return SPARE_WORK * fineness(lamp) * fineness(lamp);
+}
+
+void sgi_shot_begin(const sgi_shooting *shooting, sgi_shooter *shooter, const sgi_unit_light *lamp)
+{
+    light_views views = views_of(shooting, lamp);
+    sgi_landings_clear(shooting, &shooter->map);
+    shooter->map.lamp = *lamp;
+    memcpy(shooter->views, views.at, sizeof views.at);
+    shooter->next = shooter->end = shooter->work = 0;
+    shooter->map.widest_step =
+        lamp->light.directional ? SUN_LEEWAY * SUN_STEP / (float)fineness(lamp) : LAMP_STEP;
+    shooter->spare_work = spare_work_of(lamp);
+    for (views.root.view = 0; views.root.view < views.count; views.root.view++)
+        split_tile(shooter, views.root, views.first_splits);
+}
+
+/* For a tile that is fine enough for its surfels. A slit shows in the samples. A small hole may lie
+ * between them, and is looked for only by a sun, whose light makes it matter, and only while the
+ * whole shot is cheap. */
+static bool needs_closer_look(const sgi_shooting *shooting, sgi_shooter *shooter)
+{
+    const sgi_flux_map *map = &shooter->map;
+    uint32_t split_work = 4 * TILE_WORK + 2 * map->work; /* a face lies in two of the parts */
+    uint64_t waiting = (uint64_t)(shooter->end - shooter->next) * (TILE_WORK + map->work);
+    if (!map->tile.splits_left)
+        return false;
+    if (split_work <= shooter->spare_work / SPARE_SHARE && shooting->readers->has_slit(map)) {
+        shooter->spare_work -= split_work;
+        return true;
+    }
+    return map->lamp.light.directional && shooter->work + waiting < spare_work_of(&map->lamp) &&
+           shooting->readers->has_junction(map);
 }
 
 /* Tiles are taken coarsest first, so whatever runs out, it does so evenly. */
-void sgi_shoot(const sgi_shooting *shooting, sgi_shooter *shooter, const sgi_unit_light *lamp)
+bool sgi_shot_continue(const sgi_shooting *shooting, sgi_shooter *shooter, uint32_t work)
 {
     sgi_flux_map *map = &shooter->map;
-    light_views views = views_of(shooting, &lamp->light);
-    sgi_flux_tile *end = shooter->queue;
-    uint32_t spare_work = SLIT_WORK;
-    sgi_landings_clear(shooting, map);
-    map->lamp = *lamp;
-    for (views.root.view = 0; views.root.view < views.count; views.root.view++)
-        end = split_tile(views.root, views.first_splits, end);
-    for (const sgi_flux_tile *tile = shooter->queue; tile < end; tile++) {
-        map->view = views.at[tile->view];
-        map->tile = *tile;
-        if (end + 4 > shooter->queue + shooting->queue_size)
+    for (uint32_t before = shooter->work; shooter->next < shooter->end;) {
+        if (shooter->work - before > work)
+            return false;
+        map->tile = shooter->queue[shooter->next++];
+        map->view = shooter->views[map->tile.view];
+        if (shooter->end + 4 > shooting->queue_size)
             map->tile.splits_left = 0;
-        bool is_fine = shooting->kernels->draw(map);
-        /* A face lies in two of the four parts, on average. */
-        uint32_t work = 4 * TILE_WORK + 2 * map->work;
-        if (is_fine && map->tile.splits_left && work <= spare_work / SLIT_SHARE &&
-            shooting->kernels->has_slit(map)) {
-            spare_work -= work;
-            is_fine = false;
-        }
-        if (is_fine)
-            shooting->kernels->deposit(map);
+        if (shooting->draw(map) && !needs_closer_look(shooting, shooter))
+            shooting->readers->deposit(map);
         else
-            end = split_tile(*tile, 1, end);
+            split_tile(shooter, map->tile, 1);
+        shooter->work += TILE_WORK + map->work;
     }
     sgi_landings_resolve(shooting, map);
+    return true;
 }
 
 static bool add_shooters(sgi_shooting *shooting, sgi_heap *heap, uint32_t count)
 {
     uint32_t groups = shooting->transport->groups.count;
-    /* A tile covers 20 micropatches or more, where they face the light. */
-    shooting->queue_size = shooting->patch_count / 8 + SLIT_WORK / 4;
+    /* The finest tile covers ten micropatches, where they face the light. */
+    shooting->queue_size = shooting->patch_count / 8 + SPARE_WORK;
     shooting->shooter_count = count;
-    shooting->shooters = SGI_NEW(heap, sgi_shooter, count);
-    for (uint32_t i = 0; shooting->shooters && i < count; i++) {
+    shooting->shooters = SGI_NEW(heap, sgi_shooter, count + SGI_SLOW_SHOTS);
+    for (uint32_t i = 0; shooting->shooters && i < count + SGI_SLOW_SHOTS; i++) {
         sgi_shooter *shooter = &shooting->shooters[i];
         shooter->map.faces = &shooting->faces;
         shooter->map.tree = &shooting->tree;
@@ -167,9 +246,24 @@ static void find_usual_spacing(sgi_shooting *shooting)
     for (uint32_t s = 0; s < sgi_first_sky_node(t); s++) {
         float spacing = sgi_surfel_spacing(t, s);
         shooting->usual_spacing = lead ? shooting->usual_spacing : spacing;
-        lead = fabsf(spacing / shooting->usual_spacing - 1.0f) < SUN_STEP ? lead + 1
-                                                                          : SGI_MAX(lead, 1u) - 1;
+        lead = fabsf(spacing / shooting->usual_spacing - 1.0f) < SUN_LEEWAY - 1.0f
+                   ? lead + 1
+                   : SGI_MAX(lead, 1u) - 1;
     }
+}
+
+/* Four times the angle of a normal about the vertical is the same for all four walls of a room. */
+static vec3s find_wall_axis(const sgi_transport *transport)
+{
+    vec2s sum = glms_vec2_zero();
+    for (uint32_t s = 0; s < sgi_first_sky_node(transport); s++) {
+        vec3s normal = sgi_surfel_normal(transport, s);
+        vec2s twice = {{normal.x * normal.x - normal.z * normal.z, 2.0f * normal.x * normal.z}};
+        sum.x += twice.x * twice.x - twice.y * twice.y;
+        sum.y += 2.0f * twice.x * twice.y;
+    }
+    float angle = 0.25f * atan2f(sum.y, sum.x);
+    return (vec3s){{cosf(angle), 0.0f, sinf(angle)}};
 }
 
 bool sgi_shooting_start(sgi_shooting *shooting, sgi_heap *heap, sgi_jobs *jobs, sgi_isa isa,
@@ -177,8 +271,10 @@ bool sgi_shooting_start(sgi_shooting *shooting, sgi_heap *heap, sgi_jobs *jobs, 
 {
     const sgi_transport *t = &level->transport;
     *shooting = (sgi_shooting){.transport = t,
-                               .kernels = SGI_KERNEL_PICK(isa, sgi_flux_tiles),
+                               .draw = SGI_KERNEL_PICK(isa, sgi_tile_draw),
+                               .readers = SGI_KERNEL_PICK(isa, sgi_tile_reading),
                                .bounds = sgi_surfel_bounds(t, (sgi_range){0, t->groups.count}),
+                               .wall_axis = find_wall_axis(t),
                                .patch_count = t->owners.count};
     find_usual_spacing(shooting);
     return sgi_static_faces_list(&shooting->faces, heap, level) &&

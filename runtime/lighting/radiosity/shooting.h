@@ -6,20 +6,27 @@
 #include "base/jobs.h"
 #include "lighting/radiosity/tiles.h"
 
+enum { SGI_SLOW_SHOTS = 2 }; /* a sun and a torch */
+
 /* Each shoots one light at a time, on any thread. */
 typedef struct sgi_shooter {
     sgi_flux_map map;
+    sgi_light_view views[6];
     sgi_flux_tile *queue;
+    uint32_t next, end;        /* in the queue */
+    uint32_t work, spare_work; /* done so far; left for slits */
 } sgi_shooter;
 
 typedef struct sgi_shooting {
     const sgi_transport *transport;
-    const sgi_flux_tile_kernels *kernels;
+    sgi_tile_draw_fn *draw;
+    const sgi_tile_readers *readers;
     sgi_static_faces faces;
     sgi_face_tree tree;
     sgi_box bounds; /* around the surfels */
     float usual_spacing;
-    sgi_shooter *shooters;
+    vec3s wall_axis;       /* level, and along or across most walls */
+    sgi_shooter *shooters; /* `shooter_count` for whole shots, and then one for each slow one */
     uint32_t shooter_count, queue_size, patch_count;
 } sgi_shooting;
 
@@ -27,9 +34,21 @@ typedef struct sgi_shooting {
 bool sgi_shooting_start(sgi_shooting *shooting, sgi_heap *heap, sgi_jobs *jobs, sgi_isa isa,
                         const sgi_level *level);
 
-/* Afterwards the map's `touched` surfels are the lit ones. In their landings `flux` has become the
- * irradiance, and `moment` the middle of where it fell, in the world. */
-void sgi_shoot(const sgi_shooting *shooting, sgi_shooter *shooter, const sgi_unit_light *lamp);
+sgi_unit_light sgi_unit_light_of(const sgi_light *light);
+
+void sgi_shot_begin(const sgi_shooting *shooting, sgi_shooter *shooter, const sgi_unit_light *lamp);
+
+/* Does about this much more of the work, and returns whether that was all. The map's `touched`
+ * surfels are then the lit ones. In their landings `flux` has become the irradiance, and `moment`
+ * the middle of where it fell, in the world. */
+bool sgi_shot_continue(const sgi_shooting *shooting, sgi_shooter *shooter, uint32_t work);
+
+static inline void sgi_shoot(const sgi_shooting *shooting, sgi_shooter *shooter,
+                             const sgi_unit_light *lamp)
+{
+    sgi_shot_begin(shooting, shooter, lamp);
+    sgi_shot_continue(shooting, shooter, UINT32_MAX);
+}
 
 #define SGI_FOR_EACH_TOUCHED(surfel, map, group) \
     for (uint32_t left_ = (map)->touched[group], surfel = 0; \
@@ -39,7 +58,9 @@ void sgi_shoot(const sgi_shooting *shooting, sgi_shooter *shooter, const sgi_uni
 /* ---- landings.c ---- */
 
 void sgi_landings_clear(const sgi_shooting *shooting, sgi_flux_map *map);
-/* The last part of sgi_shoot. */
+/* Of a shot that is done. */
+void sgi_landings_scale(const sgi_shooting *shooting, sgi_flux_map *map, float factor);
+/* The last part of a shot. */
 void sgi_landings_resolve(const sgi_shooting *shooting, sgi_flux_map *map);
 
 /* ---- version_1.c ---- */

@@ -163,7 +163,8 @@ static bool is_settled(const sgi_solver *solver)
         if (solver->systems[s].stale)
             return false;
     for (uint32_t i = 0; i < solver->lights.count; i++)
-        if (solver->lights.at[i].shines && solver->lights.at[i].moved_count)
+        if ((solver->lights.at[i].shines && solver->lights.at[i].moved_count) ||
+            sgi_light_is_behind(&solver->lights.at[i]))
             return false;
     return true;
 }

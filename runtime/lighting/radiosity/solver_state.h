@@ -48,8 +48,12 @@ typedef struct sgi_light_state {
     sgi_unit_light lamp;
     float color[3];
     bool shines;
-    bool evaluated;          /* in this step */
-    uint64_t placement;      /* the revision that was last seen */
+    bool evaluated; /* in this step */
+    /* Revisions: of `lamp`, and the last that was seen. They differ while the light lags. */
+    uint64_t placement, seen_placement;
+    uint32_t moving_until;   /* the step before which a move is one more of a series */
+    float kept;              /* the share of its cached result that its next shot keeps */
+    uint32_t work;           /* the cost of its latest shot, but for a sun's last */
     sgi_light_part *parts;   /* one a system; NULL unless the light is realtime */
     uint32_t measured_pages; /* where it was added */
     uint32_t wanted_pages;   /* where it is; 0 until it has been shot there */
@@ -59,6 +63,13 @@ typedef struct sgi_light_state {
     uint32_t moved_count;
     uint32_t shadow_triangles; /* the cost of the last casting */
 } sgi_light_state;
+
+/* A light that is shot over several steps. */
+typedef struct sgi_slow_shot {
+    uint32_t light; /* or SGI_NONE */
+    bool done;
+    uint64_t placement;
+} sgi_slow_shot;
 
 /* Where a body was when the solver last looked, and before that. */
 typedef struct sgi_caster {
@@ -134,6 +145,8 @@ struct sgi_solver {
     SGI_ARRAY(sgi_light_state) lights;
     SGI_ARRAY(uint32_t) due_lights; /* of the stage in work; has room for all */
     sgi_shooting shooting;
+    sgi_slow_shot slow_shots[SGI_SLOW_SHOTS];
+    uint32_t next_quick_turn, next_slow_turn;
     sgi_page_pool pool;
     uint32_t level_pages; /* what a light that lit every surfel would fill */
 
@@ -167,7 +180,19 @@ bool sgi_lights_create(sgi_solver *solver);
 /* Flags the systems that a changed light or a moved body concerns. */
 void sgi_lights_notice(sgi_solver *solver);
 
+/* ---- moving_lights.c ---- */
+
+/* Takes a light to where the world has it, to be shot in this step. */
+void sgi_light_catch_up(sgi_solver *solver, uint32_t light, bool is_last);
+/* Whether a light has yet to get its last shot. */
+bool sgi_light_is_behind(const sgi_light_state *state);
+/* Does this step's share of the work for the lights that lag. */
+void sgi_lights_follow(sgi_solver *solver);
+
 /* ---- direct.c ---- */
+
+/* Replaces a light's stale parts by its shot, without the bodies' shadows. */
+void sgi_direct_store(sgi_solver *solver, sgi_light_state *state, sgi_shooter *shooter);
 
 /* Brings the direct light of the chosen systems up to date. Gives how many lights it evaluated. */
 uint32_t sgi_direct_update(sgi_solver *solver);

@@ -1,4 +1,4 @@
-/* Setting faces up for a tile, and reading them at its samples. Only for tiles.simd.c.
+/* Setting faces up for a tile, and reading them at its samples. Only for tile_draw.simd.c.
  *
  * Edge functions are homogeneous, so nothing is clipped (Olano and Greer 1997, "Triangle Scan
  * Conversion using 2D Homogeneous Coordinates"). Each is widened by what rounding may have moved
@@ -25,10 +25,12 @@ typedef struct extent_lanes {
     vfloat nearest;
 } extent_lanes;
 
+/* Planes are over the tile's columns and rows. */
 typedef struct face_lanes {
-    extent_lanes extent;
-    vfloat weights[3][3], slack[3], nearness[3], least, tie;
-    vint back;
+    vfloat weights[3][3], slack[3]; /* of its corners, not normalised; what each was widened by */
+    vfloat nearness[3], least, most;
+    vfloat tie_scale, tie_offset; /* from a nearness to its `front` */
+    vint face;                    /* as in sgi_tile_hits */
 } face_lanes;
 
 VINLINE vvec3 to_view(const sgi_light_view *view, vvec3 offset)
@@ -47,11 +49,6 @@ VINLINE vfloat sum_of_sizes(vvec3 a)
 VINLINE vfloat to_tile(const sgi_flux_tile *tile, int axis, vfloat at)
 {
     return (at - tile->corner[axis]) * (1.0f / tile->step) - 0.5f;
-}
-
-VINLINE float from_tile(const sgi_flux_tile *tile, int axis, float at)
-{
-    return tile->corner[axis] + (at + 0.5f) * tile->step;
 }
 
 VINLINE vint overlaps_tile(const extent_lanes *extent)
@@ -74,7 +71,8 @@ VINLINE void tile_plane(const sgi_flux_tile *tile, vvec3 plane, vfloat out[3])
 {
     out[0] = plane.x * tile->step;
     out[1] = plane.y * tile->step;
-    out[2] = plane.x * from_tile(tile, 0, 0.0f) + plane.y * from_tile(tile, 1, 0.0f) + plane.z;
+    out[2] =
+        plane.x * sgi_tile_place(tile, 0, 0.0f) + plane.y * sgi_tile_place(tile, 1, 0.0f) + plane.z;
 }
 
 VINLINE vfloat most_over_tile(const vfloat plane[3])
@@ -84,25 +82,29 @@ VINLINE vfloat most_over_tile(const vfloat plane[3])
 }
 
 /* `p` are the corners in the view, each good to `error`. Returns the lanes that reach the tile. */
-VINLINE vint bound_faces(const sgi_flux_map *map, const vvec3 p[3], vfloat error, face_lanes *out)
+VINLINE vint bound_faces(const sgi_flux_map *map, const vvec3 p[3], vfloat error,
+                         extent_lanes *extent, face_lanes *out)
 {
     bool parallel = map->lamp.light.directional;
     vfloat near = vmin(vmin(p[0].z, p[1].z), p[2].z), far = vmax(vmax(p[0].z, p[1].z), p[2].z);
     vfloat scale[3] = {vsplat(1.0f), vsplat(1.0f), vsplat(1.0f)};
     for (int i = 0; i < 3 && !parallel; i++)
         scale[i] = 1.0f / vmax(p[i].z, vsplat(LEAST_DEPTH));
-    vfloat largest = vmax(vmax(scale[0], scale[1]), scale[2]), margin = 2.0f * error * largest;
+    /* A face that reaches behind the lamp may cover any sample. */
+    vfloat largest = vmax(vmax(scale[0], scale[1]), scale[2]);
+    vfloat margin =
+        parallel ? 2.0f * error : vselect(near > error, 2.0f * error * largest, vsplat(INFINITY));
     for (int axis = 0; axis < 2; axis++) {
         vfloat at[3];
         for (int i = 0; i < 3; i++)
             at[i] = (axis ? p[i].y : p[i].x) * scale[i];
         vfloat low = vmin(vmin(at[0], at[1]), at[2]), high = vmax(vmax(at[0], at[1]), at[2]);
-        out->extent.low[axis] = to_tile(&map->tile, axis, low - margin);
-        out->extent.high[axis] = to_tile(&map->tile, axis, high + margin);
+        extent->low[axis] = to_tile(&map->tile, axis, low - margin);
+        extent->high[axis] = to_tile(&map->tile, axis, high + margin);
     }
-    out->extent.nearest = parallel ? -near : largest;
+    extent->nearest = out->most = parallel ? -near : largest;
     out->least = parallel ? -far : vmin(vmin(scale[0], scale[1]), scale[2]);
-    return overlaps_tile(&out->extent) & (parallel ? ~(vint){0} : far > 0.0f);
+    return overlaps_tile(extent) & (parallel ? ~(vint){0} : far > 0.0f);
 }
 
 /* Returns the lanes whose edges leave them a part of the tile. */
@@ -130,64 +132,61 @@ VINLINE vint set_up_faces(const sgi_flux_map *map, const vvec3 p[3], vfloat erro
     vfloat inverse = 1.0f / facing, slant = sum_of_sizes(normal) * vabs(inverse);
     normal.z = parallel ? -height : normal.z;
     tile_plane(&map->tile, vscale3(normal, inverse), out->nearness);
-    out->tie = error * vmin(slant, MOST_SLANT * (parallel ? vsplat(1.0f) : out->least));
-    out->extent.nearest =
-        vmin(vmax(most_over_tile(out->nearness), out->least), out->extent.nearest);
-    out->back = facing > 0.0f;
+    vfloat tie = error * vmin(slant, MOST_SLANT * (parallel ? vsplat(1.0f) : out->least));
+    out->tie_scale = parallel ? vsplat(1.0f) : 1.0f + tie;
+    out->tie_offset = parallel ? tie : (vfloat){0};
+    out->most = vmin(vmax(most_over_tile(out->nearness), out->least), out->most);
+    out->face ^= (facing > 0.0f) & SGI_FACE_MIRRORED;
     return inside;
 }
 
-VINLINE vfloat plane_at(const float plane[3], vfloat column, uint32_t row)
+/* One lane's face in every lane. */
+VINLINE face_lanes spread_face(const face_lanes *all, int i)
 {
-    return plane[0] * column + (plane[1] * (float)row + plane[2]);
+    face_lanes one = {.least = vsplat(all->least[i]),
+                      .most = vsplat(all->most[i]),
+                      .tie_scale = vsplat(all->tie_scale[i]),
+                      .tie_offset = vsplat(all->tie_offset[i]),
+                      .face = vsplat_int(all->face[i])};
+    VUNROLL
+    for (int k = 0; k < 9; k++)
+        one.weights[k / 3][k % 3] = vsplat(all->weights[k / 3][k % 3][i]);
+    VUNROLL
+    for (int k = 0; k < 3; k++) {
+        one.slack[k] = vsplat(all->slack[k][i]);
+        one.nearness[k] = vsplat(all->nearness[k][i]);
+    }
+    return one;
 }
 
-/* Samples of one row, on a face. */
-typedef struct face_samples {
-    vfloat column, weights[3], nearness;
-    vint inside;
-} face_samples;
-
-VINLINE face_samples sample_face(const sgi_drawn_face *face, uint32_t column, uint32_t row)
+VINLINE vfloat plane_at(const vfloat plane[3], vfloat column, vfloat row)
 {
-    face_samples at = {.column = vto_float(vlane_index()) + (float)column};
+    return plane[1] * row + (plane[0] * column + plane[2]);
+}
+
+VINLINE vint covers(const face_lanes *face, vfloat column, vfloat row)
+{
+    return vmin(vmin(plane_at(face->weights[0], column, row),
+                     plane_at(face->weights[1], column, row)),
+                plane_at(face->weights[2], column, row)) >= 0.0f;
+}
+
+typedef struct hit_lanes {
+    vfloat nearness, front, apex, next;
+    vint face, sample;
+} hit_lanes;
+
+VINLINE hit_lanes hits_at(const face_lanes *face, vfloat column, vfloat row)
+{
+    vfloat weights[3];
     VUNROLL
     for (int i = 0; i < 3; i++)
-        at.weights[i] = plane_at(face->weights[i], at.column, row);
-    at.nearness = vclamp(plane_at(face->nearness, at.column, row), face->least, face->most);
-    at.inside = (vmin(vmin(at.weights[0], at.weights[1]), at.weights[2]) >= 0.0f) &
-                (at.column >= (float)face->low[0]) & (at.column <= (float)face->high[0]);
-    return at;
-}
-
-/* The words of the micropatches under the samples, on the side that starts at `owners`. `inner` is
- * set where a sample lies within the outline on which its micropatch was tested. */
-VINLINE vint owners_at(const sgi_drawn_face *face, const sgi_micropatch_grid *grid,
-                       const uint32_t *owners, const face_samples *at, vint *inner)
-{
-    const float below_one = 1.0f - FLT_EPSILON;
-    vfloat apex = at->weights[0] - face->slack[0], next = at->weights[1] - face->slack[1];
-    vfloat base = next + (at->weights[2] - face->slack[2]);
-    vfloat up = vclamp(apex / (apex + base), 0.0f, below_one) * (float)grid->rows;
-    vfloat across = vclamp(next / base, 0.0f, below_one) * (float)sgi_grid_columns(grid);
-    vint row = vto_int(up), column = vto_int(across);
-    /* The last row comes to a point, and its outline ends the root of the inset short of that. */
-    vfloat rest = (float)grid->rows - up;
-    *inner = (vmax(vabs(up - vto_float(row) - 0.5f), vabs(across - vto_float(column) - 0.5f)) <
-              0.5f - SGI_PATCH_INSET) &
-             (rest * rest > SGI_PATCH_INSET);
-    return vgather_int(owners, row * (int)sgi_grid_columns(grid) + column);
-}
-
-/* An alpha mask lets each micropatch's share of the samples through, in an even pattern: the R2
- * sequence of Roberts 2018, shifted for each face so that layers of leaves add up. */
-VINLINE vint is_solid(const sgi_drawn_face *face, vint owners, uint32_t column, uint32_t row)
-{
-    const uint32_t steps[3] = {0xc13fa9a9u, 0x91e10da5u, 0x9e3779b9u};
-    vuint pattern = ((vuint)vlane_index() + column) * steps[0] +
-                    (row * steps[1] + (face->face >> SGI_FACE_FLAG_BITS) * steps[2]);
-    return (vint)(pattern / (UINT32_MAX / SGI_OWNER_ALL_CLEAR + 1)) >=
-           (owners >> SGI_OWNER_CLEAR_SHIFT & (2 * SGI_OWNER_ALL_CLEAR - 1));
+        weights[i] = plane_at(face->weights[i], column, row) - face->slack[i];
+    vfloat scale = 1.0f / (weights[0] + weights[1] + weights[2]);
+    vfloat nearness = vmin(vmax(plane_at(face->nearness, column, row), face->least), face->most);
+    return (hit_lanes){nearness,           nearness * face->tie_scale + face->tie_offset,
+                       weights[0] * scale, weights[1] * scale,
+                       face->face,         vto_int(row * (float)SIDE + column)};
 }
 
 #endif

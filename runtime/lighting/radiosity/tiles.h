@@ -9,7 +9,7 @@
 enum {
     SGI_FLUX_TILE_SIDE = 16, /* one vector of the widest kind */
     SGI_FLUX_TILE_SAMPLES = SGI_FLUX_TILE_SIDE * SGI_FLUX_TILE_SIDE,
-    SGI_FLUX_TILE_FACES = 4 * SGI_FLUX_TILE_SAMPLES
+    SGI_FLUX_TILE_HITS = 8 * SGI_FLUX_TILE_SAMPLES
 };
 
 /* A light of unit intensity. */
@@ -17,6 +17,7 @@ typedef struct sgi_unit_light {
     sgi_punctual light; /* its power is 1 */
     float radius;       /* of a point or spot light, in metres */
     bool casts_shadows;
+    uint32_t draft; /* 0 for its last shot where it rests; counts those while it moves */
 } sgi_unit_light;
 
 /* A point at x, y and z along the axes from the origin is seen at (x, y) by a directional light,
@@ -31,16 +32,17 @@ typedef struct sgi_flux_tile {
     uint8_t splits_left;
 } sgi_flux_tile;
 
-/* A face that covered a sample when it was drawn. Planes are over a tile's columns and rows. */
-typedef struct sgi_drawn_face {
-    float weights[3][3], slack[3]; /* of its corners, not normalised; what each was widened by */
-    float nearness[3], least, most;
-    float tie_scale, tie_offset; /* these move a nearness forward by what rounding may hide */
-    float spacing;
-    uint32_t face;
-    bool back;
-    uint8_t low[2], high[2]; /* the columns and rows that it may cover */
-} sgi_drawn_face;
+/* Where a tile's samples meet faces. Hit i of the first SGI_FLUX_TILE_SAMPLES is where sample i
+ * ends. The others are on faces that cast no shadow, or that lie in the face where it ends. */
+typedef struct sgi_tile_hits {
+    _Alignas(64) float nearness[SGI_FLUX_TILE_HITS];
+    float front[SGI_FLUX_TILE_HITS]; /* the nearness, moved forward by what rounding may hide */
+    float apex[SGI_FLUX_TILE_HITS], next[SGI_FLUX_TILE_HITS]; /* as in sgi_face_crossing */
+    /* With its flags, but SGI_FACE_MIRRORED says that the hit is on its back. Or SGI_NONE. */
+    uint32_t faces[SGI_FLUX_TILE_HITS];
+    uint32_t samples[SGI_FLUX_TILE_HITS];
+    uint32_t count;
+} sgi_tile_hits;
 
 /* A sample is sure if it lies well inside a micropatch that no face crosses. It then proves that
  * the light reaches the surfel's side of every wall. */
@@ -60,30 +62,39 @@ typedef struct sgi_flux_map {
     const sgi_static_faces *faces;
     const sgi_face_tree *tree;
     sgi_unit_light lamp;
+    float widest_step; /* between samples, in spacings of the surfels that they land on */
     sgi_light_view view;
     sgi_flux_tile tile;
 
-    _Alignas(64) float nearness[SGI_FLUX_TILE_SAMPLES];
+    sgi_tile_hits hits;
     float flux[SGI_FLUX_TILE_SAMPLES];
-    float farthest; /* the least of `nearness` */
-    sgi_drawn_face drawn[SGI_FLUX_TILE_FACES];
-    uint32_t drawn_count;
-    uint32_t work; /* the nodes, leaves and faces that the tile has met */
+    float farthest; /* the least nearness at which a sample ends */
+    uint32_t work;  /* the nodes, leaves and large faces that the tile has met */
 
     sgi_landing *landings; /* one a surfel; all zero but where `touched` says */
     uint16_t *touched;     /* for each group, a bit for each surfel */
 } sgi_flux_map;
 
-typedef struct sgi_flux_tile_kernels {
-    /* Finds where the tile's samples end. Gives up, with false, if they lie too far apart for the
-     * surfels there and the tile has splits left. */
-    bool (*draw)(sgi_flux_map *map);
+/* Finds where the tile's samples end. Gives up, with false, if they lie too far apart for the
+ * surfels there and the tile has splits left. */
+typedef bool sgi_tile_draw_fn(sgi_flux_map *map);
+
+/* These read a tile that has been drawn. */
+typedef struct sgi_tile_readers {
     /* Whether light passes an opening that is only a few samples wide. */
     bool (*has_slit)(const sgi_flux_map *map);
-    /* Adds each sample's flux to the surfel that it ends on. */
+    /* Whether three faces meet between neighbouring samples, where they may leave a hole. */
+    bool (*has_junction)(const sgi_flux_map *map);
+    /* Adds each hit's flux to its surfel. */
     void (*deposit)(sgi_flux_map *map);
-} sgi_flux_tile_kernels;
+} sgi_tile_readers;
 
-SGI_KERNEL_DECLARE(const sgi_flux_tile_kernels, sgi_flux_tiles);
+SGI_KERNEL_DECLARE(sgi_tile_draw_fn, sgi_tile_draw);
+SGI_KERNEL_DECLARE(const sgi_tile_readers, sgi_tile_reading);
+
+static inline float sgi_tile_place(const sgi_flux_tile *tile, int axis, float sample)
+{
+    return tile->corner[axis] + (sample + 0.5f) * tile->step;
+}
 
 #endif

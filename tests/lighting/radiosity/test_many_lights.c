@@ -7,6 +7,7 @@
 enum { LAMPS = 12, BOXES = 24 };
 
 static sgi_level *rooms;
+static uint32_t box_handles[BOXES]; /* in the runtime that was furnished last */
 
 static sgi_light random_light(sgi_random *random)
 {
@@ -43,7 +44,7 @@ static sgi_runtime *furnish(const sgi_light *lamps, const sgi_occluder *boxes)
     for (int i = 0; i < LAMPS; i++)
         assert_ok(sgi_light_add(runtime, &lamps[i], NULL, &error));
     for (int i = 0; i < BOXES; i++)
-        assert_ok(sgi_occluder_add(runtime, &boxes[i], NULL, &error));
+        assert_ok(sgi_occluder_add(runtime, &boxes[i], &box_handles[i], &error));
     return runtime;
 }
 
@@ -61,10 +62,11 @@ static void change_something(sgi_runtime *runtime, sgi_random *random, sgi_light
     }
     boxes[box] = random_box(random);
     if (choice == 3) {
-        assert_ok(sgi_occluder_remove(runtime, box, &error));
-        assert_ok(sgi_occluder_add(runtime, &boxes[box], NULL, &error));
+        assert_ok(sgi_occluder_remove(runtime, box_handles[box], &error));
+        assert_ok(sgi_occluder_add(runtime, &boxes[box], &box_handles[box], &error));
     } else {
-        assert_ok(sgi_occluder_set_transform(runtime, box, boxes[box].transform, &error));
+        assert_ok(
+            sgi_occluder_set_transform(runtime, box_handles[box], boxes[box].transform, &error));
     }
 }
 
@@ -107,9 +109,10 @@ static void a_body_behind_a_wall_causes_no_work(void **state)
     (void)state;
     sgi_runtime *runtime = test_run(rooms);
     sgi_occluder box = box_at(2, 1.5f, 0, 0.5f);
-    assert_ok(sgi_occluder_add(runtime, &box, NULL, &error));
+    assert_ok(sgi_occluder_add(runtime, &box, box_handles, &error));
     assert_ok(sgi_runtime_settle(runtime));
-    assert_ok(sgi_occluder_set_transform(runtime, 0, box_at(3, 1.5f, 0, 0.5f).transform, &error));
+    assert_ok(sgi_occluder_set_transform(runtime, box_handles[0],
+                                         box_at(3, 1.5f, 0, 0.5f).transform, &error));
     assert_ok(sgi_runtime_update(runtime));
     assert_int_equal(runtime->solver->lights.at[0].shadow_triangles, 0);
     assert_int_equal(get_stats(runtime).lights_evaluated, 0);
