@@ -90,8 +90,10 @@ static bool is_left_to_aim(const ray_tracing *work, uint32_t surfel, vec3s home)
                TYPICAL_COSINES * work->per_set * emitters->area_per_ray[target->slot] / SGI_PI;
 }
 
-/* Where a ray that has hit a face ends. Also counts the hit. */
-static uint32_t end_of_ray(ray_tracing *work, const sgi_hit *hit, vec3s home, vec3s direction)
+/* Where a ray that has hit a face ends. Also counts the hit, unless it is a probe's: those crowd
+ * round the probe, and a cluster would then overrate a beam that lands there. */
+static uint32_t end_of_ray(ray_tracing *work, size_t ray, const sgi_hit *hit, vec3s home,
+                           vec3s direction)
 {
     const sgi_surfel_set *surfels = work->in.surfels;
     uint32_t patch = sgi_micropatch_of(surfels->patches, hit);
@@ -104,7 +106,7 @@ static uint32_t end_of_ray(ray_tracing *work, const sgi_hit *hit, vec3s home, ve
     uint32_t owner = surfels->owners[patch].surfel;
     uint32_t end =
         surfels->owners[patch].crossed ? surfel_on_side(work, hit, direction, owner) : owner;
-    if (end == owner &&
+    if (end == owner && ray < (size_t)work->in.points->count * work->per_set &&
         hit->distance > sgi_spacing_on(surfels->patches, hit->renderer, hit->triangle))
         atomic_fetch_add_explicit(&work->hits[patch], 1, memory_order_relaxed);
     return end != SGI_RAY_LOST && is_left_to_aim(work, end, home) ? SGI_RAY_LOST : end;
@@ -137,7 +139,7 @@ static float trace_ray(ray_tracing *work, size_t index, vec3s home, vec3s origin
     work->ends[index] = SGI_RAY_LOST;
     if (gates != SGI_NONE) {
         work->sky_cells[index] |= escapes ? SGI_RAY_ESCAPES : 0;
-        work->ends[index] = hits ? end_of_ray(work, &hit, home, direction) : SGI_RAY_BLACK;
+        work->ends[index] = hits ? end_of_ray(work, index, &hit, home, direction) : SGI_RAY_BLACK;
     }
     if (work->gates)
         work->gates[index] = gates;

@@ -236,7 +236,10 @@ static sgi_level *bake_shed(float width, float length)
 static void the_sun_sends_its_flux_through_any_opening(void **state)
 {
     (void)state;
-    const float holes[][2] = {{0.9f, 0.7f}, {0.1f, 2.0f}, {0.02f, 3.0f}, {0.05f, 0.05f}};
+    /* Width, length and tolerance. The last is a tenth of a texel wide, and gets few samples where
+     * it lies on the border of two tiles. */
+    const float holes[][3] = {
+        {0.9f, 0.7f, 0.03f}, {0.1f, 2.0f, 0.03f}, {0.02f, 3.0f, 0.08f}, {0.05f, 0.05f, 0.35f}};
     for (size_t h = 0; h < SGI_COUNT_OF(holes); h++) {
         sgi_level *level = bake_shed(holes[h][0], holes[h][1]);
         sgi_runtime *runtime = test_run(level);
@@ -247,7 +250,7 @@ static void the_sun_sends_its_flux_through_any_opening(void **state)
             direction = glms_vec3_normalize(direction);
             shine(runtime, (sgi_light){.direction = {direction.x, direction.y, direction.z}});
             double passed = (double)holes[h][0] * holes[h][1] * -direction.y;
-            assert_near(flux_on_floor(runtime) / passed, 1.0, 0.08);
+            assert_near(flux_on_floor(runtime) / passed, 1.0, holes[h][2]);
         }
         sgi_runtime_destroy(runtime);
         sgi_level_destroy(level);
@@ -333,6 +336,7 @@ static void lights_that_keep_moving_keep_their_flux_and_end_as_if_new(void **sta
     enum { LAMPS = 40 };
     sgi_runtime *moved = test_run(sphere), *fresh = test_run(sphere);
     sgi_light lamp = get_light(moved, 0);
+    lamp.intensity = 1.0f;
     for (uint32_t i = 1; i < LAMPS; i++) {
         assert_ok(sgi_light_add(moved, &lamp, NULL, &error));
         assert_ok(sgi_light_add(fresh, &lamp, NULL, &error));

@@ -173,7 +173,7 @@ static uint32_t flicker(sgi_runtime *runtime)
 static void a_room_that_the_focus_cannot_see_is_solved_less_often(void **state)
 {
     (void)state;
-    sgi_scene *scene = realtime_scene(3.0f);
+    sgi_scene *scene = realtime_scene(4.5f);
     for (int i = 0; i < 2; i++) {
         add_box(scene, TEST_ROOM, (float[]){20.0f * (float)i, 1.5f, 0}, (float[]){8, 3, 8}, 0.3f);
         test_add_light(scene, (sgi_light){.type = SGI_LIGHT_POINT,
