@@ -15,9 +15,9 @@
 enum { WINDOW = 24 };
 
 /* Where each feature lies in a vector of them. */
-enum { NORMAL = 0, BENT_NORMAL = 3, EXPOSURE = 6, FEATURES };
-/* The scale of the last two, beside the normal's 1. They span about half its range. */
-static const float OUTLOOK_SCALE = 2.0f;
+enum { NORMAL = 0, BENT_NORMAL = 3, FEATURES = 6 };
+/* A bent normal is about half as long as a normal. */
+static const float BENT_NORMAL_SCALE = 2.0f;
 
 /* A unit of variance in the features makes a cluster count as this much larger in area. */
 static const float FEATURE_COST = 200.0f;
@@ -186,13 +186,13 @@ static void add_surfel_leaf(clustering *work, uint32_t node)
                              .importance = 1.0f + DAYLIGHT_IMPORTANCE * exposure + emitter};
     active_cluster *leaf = &work->active[node];
     *leaf = (active_cluster){.center = surfel->position,
-                             .features = {[EXPOSURE] = OUTLOOK_SCALE * exposure},
                              .leaves = 1.0f,
                              .spread2 = disc_spread2(surfel->spacing * surfel->spacing),
                              .node = node,
                              .region = work->tally->regions[index]};
     sgi_v3_store(leaf->features + NORMAL, surfel->normal);
-    sgi_v3_store(leaf->features + BENT_NORMAL, glms_vec3_scale(around->bent_normal, OUTLOOK_SCALE));
+    sgi_v3_store(leaf->features + BENT_NORMAL,
+                 glms_vec3_scale(around->bent_normal, BENT_NORMAL_SCALE));
 }
 
 /* In Morton order, so that the window holds neighbours. */

@@ -45,7 +45,7 @@ test_forest *test_forest_grow(const test_surfel *surfels, const uint32_t *sizes,
         if (forest->layout.lane_surfels[lane] == SGI_NONE)
             continue;
         const test_surfel *surfel = &surfels[count];
-        around[count] = (sgi_outlook){.sky = surfel->sky};
+        around[count] = (sgi_outlook){{{0, surfel->sky, 0}}, surfel->sky};
         seen[count] = surfel->seen;
         regions[count] = (uint64_t)(surfel->emitted > 0) << 32 | surfel->region;
         at[count++] = (sgi_radiosity_surfel){.position = surfel->position,
