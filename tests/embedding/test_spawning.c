@@ -4,6 +4,7 @@
 #include "support/fixture.h"
 #include "support/hosts.h"
 #include "support/puppet.h"
+#include "support/scenes.h"
 
 enum { ENEMIES = 50 };
 
@@ -97,16 +98,28 @@ static sgi_result add_one_of_each(const fixture *f, const sgi_level *source, sgi
     return fixture_draw(f, SGI_VIEW_ALBEDO, picture, error);
 }
 
+/* Small enough to start afresh for each allocation. */
+static sgi_level *bake_room(void)
+{
+    sgi_scene *scene =
+        test_scene(&(sgi_settings){.lightmap_resolution = 1, .realtime_resolution = 0.5f});
+    test_add_object(scene, &(test_object){.shape = TEST_ROOM, .scale = {3, 3, 3}});
+    test_add_light(scene, (sgi_light){.type = SGI_LIGHT_POINT, .intensity = 1});
+    return test_bake(scene, SGI_QUALITY_PREVIEW);
+}
+
 static void whichever_allocation_fails_the_game_goes_on(void **state)
 {
     (void)state;
     sgi_scene *scene = puppet_scene();
+    sgi_level *level = bake_room();
     bool reached = true;
     for (long nth = 1; reached; nth++) {
         test_allocator allocator = {0};
         const sgi_host host = test_host(&allocator, 1);
-        fixture f;
-        assert_ok(fixture_open(&f, &host, &error));
+        fixture f = {.camera = {sizeof f.camera, .position = {0, 0, 1}}};
+        assert_ok(sgi_runtime_create(level, &host, &f.runtime, &error));
+        assert_ok(sgi_pipeline_create(f.runtime, &host, &f.pipeline, &error));
         uint32_t before = sgi_renderer_list(f.runtime, SGI_NONE, NULL, 0);
         allocator.fail_at = allocator.calls + nth;
         sgi_result result = add_one_of_each(&f, sgi_scene_contents(scene), NULL);
@@ -118,6 +131,7 @@ static void whichever_allocation_fails_the_game_goes_on(void **state)
         fixture_close(&f);
         assert_int_equal(allocator.live, 0);
     }
+    sgi_level_destroy(level);
     sgi_scene_destroy(scene);
 }
 
