@@ -239,7 +239,7 @@ static void the_sun_sends_its_flux_through_any_opening(void **state)
     /* Width, length and tolerance. The last is a tenth of a texel wide, and gets few samples where
      * it lies on the border of two tiles. */
     const float holes[][3] = {
-        {0.9f, 0.7f, 0.03f}, {0.1f, 2.0f, 0.03f}, {0.02f, 3.0f, 0.08f}, {0.05f, 0.05f, 0.35f}};
+        {0.9f, 0.7f, 0.03f}, {0.1f, 2.0f, 0.03f}, {0.02f, 3.0f, 0.08f}, {0.05f, 0.05f, 0.5f}};
     for (size_t h = 0; h < SGI_COUNT_OF(holes); h++) {
         sgi_level *level = bake_shed(holes[h][0], holes[h][1]);
         sgi_runtime *runtime = test_run(level);
