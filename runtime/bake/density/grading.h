@@ -49,13 +49,4 @@ static inline sgi_octaves sgi_realtime_octaves(const sgi_baking *baking, uint32_
                                                  : (sgi_octaves){1.0f, NULL};
 }
 
-/* Texels a metre on one face of a renderer that has a realtime lightmap. */
-static inline float sgi_realtime_density(const sgi_baking *baking, uint32_t renderer,
-                                         uint32_t triangle)
-{
-    const uint8_t *octaves = sgi_realtime_octaves(baking, renderer).of_face;
-    return ldexpf(baking->level->lighting.at[renderer].realtime_density,
-                  octaves ? -octaves[triangle] : 0);
-}
-
 #endif

@@ -14,14 +14,14 @@ static const struct {
     float landing_map, clusters, links, taps, cluster_view;
 } SHARES = {.micropatches = 0.04f,
             .surfels = 0.03f,
-            .texel_points = 0.05f,
+            .texel_points = 0.1f,
             .gather_points = 0.02f,
-            .rays = 0.58f,
+            .rays = 0.52f,
             .reweighing = 0.01f,
             .reassigning = 0.01f,
             .landing_map = 0.05f,
             .clusters = 0.01f,
-            .links = 0.12f,
+            .links = 0.2f,
             .taps = 0.008f,
             .cluster_view = 0.002f};
 

@@ -287,33 +287,6 @@ bool sgi_coverage_nearest(const sgi_atlas_coverage *coverage, uint32_t texel, ve
     return true;
 }
 
-bool sgi_coverage_scatter(const sgi_atlas_coverage *coverage, const sgi_tracer *tracer,
-                          uint32_t texel, sgi_random *random, sgi_texel_sample *sample)
-{
-    const uint32_t most_faces = 16;
-    uint32_t first = coverage->starts[texel], count = coverage->starts[texel + 1] - first;
-    uint32_t stride = count / most_faces + 1, face = SGI_NONE;
-    float total = 0.0f;
-    for (uint32_t i = (uint32_t)(sgi_random_unit(random) * (float)stride); i < count; i += stride) {
-        const sgi_atlas_face *next = &coverage->faces.at[coverage->lists[first + i]];
-        vec3s corners[3];
-        sgi_tracer_corners(tracer, next->renderer, next->triangle, corners);
-        float area = sgi_triangle_area(corners);
-        total += area;
-        face = sgi_random_unit(random) * total <= area ? coverage->lists[first + i] : face;
-    }
-    if (face == SGI_NONE)
-        return false;
-    vec2s weights = sgi_square_to_triangle(sgi_random_square(random)), corners[3];
-    corners_from(&coverage->faces.at[face], texel_center(coverage, texel), glms_vec2_zero(),
-                 corners);
-    vec2s offset = glms_vec2_scale(corners[0], 1.0f - weights.x - weights.y);
-    offset = glms_vec2_muladds(corners[1], weights.x, offset);
-    offset = glms_vec2_muladds(corners[2], weights.y, offset);
-    *sample = make_sample(coverage, face, weights, offset);
-    return fabsf(offset.x) <= 0.5f && fabsf(offset.y) <= 0.5f;
-}
-
 void sgi_coverage_steps(const sgi_atlas_coverage *coverage, const sgi_tracer *tracer, uint32_t face,
                         vec3s steps[2])
 {

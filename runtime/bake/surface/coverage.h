@@ -65,11 +65,6 @@ bool sgi_coverage_at(const sgi_atlas_coverage *coverage, uint32_t texel, vec2s o
 bool sgi_coverage_nearest(const sgi_atlas_coverage *coverage, uint32_t texel, vec2s offset,
                           sgi_texel_sample *sample);
 
-/* A random point of the faces that reach a texel, by their area in the world, for a chart that is
- * too thin for sgi_coverage_at to meet. False if it falls in another texel. */
-bool sgi_coverage_scatter(const sgi_atlas_coverage *coverage, const sgi_tracer *tracer,
-                          uint32_t texel, sgi_random *random, sgi_texel_sample *sample);
-
 /* The steps in the world for one texel in x and in y on a face. */
 void sgi_coverage_steps(const sgi_atlas_coverage *coverage, const sgi_tracer *tracer, uint32_t face,
                         vec3s steps[2]);
