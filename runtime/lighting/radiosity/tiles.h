@@ -59,17 +59,17 @@ typedef struct sgi_landing {
 
 /* One thread's means to shoot a light. */
 typedef struct sgi_flux_map {
+    sgi_tile_hits hits;
+    float flux[SGI_FLUX_TILE_SAMPLES];
+    float farthest; /* the least nearness at which a sample ends */
+    uint32_t work;  /* the nodes, leaves and large faces that the tile has met */
+
     const sgi_static_faces *faces;
     const sgi_face_tree *tree;
     sgi_unit_light lamp;
     float widest_step; /* between samples, in spacings of the surfels that they land on */
     sgi_light_view view;
     sgi_flux_tile tile;
-
-    sgi_tile_hits hits;
-    float flux[SGI_FLUX_TILE_SAMPLES];
-    float farthest; /* the least nearness at which a sample ends */
-    uint32_t work;  /* the nodes, leaves and large faces that the tile has met */
 
     sgi_landing *landings; /* one a surfel; all zero but where `touched` says */
     uint16_t *touched;     /* for each group, a bit for each surfel */
