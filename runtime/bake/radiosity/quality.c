@@ -29,6 +29,7 @@ static const float FEW_SURFELS = 12e3f, MANY_SURFELS = 2e6f, CLOSEST_TEXELS = 0.
 
 enum {
     FEWEST_SET_RAYS = 64,
+    MOST_SOURCE_RAYS = 64,
     MOST_STORED_RAYS = 1 << 29, /* 3 GB */
     PROBE_SETS = 2,             /* one for each hemisphere */
     FEW_PROBES = 128,           /* up to this many get twice the sets */
@@ -55,6 +56,14 @@ uint32_t sgi_quality_set_rays(const sgi_radiosity_quality *quality, uint32_t set
         rays *= 2;
     while (rays > FEWEST_SET_RAYS && (uint64_t)rays * sets > MOST_STORED_RAYS)
         rays /= 2;
+    return rays;
+}
+
+uint32_t sgi_quality_source_rays(const sgi_radiosity_quality *quality, uint32_t texels)
+{
+    uint32_t rays = quality->source_rays;
+    while (rays < MOST_SOURCE_RAYS && 2 * (uint64_t)rays * texels <= quality->ray_total)
+        rays *= 2;
     return rays;
 }
 

@@ -30,6 +30,9 @@ float sgi_quality_surfel_spacing(const sgi_radiosity_quality *quality, float tex
 /* The rays in each of a level's sets: a power of two, up to SGI_MAX_SET_RAYS. */
 uint32_t sgi_quality_set_rays(const sgi_radiosity_quality *quality, uint32_t sets);
 
+/* From each of this many baked texels, for the source gain: a power of two. */
+uint32_t sgi_quality_source_rays(const sgi_radiosity_quality *quality, uint32_t texels);
+
 /* The sets of rays that each of a level's probes gets. */
 uint32_t sgi_quality_probe_sets(uint32_t probes);
 

@@ -15,8 +15,9 @@
 /* From this evenness on, a cosine-weighted ray has less noise than a guided one, of which about a
  * third reach a source. It has none at all under an even sky, or in a furnace. */
 static const float EVEN = 0.3f;
-/* A deviation counts from this many standard errors on, which noise alone seldom reaches. */
-static const float SIGNIFICANCE = 2.0f;
+/* A deviation counts from this many standard errors on, as the denoiser reckons them. It takes its
+ * passes to be independent, so these are about two true ones, which noise alone seldom reaches. */
+static const float SIGNIFICANCE = 4.0f;
 /* The largest that the detail can hold. */
 static const float LARGEST_GAIN = 8.0f;
 
@@ -26,8 +27,8 @@ static const float TRACING = 0.85f, DENOISING = 0.15f;
 enum {
     DENOISE_PASSES = 3,
     /* Within a realtime texel of an emitter, a small part of it gives most of the light. A texel
-     * there starts again, with this many times the rays. */
-    NEAR_FACTOR = 16
+     * there starts again, with this many rays. */
+    NEAR_RAYS = 128
 };
 
 typedef struct source_tracing {
@@ -37,6 +38,7 @@ typedef struct source_tracing {
     sgi_source_guide guide;
     uint32_t rays;
     sgi_value *values;
+    bool *dark; /* many rays found no source facing it, so the denoiser must bring it no light */
 } source_tracing;
 
 /* What the realtime lightmap gives a baked texel, and the view of the corner that gives the most.
@@ -136,12 +138,13 @@ static void trace_texel(void *context, uint32_t texel, const sgi_page *page)
     uint32_t place = sgi_place_in_tile(texel, page);
     for (uint32_t i = 0; i < work->rays; i++)
         add_estimate(work, texel, &view, sgi_sobol(place * work->rays + i, 1), &sums);
-    for (uint32_t i = 0, more = NEAR_FACTOR * work->rays; sums.near && i < more; i++) {
+    for (uint32_t i = 0, more = SGI_MAX(work->rays, NEAR_RAYS); sums.near && i < more; i++) {
         sums = i ? sums : (ray_sums){.near = 1};
         add_estimate(work, texel, &view, sgi_sobol(i, sgi_hash(texel)), &sums);
     }
     if (!sums.count)
         return;
+    work->dark[texel] = sums.count >= NEAR_RAYS && sums.unshadowed == 0.0;
     double unit = 1.0 / ((double)view.irradiance * sums.count), mean = unit * sums.light;
     /* Rays that all agree may do so by chance, so the variance has one more that differs. */
     double missed = unit * sums.unshadowed / sums.count;
@@ -162,6 +165,7 @@ static void shrink(void *context, uint32_t texel, const sgi_page *page)
     float noise = SIGNIFICANCE * SIGNIFICANCE * value->v[SGI_VALUE_VARIANCE];
     float doubt = noise / (excess * excess + FLT_MIN), kept = excess / (1.0f + doubt * doubt);
     float gain = fminf(1.0f + kept / fmaxf(work->gains[texel], FLT_EPSILON), LARGEST_GAIN);
+    gain = work->dark[texel] ? 0.0f : gain;
     *value = (sgi_value){{gain, gain, gain}};
 }
 
@@ -169,11 +173,16 @@ sgi_result sgi_detail_measure_sources(const sgi_detail_inputs *in, float share, 
                                       sgi_value *source_gains)
 {
     sgi_baking *baking = in->surfels->baking;
-    source_tracing work = {.in = in,
-                           .tracer = baking->tracer,
-                           .gains = gains,
-                           .rays = sgi_radiosity_quality_of(baking->desc.quality)->source_rays,
-                           .values = source_gains};
+    source_tracing work = {
+        .in = in,
+        .tracer = baking->tracer,
+        .gains = gains,
+        .rays = sgi_quality_source_rays(sgi_radiosity_quality_of(baking->desc.quality),
+                                        in->surfels->coverage.texel_count),
+        .values = source_gains,
+        .dark = SGI_NEW(&baking->scratch, bool, in->surfels->coverage.texel_count)};
+    if (!work.dark)
+        return SGI_OUT_OF_MEMORY(baking->error);
     if (!baking->level->transport.systems.count)
         return SGI_OK;
     SGI_TRY(sgi_source_guide_make(baking, &work.guide));
