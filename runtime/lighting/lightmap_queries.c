@@ -12,7 +12,7 @@ enum { RUN = 64 };
 static size_t sample_run(const sgi_runtime *runtime, const sgi_surface_point *points, size_t count,
                          sgi_surface_light *results)
 {
-    float in[7][RUN], out[10][RUN];
+    float in[7][RUN], out[11][RUN];
     sgi_span span = {.struct_size = sizeof span,
                      .renderer = points->renderer,
                      .back = points->back,
@@ -21,7 +21,8 @@ static size_t sample_run(const sgi_runtime *runtime, const sgi_surface_point *po
                      .normal = {in[4], in[5], in[6]},
                      .irradiance = {out[0], out[1], out[2]},
                      .direction = {out[3], out[4], out[5]},
-                     .shadowmask = {out[6], out[7], out[8], out[9]}};
+                     .shadowmask = {out[6], out[7], out[8], out[9]},
+                     .focus = out[10]};
     for (const sgi_surface_point *p = points;
          span.count < SGI_MIN(count, RUN) && p->renderer == span.renderer && p->back == span.back;
          p++, span.count++) {
@@ -34,7 +35,8 @@ static size_t sample_run(const sgi_runtime *runtime, const sgi_surface_point *po
     for (uint32_t i = 0; i < span.count; i++)
         results[i] = (sgi_surface_light){{out[0][i], out[1][i], out[2][i]},
                                          {out[3][i], out[4][i], out[5][i]},
-                                         {out[6][i], out[7][i], out[8][i], out[9][i]}};
+                                         {out[6][i], out[7][i], out[8][i], out[9][i]},
+                                         out[10][i]};
     return span.count;
 }
 

@@ -7,19 +7,13 @@
  * variance-guided filtering" (2017). */
 #include "bake/lightmap/imaging.h"
 
-/* A difference counts as an edge once its square is about this many times its variance. */
-static const float EDGE_VARIANCES = 3.0f;
-
-/* The first pass allows this many. A texel whose rays all missed a window reports no
- * variance, and once its neighbours were smooth it would stand as an edge for good. */
-static const float FIRST_EDGE_VARIANCES = 10.0f;
+/* A difference counts as an edge once its square is about this many times its variance. At half of
+ * it, a texel whose rays all missed a window, and so report no variance, stands as an edge. */
+static const float EDGE_VARIANCES = 6.0f;
 
 /* A neighbour's weight falls to 1/e where one minus the cosine between the normals is the inverse
  * of this: at 14 degrees. */
 static const float NORMAL_SHARPNESS = 32.0f;
-
-/* A tap with none opposite it tilts a gradient, so it counts for less. */
-static const float UNPAIRED_WEIGHT = 0.25f;
 
 typedef struct denoise_pass {
     const sgi_surfel *surfels;
@@ -29,7 +23,6 @@ typedef struct denoise_pass {
     uint8_t *next_reaches;  /* the same at twice the step */
     float *totals;          /* of each texel's weights, its own included */
     int step;
-    float edge_variances;
 } denoise_pass;
 
 /* Close to exp(-x), and 0 from x = 4. */
@@ -45,11 +38,9 @@ static float tap_weight(const denoise_pass *pass, uint32_t a, uint32_t b, int ne
     float difference = sgi_value_luminance(&pass->from[a]) - sgi_value_luminance(&pass->from[b]);
     float variance = pass->from[a].v[SGI_VALUE_VARIANCE] + pass->from[b].v[SGI_VALUE_VARIANCE];
     float bend = 1.0f - glms_vec3_dot(pass->surfels[a].normal, pass->surfels[b].normal);
-    float likeness = falloff(difference * difference / (pass->edge_variances * variance + FLT_MIN) +
+    float likeness = falloff(difference * difference / (EDGE_VARIANCES * variance + FLT_MIN) +
                              NORMAL_SHARPNESS * bend);
-    int opposite = (neighbor + SGI_NEIGHBORS / 2) % SGI_NEIGHBORS;
-    bool paired = pass->reaches[a] >> opposite & pass->reaches[b] >> neighbor & 1;
-    return (neighbor % 2 ? 0.25f : 0.5f) * (paired ? 1.0f : UNPAIRED_WEIGHT) * likeness;
+    return (neighbor % 2 ? 0.25f : 0.5f) * likeness;
 }
 
 static void sum_weights(void *context, uint32_t texel, const sgi_page *page)
@@ -98,14 +89,9 @@ sgi_result sgi_image_denoise(const sgi_surfels *surfels, sgi_value *image, int p
     for (uint32_t texel = 0; texel < count; texel++)
         reaches[0][texel] = surfels->at[texel].joined;
     for (int i = 0; i < passes; i++) {
-        denoise_pass pass = {surfels->at,
-                             images[i % 2],
-                             images[(i + 1) % 2],
-                             reaches[i % 2],
-                             reaches[(i + 1) % 2],
-                             totals,
-                             1 << i,
-                             i ? EDGE_VARIANCES : FIRST_EDGE_VARIANCES};
+        denoise_pass pass = {surfels->at,    images[i % 2],        images[(i + 1) % 2],
+                             reaches[i % 2], reaches[(i + 1) % 2], totals,
+                             1 << i};
         SGI_TRY(sgi_surfels_visit(surfels, 0.0f, sum_weights, &pass));
         SGI_TRY(sgi_surfels_visit(surfels, share / (float)passes, filter_texel, &pass));
     }

@@ -318,7 +318,9 @@ typedef enum sgi_format {
 typedef enum sgi_layer {
     SGI_LAYER_IRRADIANCE,
     /* xyz is d / 4 + 0.5, for a world-space d along the surface. With a mapped normal n,
-     * irradiance is multiplied by max(0, 1 + dot(d, n)). */
+     * irradiance is multiplied by max(0, 1 + dot(d, n)). w is 1 - t / 4, which makes that exact for
+     * light from one direction: multiply d by max(t, 1), and take focus * (1 - dot(n, vertex
+     * normal)) from the sum, where the focus is min(t, 1). */
     SGI_LAYER_DIRECTION,
     SGI_LAYER_SHADOWMASK, /* baked lightmaps only: visibility of four mixed lights */
     /* Baked lightmaps only: what the realtime lightmap is too coarse for. Move the realtime lookup

@@ -270,6 +270,7 @@ typedef struct sgi_surface_light {
     float irradiance[3]; /* baked plus realtime */
     float direction[3];  /* d of SGI_LAYER_DIRECTION */
     float shadowmask[4];
+    float focus; /* of SGI_LAYER_DIRECTION */
 } sgi_surface_light;
 
 /* Filters the lightmaps at `count` points. A renderer without lightmaps gets no light. Irradiance

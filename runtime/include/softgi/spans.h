@@ -29,6 +29,7 @@ typedef struct sgi_span {
     float *irradiance[3];
     float *direction[3];
     float *shadowmask[4];
+    float *focus;
 } sgi_span;
 
 /* sgi_lightmap_sample for each pixel, from `uv1`, `uv2` and `normal`, but without the moving

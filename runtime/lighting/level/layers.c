@@ -8,10 +8,12 @@ sgi_layers sgi_layers_baked(const sgi_level *level, const sgi_texel *texels, uin
 {
     const sgi_baked *baked = &level->baked;
     uint32_t first = baked->pages.at[page].first_texel;
-    return (sgi_layers){baked->pages.at[page].width, baked->pages.at[page].height,
+    return (sgi_layers){baked->pages.at[page].width,
+                        baked->pages.at[page].height,
                         baked->texels.count ? texels + first : NULL,
                         baked->shadowmask.count ? baked->shadowmask.at + first : NULL,
-                        baked->detail.count ? baked->detail.at + first : NULL};
+                        baked->detail.count ? baked->detail.at + first : NULL,
+                        true};
 }
 
 sgi_layers sgi_layers_realtime(const sgi_level *level, const sgi_texel *texels, uint32_t page)
@@ -46,7 +48,10 @@ sgi_float4 sgi_layers_read(const sgi_layers *layers, sgi_layer layer, size_t tex
                       : sgi_texel_irradiance(packed);
     if (layer == SGI_LAYER_SOURCE_IRRADIANCE)
         value = glms_vec3_scale(value, byte_of(packed.direction, 3) / SGI_SOURCE_SHARE_UNIT);
-    return (sgi_float4){{value.x, value.y, value.z, 1.0f}};
+    float t = layer == SGI_LAYER_DIRECTION && layers->is_baked
+                  ? byte_of(packed.direction, 3) / SGI_FOCUS_UNIT
+                  : 0.0f;
+    return (sgi_float4){{value.x, value.y, value.z, 1.0f - 0.25f * t}};
 }
 
 /* For a value that is not negative; one too large becomes the largest half. */

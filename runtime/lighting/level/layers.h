@@ -9,6 +9,7 @@ typedef struct sgi_layers {
     uint32_t width, height;
     const sgi_texel *texels;
     const uint32_t *shadowmask, *detail;
+    bool is_baked;
 } sgi_layers;
 
 /* `texels` holds all pages of that kind. */

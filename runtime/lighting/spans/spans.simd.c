@@ -132,7 +132,7 @@ void SGI_KERNEL(sgi_span_lightmaps)(const sgi_span_map *baked, const sgi_span_ma
             locate(&work, baked, span->uv1, false);
         if (span->shadowmask[0])
             write_shadowmask(&work, &baked->layers);
-        if (!span->irradiance[0] && !span->direction[0])
+        if (!span->irradiance[0] && !span->direction[0] && !span->focus)
             continue;
         if (baked->layers.detail)
             read_detail(&work, &baked->layers);
@@ -142,6 +142,8 @@ void SGI_KERNEL(sgi_span_lightmaps)(const sgi_span_map *baked, const sgi_span_ma
         for (uint32_t i = 0; i < work.vectors; i++) {
             span_write3(span->irradiance, part_of(&work, i), work.light[i].irradiance);
             span_write3(span->direction, part_of(&work, i), work.light[i].direction);
+            if (span->focus)
+                span_write(span->focus, part_of(&work, i), work.light[i].focus);
         }
     }
 }
@@ -154,6 +156,8 @@ void SGI_KERNEL(sgi_span_probe)(const sgi_sh_vectors *sh, const float occlusion[
         span_write3(span->irradiance, part,
                     vscale3(harmonics_diffuse(sh, span_read3(span->normal, part)), vsplat(SGI_PI)));
         span_write3(span->direction, part, vgrey3(vsplat(0.0f)));
+        if (span->focus)
+            span_write(span->focus, part, vsplat(0.0f));
         for (int channel = 0; span->shadowmask[0] && channel < 4; channel++)
             span_write(span->shadowmask[channel], part, vsplat(occlusion[channel]));
     }

@@ -80,6 +80,7 @@ static void the_sun_of_a_sky_image_lights_evenly_and_from_its_side(void **state)
         assert_near(baked_on_floor(b, 0.2f * (float)i, 0.3f), expected, 0.02 * expected);
     assert_near(baked_at(b, 0, 0, 0, 0).direction[0], tan(tilt), 0.04);
     assert_near(baked_at(b, 0, 0, 0, 0).direction[1], 0, 0.02);
+    assert_near(baked_at(b, 0, 0, 0, 0).focus, 1, 0.02);
     baked_stop(b);
 }
 

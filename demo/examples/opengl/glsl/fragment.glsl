@@ -12,7 +12,7 @@ vec3 shade(Surface s)
 #define SUBTRACT(light) lightmap.irradiance = subtract_shadow(light, s.vertex_normal, lightmap)
     FOR_EACH_LIGHT(SUBTRACT)
     vec4 occlusion = lightmap.occlusion;
-    vec3 irradiance = lightmap.irradiance * lightmap_tilt(lightmap, s.normal - s.vertex_normal);
+    vec3 irradiance = lightmap.irradiance * lightmap_bump(lightmap, s.normal, s.vertex_normal);
     vec3 reflected = lightmap.irradiance * lightmap_tilt(lightmap, 1.5 * lobe);
 #endif
     vec3 indirect = r.diffuse * irradiance + specular_albedo(r, s.roughness) * reflected / PI;

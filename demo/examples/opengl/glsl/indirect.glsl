@@ -14,6 +14,7 @@ struct Indirect {
     vec3 irradiance;
     vec3 direction; // how a lightmap's light changes with the normal
     vec4 occlusion; // of the four mixed lights
+    float focus;    // 0 for even light, 1 for light from one direction
 };
 
 vec3 probe_irradiance(vec3 n)
@@ -27,12 +28,14 @@ vec3 probe_irradiance(vec3 n)
 
 Indirect read_lightmaps(vec3 vertex_normal)
 {
-    Indirect light = Indirect(vec3(0.0), vec3(0.0), vec4(1.0));
+    Indirect light = Indirect(vec3(0.0), vec3(0.0), vec4(1.0), 0.0);
     vec2 baked_uv = v_lightmap_uvs.xy, realtime_uv = v_lightmap_uvs.zw;
     float gain = 1.0, source_gain = 1.0;
 #if BAKED_LIGHT
     light.irradiance = texture(baked_irradiance, baked_uv).rgb;
-    light.direction = 4.0 * texture(baked_direction, baked_uv).xyz - 2.0;
+    vec4 baked = 4.0 * texture(baked_direction, baked_uv);
+    light.direction = (baked.xyz - 2.0) * max(4.0 - baked.w, 1.0);
+    light.focus = min(4.0 - baked.w, 1.0);
 #endif
 #if SHADOWMASK
     light.occlusion = texture(shadowmask, baked_uv);
@@ -51,8 +54,9 @@ Indirect read_lightmaps(vec3 vertex_normal)
                             (source_gain - 1.0) * texture(source_irradiance, realtime_uv).rgb);
     light.irradiance *= texture(realtime_irradiance, realtime_uv).a; // what moving bodies leave
     light.irradiance += realtime;
-    light.direction = mix(light.direction, direction,
-                          luminance(realtime) / (luminance(light.irradiance) + 1e-30));
+    float share = luminance(realtime) / (luminance(light.irradiance) + 1e-30);
+    light.direction = mix(light.direction, direction, share);
+    light.focus *= 1.0 - share;
 #endif
     return light;
 }
@@ -60,4 +64,9 @@ Indirect read_lightmaps(vec3 vertex_normal)
 float lightmap_tilt(Indirect light, vec3 normal)
 {
     return max(1.0 + dot(light.direction, normal), 0.0);
+}
+
+float lightmap_bump(Indirect light, vec3 normal, vec3 vertex_normal)
+{
+    return max(1.0 + dot(light.direction + light.focus * vertex_normal, normal - vertex_normal), 0.0);
 }
