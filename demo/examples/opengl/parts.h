@@ -133,7 +133,7 @@ struct gl_renderer {
     int width, height;
     GLuint framebuffer, empty_array, samplers[3][3], sky_image;
     GLuint (*baked)[4], (*realtime)[3];
-    uint64_t lighting_revision, frame_number;
+    uint64_t *baked_revisions, lighting_revision, frame_number;
 
     gl_mesh *meshes;
     gl_body *bodies;
@@ -171,7 +171,7 @@ void gl_draw_clusters(gl_renderer *self, const gl_item *item, gl_view *view, GLe
 
 const sgi_texture *gl_material_map(const sgi_material *material, int map);
 void gl_upload_textures(gl_renderer *self);
-void gl_update_realtime_lightmaps(gl_renderer *self);
+void gl_update_lightmaps(gl_renderer *self);
 
 /* ---- programs.c ---- */
 

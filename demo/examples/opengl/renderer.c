@@ -59,11 +59,17 @@ void gl_renderer_destroy(gl_renderer *renderer)
         free(renderer->meshes[i].clusters);
         free(renderer->meshes[i].first_clusters);
     }
-    void *blocks[] = {renderer->meshes,      renderer->bodies,
-                      renderer->items,       renderer->textures,
-                      renderer->programs,    renderer->run_counts,
-                      renderer->run_offsets, renderer->baked,
-                      renderer->realtime,    renderer};
+    void *blocks[] = {renderer->meshes,
+                      renderer->bodies,
+                      renderer->items,
+                      renderer->textures,
+                      renderer->programs,
+                      renderer->run_counts,
+                      renderer->run_offsets,
+                      renderer->baked,
+                      renderer->baked_revisions,
+                      renderer->realtime,
+                      renderer};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
         free(blocks[i]);
 }
@@ -127,7 +133,7 @@ bool gl_renderer_draw(gl_renderer *renderer, const gl_frame *frame)
     sgi_settings_get(renderer->runtime, &renderer->settings);
     aim_camera(renderer, *frame->camera);
     gl_update_bodies(renderer);
-    gl_update_realtime_lightmaps(renderer);
+    gl_update_lightmaps(renderer);
 
     glDepthFunc(GL_GREATER);
     glDepthMask(GL_TRUE);

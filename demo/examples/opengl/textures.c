@@ -164,7 +164,7 @@ static void upload_layer(gl_renderer *self, sgi_kind kind, uint32_t index, sgi_l
                          .format = format->format,
                          .data = gl_allocate((size_t)info.width * info.height, 8)};
     if (kind == SGI_KIND_BAKED_LIGHTMAP)
-        sgi_level_read_lightmap(self->level, index, layer, &pixels, NULL);
+        sgi_runtime_read_baked_lightmap(self->runtime, index, layer, &pixels, NULL);
     else
         sgi_runtime_read_lightmap(self->runtime, index, layer, &pixels, NULL);
     if (!*texture)
@@ -184,6 +184,7 @@ void gl_upload_textures(gl_renderer *self)
 
     uint32_t baked = sgi_level_count(self->level, SGI_KIND_BAKED_LIGHTMAP);
     self->baked = gl_allocate(baked, sizeof *self->baked);
+    self->baked_revisions = gl_allocate(baked, sizeof *self->baked_revisions);
     self->realtime = gl_allocate(sgi_level_count(self->level, SGI_KIND_REALTIME_LIGHTMAP),
                                  sizeof *self->realtime);
     for (uint32_t i = 0; i < baked; i++)
@@ -192,13 +193,20 @@ void gl_upload_textures(gl_renderer *self)
     self->lighting_revision = UINT64_MAX;
 }
 
-void gl_update_realtime_lightmaps(gl_renderer *self)
+void gl_update_lightmaps(gl_renderer *self)
 {
     sgi_runtime_stats stats = {.struct_size = sizeof stats};
     sgi_runtime_get_stats(self->runtime, &stats);
     if (stats.revision == self->lighting_revision)
         return;
     self->lighting_revision = stats.revision;
+    /* Doors change baked light too. */
+    for (uint32_t i = 0; i < sgi_level_count(self->level, SGI_KIND_BAKED_LIGHTMAP); i++) {
+        uint64_t revision = sgi_runtime_baked_revision(self->runtime, i);
+        for (sgi_layer l = 0; revision != self->baked_revisions[i] && l <= SGI_LAYER_DIRECTION; l++)
+            upload_layer(self, SGI_KIND_BAKED_LIGHTMAP, i, l, &self->baked[i][l]);
+        self->baked_revisions[i] = revision;
+    }
     const sgi_layer layers[3] = {SGI_LAYER_IRRADIANCE, SGI_LAYER_DIRECTION,
                                  SGI_LAYER_SOURCE_IRRADIANCE};
     for (uint32_t i = 0; i < sgi_level_count(self->level, SGI_KIND_REALTIME_LIGHTMAP); i++)

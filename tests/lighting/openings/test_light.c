@@ -1,0 +1,181 @@
+/* Baked light and probes behind doors. Room 0 is the innermost, and has a dim lamp in one level. */
+#include "house.h"
+
+static const sgi_settings BAKED = {.no_realtime_gi = true, .lightmap_resolution = 5};
+static const row_house HOUSE = {3, 30, 0.2f};
+
+static sgi_level *bake(const row_house *house, float sky, float lamp, float probe_spacing)
+{
+    sgi_settings settings = BAKED;
+    settings.probe_spacing = probe_spacing;
+    sgi_scene *scene = row_scene(house, &settings);
+    test_set_sky(scene, sky, SGI_MODE_BAKED);
+    sgi_light light = {.type = SGI_LIGHT_POINT, .mode = SGI_MODE_BAKED, .intensity = lamp};
+    sgi_v3_store(light.position, row_place(house, 1.2f, 1.8f, 0.6f));
+    if (lamp > 0)
+        test_add_light(scene, light);
+    return test_bake(scene, SGI_QUALITY_PREVIEW);
+}
+
+static int bake_house(void **state)
+{
+    *state = bake(&HOUSE, 100, 0, 0);
+    return 0;
+}
+
+static int destroy_house(void **state)
+{
+    sgi_level_destroy(*state);
+    return 0;
+}
+
+static uint32_t shut(const row_house *house, sgi_runtime *runtime, int wall)
+{
+    float transform[16];
+    row_leaf(house, wall, 0, transform);
+    return row_add_door(runtime, transform);
+}
+
+static void assert_black_up_to(const row_house *house, const sgi_runtime *runtime, float end)
+{
+    sgi_random random = {2};
+    for (int i = 0; i < 300; i++) {
+        float x = 3 * (float)sgi_random_below(&random, (uint32_t)(end / 3)) +
+                  sgi_random_between(&random, 0.11f, 2.89f);
+        float y = sgi_random_between(&random, 0.2f, 2.3f),
+              z = sgi_random_between(&random, -1.49f, 1.49f);
+        assert_near(row_floor_light(house, runtime, x, z), 0, 1e-3);
+        assert_near(row_probe_light(house, runtime, x, y, 0.8f * z), 0, 0.05);
+    }
+    assert_near(row_floor_light(house, runtime, end - 0.03f, 0), 0, 1e-3);
+}
+
+static void a_shut_door_darkens_every_room_behind_it_at_once_and_leaves_no_trace(void **state)
+{
+    sgi_runtime *runtime = test_run(*state);
+    float inner = row_floor_light(&HOUSE, runtime, 1.5f, 0);
+    float outside = row_floor_light(&HOUSE, runtime, 11.5f, 2);
+    assert_true(inner > 0.05f);
+    assert_true(sgi_runtime_baked_revision(runtime, 0) == 0);
+    uint32_t door = shut(&HOUSE, runtime, 3);
+    assert_black_up_to(&HOUSE, runtime, 9);
+    assert_near(row_floor_light(&HOUSE, runtime, 11.5f, 2), outside, 0.03 * outside);
+
+    uint64_t revision = sgi_runtime_baked_revision(runtime, 0);
+    assert_ok(sgi_runtime_update(runtime));
+    assert_true(revision > 0 && sgi_runtime_baked_revision(runtime, 0) == revision);
+    assert_ok(sgi_occluder_remove(runtime, door, &error));
+    assert_ok(sgi_runtime_update(runtime));
+    assert_true(row_floor_light(&HOUSE, runtime, 1.5f, 0) == inner);
+    sgi_runtime_destroy(runtime);
+}
+
+static void doors_in_a_row_multiply(void **state)
+{
+    sgi_runtime *runtime = test_run(*state);
+    float open = row_floor_light(&HOUSE, runtime, 1, 1), transform[16];
+    for (int wall = 2; wall <= 3; wall++) {
+        row_leaf(&HOUSE, wall, 0.5f, transform);
+        row_add_door(runtime, transform);
+    }
+    assert_near(row_floor_light(&HOUSE, runtime, 1, 1) / open, 0.25, 0.04);
+    sgi_runtime_destroy(runtime);
+}
+
+static void nothing_flickers_as_a_door_slides_slowly(void **state)
+{
+    sgi_runtime *runtime = test_run(*state);
+    const float open[2] = {row_floor_light(&HOUSE, runtime, 7, 1),
+                           row_probe_light(&HOUSE, runtime, 7, 1, 1)};
+    uint32_t door = shut(&HOUSE, runtime, 3);
+    float before[2] = {0}, transform[16];
+    for (int step = 1; step <= 600; step++) {
+        row_leaf(&HOUSE, 3, 0.002f * (float)step, transform);
+        row_move_door(runtime, door, transform);
+        const float now[2] = {row_floor_light(&HOUSE, runtime, 7, 1),
+                              row_probe_light(&HOUSE, runtime, 7, 1, 1)};
+        for (int i = 0; i < 2; i++) {
+            assert_near(now[i] / open[i], before[i] / open[i] + 0.002, 0.007);
+            before[i] = now[i];
+        }
+    }
+    assert_near(before[0], open[0], 0.03 * open[0]);
+    sgi_runtime_destroy(runtime);
+}
+
+static void each_face_of_a_door_has_its_own_light(void **state)
+{
+    sgi_runtime *runtime = test_run(*state);
+    uint32_t door = shut(&HOUSE, runtime, 3);
+    float transform[16];
+    for (int depth = -1; depth <= 1; depth++) {
+        float x = 9 + 0.12f * (float)depth;
+        row_board(&HOUSE, (vec3s){{0.04f, 2.1f, 1.1f}}, (vec3s){{x, 1.05f, 0}}, 0, transform);
+        row_move_door(runtime, door, transform);
+        for (int i = 0; i < 9; i++) {
+            float y = 0.1f + 0.9f * (float)(i % 3), z = 0.1f * (float)(i - 4);
+            assert_near(row_probe_light(&HOUSE, runtime, x - 0.04f, y, z), 0, 0.05);
+            assert_true(row_probe_light(&HOUSE, runtime, x + 0.04f, y, z) > 30);
+        }
+    }
+    sgi_runtime_destroy(runtime);
+}
+
+static void light_changes_smoothly_through_a_doorway(void **state)
+{
+    sgi_runtime *runtime = test_run(*state);
+    float outside = row_probe_light(&HOUSE, runtime, 10.5f, 1, 0);
+    for (int line = -1; line <= 1; line++) {
+        float y = 1 + 0.5f * (float)line, z = 0.25f * (float)line;
+        for (int step = 0; step < 300; step++) {
+            float x = 7.5f + 0.01f * (float)step;
+            assert_near(row_probe_light(&HOUSE, runtime, x + 0.01f, y, z),
+                        row_probe_light(&HOUSE, runtime, x, y, z), 0.03 * outside);
+        }
+    }
+    sgi_runtime_destroy(runtime);
+}
+
+static void a_lamp_far_weaker_than_the_day_keeps_its_light(void **state)
+{
+    (void)state;
+    const row_house house = {1, 30, 0};
+    sgi_level *levels[2] = {bake(&house, 1000, 1, 0), bake(&house, 0, 1, 0)};
+    sgi_runtime *day = test_run(levels[0]), *night = test_run(levels[1]);
+    shut(&house, day, 1);
+    for (int i = 0; i < 5; i++) {
+        float x = 0.4f + 0.4f * (float)i, z = 1 - 0.5f * (float)i;
+        float lamp = row_floor_light(&house, night, x, z);
+        assert_near(row_floor_light(&house, day, x, z), lamp, 0.2 * lamp);
+    }
+    sgi_runtime_destroy(day);
+    sgi_runtime_destroy(night);
+    sgi_level_destroy(levels[0]);
+    sgi_level_destroy(levels[1]);
+}
+
+static void rooms_have_their_own_probes_however_wide_the_spacing(void **state)
+{
+    (void)state;
+    const row_house house = {2, 30, 0};
+    sgi_level *level = bake(&house, 100, 0, 8);
+    sgi_runtime *runtime = test_run(level);
+    shut(&house, runtime, 2);
+    assert_black_up_to(&house, runtime, 6);
+    sgi_runtime_destroy(runtime);
+    sgi_level_destroy(level);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_shut_door_darkens_every_room_behind_it_at_once_and_leaves_no_trace),
+        cmocka_unit_test(doors_in_a_row_multiply),
+        cmocka_unit_test(nothing_flickers_as_a_door_slides_slowly),
+        cmocka_unit_test(each_face_of_a_door_has_its_own_light),
+        cmocka_unit_test(light_changes_smoothly_through_a_doorway),
+        cmocka_unit_test(a_lamp_far_weaker_than_the_day_keeps_its_light),
+        cmocka_unit_test(rooms_have_their_own_probes_however_wide_the_spacing),
+    };
+    return cmocka_run_group_tests(tests, bake_house, destroy_house);
+}
