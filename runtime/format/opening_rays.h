@@ -14,6 +14,8 @@ enum { SGI_OPENING_PITCHES = 8, SGI_OPENING_ROWS = SGI_OPENING_PLANES / SGI_OPEN
 
 /* Metres from the wall's faces within which a door counts as standing against them. */
 #define SGI_DOOR_STANDOFF 0.15f
+/* Metres from each of those faces at which an opening has a probe. */
+#define SGI_BEFORE_OPENING 0.4f
 
 /* y = height + slant x + pitch z */
 typedef struct sgi_ray_plane {

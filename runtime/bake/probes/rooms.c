@@ -1,17 +1,20 @@
 /* Probes that keep each room's light in it. Weights only choose among a cell's four corners, so a
  * place whose corners are all in other rooms would get their light. Such places are looked for,
- * mostly along the walls, and get a probe. Each opening also has one on either side, which light a
+ * mostly along the walls, and get a probe. Each opening also has some on either side, which light a
  * door's two faces and whatever passes through. */
 #include "bake/probes/settle_point.h"
 #include "bake/probes/steps.h"
 #include "bake/surface/walls.h"
 #include "bake/trace/sampling.h"
+#include "format/opening_rays.h"
 #include "lighting/probes/walk.h"
 
 enum { PLACES = 128, MOST_ADDED = 8 /* to a room in one round */ };
 
-/* Metres from an opening's face, and from any surface. */
-static const float BEFORE_OPENING = 0.4f, CLEARANCE = 0.2f;
+/* Metres from any surface. */
+static const float CLEARANCE = 0.2f;
+/* Metres, from a place to a probe in another room. */
+static const float FARTHEST_STRANGER = 4.0f;
 /* A corner with less weight than this serves no place. */
 static const double LEAST_WEIGHT = 0.02;
 
@@ -28,21 +31,26 @@ typedef struct room_checker {
     room_probes *added; /* one a room */
 } room_checker;
 
+/* A tall opening gets one near each end too. */
 sgi_result sgi_probes_add_at_openings(sgi_baking *baking)
 {
+    const float along[] = {0.0f, -0.75f, 0.75f}, least_apart = 0.5f;
     sgi_level *level = baking->level;
     for (uint32_t i = 0; i < 2 * level->openings.list.count; i++) {
         SGI_TRY(sgi_baking_poll(baking, i));
         const sgi_opening *opening = &level->openings.list.at[i / 2];
-        float z = (i % 2 ? 1.0f : -1.0f) * (opening->half_size[2] + BEFORE_OPENING);
-        vec3s point = sgi_opening_point(opening, (vec3s){{0.0f, 0.0f, z}});
-        sgi_float3 position;
-        if (level->probes.positions.count == SGI_MAX_PROBES ||
-            sgi_settle_point(baking->tracer, &RULES, &point) == SGI_FATE_LOST)
-            continue;
-        sgi_v3_store(position.v, point);
-        if (!SGI_PUSH(&level->heap, level->probes.positions, position))
-            return SGI_OUT_OF_MEMORY(baking->error);
+        const float *half = opening->half_size;
+        float z = (i % 2 ? 1.0f : -1.0f) * (half[2] + SGI_BEFORE_OPENING);
+        for (size_t k = 0; k < (along[2] * half[0] < least_apart ? 1 : SGI_COUNT_OF(along)); k++) {
+            vec3s point = sgi_opening_point(opening, (vec3s){{along[k] * half[0], 0.0f, z}});
+            sgi_float3 position;
+            if (level->probes.positions.count == SGI_MAX_PROBES ||
+                sgi_settle_point(baking->tracer, &RULES, &point) == SGI_FATE_LOST)
+                continue;
+            sgi_v3_store(position.v, point);
+            if (!SGI_PUSH(&level->heap, level->probes.positions, position))
+                return SGI_OUT_OF_MEMORY(baking->error);
+        }
     }
     return SGI_OK;
 }
@@ -83,6 +91,30 @@ static bool is_served(const room_checker *checker, uint32_t room, vec3s place, u
     return false;
 }
 
+/* Finds a corner of the place's cell that is in another room, and so far off that its wall grid is
+ * too coarse for this one. `shield` is on the way to it, just outside the wall that it sees. */
+static bool find_shield(const room_checker *checker, uint32_t room, vec3s place, uint32_t cell,
+                        vec3s *shield)
+{
+    const sgi_probe_data *data = &checker->level->probes;
+    for (int i = 0; i < 4 && data->cells.count; i++) {
+        uint32_t corner = data->cells.at[cell].corners[i];
+        if (corner >= data->positions.count)
+            break;
+        vec3s probe = sgi_v3(data->positions.at[corner].v), way = glms_vec3_sub(place, probe);
+        float distance = glms_vec3_norm(way);
+        sgi_hit hit;
+        if (distance < FARTHEST_STRANGER || cell_at(&checker->level->visibility, probe) == room ||
+            !sgi_tracer_hit(checker->tracer, probe, glms_vec3_divs(way, distance), distance,
+                            &hit) ||
+            hit.distance < 0.5f * distance)
+            continue;
+        *shield = sgi_v3_madd(probe, way, (hit.distance - CLEARANCE) / distance);
+        return true;
+    }
+    return false;
+}
+
 /* From a point, to just short of the surface in some direction. */
 static vec3s go_to_wall(const sgi_tracer *tracer, vec3s from, sgi_random *random)
 {
@@ -118,11 +150,13 @@ static void room_job(void *context, uint32_t room, uint32_t worker)
         if (cell_at(visibility, place) != room)
             continue;
         place = i % 4 ? go_to_wall(checker->tracer, place, &random) : place;
-        if (cell_at(visibility, place) != room ||
+        if (cell_at(visibility, place) != room)
+            continue;
+        bool is_shield = is_served(checker, room, place, &cell);
+        if ((is_shield && !find_shield(checker, room, place, cell, &place)) ||
             is_near_any(added, place, 0.5f * cbrtf(record->volume)) ||
-            is_served(checker, room, place, &cell) ||
             sgi_settle_point(checker->tracer, &RULES, &place) != SGI_FATE_FREE ||
-            is_served(checker, room, place, &cell))
+            (!is_shield && is_served(checker, room, place, &cell)))
             continue;
         sgi_v3_store(added->positions[added->count++].v, place);
     }

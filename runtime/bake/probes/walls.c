@@ -17,7 +17,7 @@ enum {
     NODES = SGI_WALL_NODES,
     GLANCE_STRIDE = 3, /* a probe that sees every third node in each axis gets no grid */
     STOPS_PER_STEP = 2,
-    MOST_STEPS = 6,
+    MOST_STEPS = 11,
     UNREACHED = 255,
     MOST_GATES = 8
 };

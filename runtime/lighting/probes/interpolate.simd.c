@@ -1,5 +1,6 @@
 /* From a position to four probes and their weights, and from those to a blended probe. */
 #include "base/lanes_records.h"
+#include "lighting/openings/probe_gates.h"
 #include "lighting/probes/hull.h"
 #include "lighting/probes/kernels.h"
 
@@ -91,13 +92,17 @@ VINLINE uint32_t seed_cell(const sgi_probe_bounds *bounds, const float position[
 typedef struct walker {
     sgi_offset point;
     double weights[4];
+    float position[3];
     uint32_t cell;
 } walker;
 
 /* Starts from the nearest point of the probes' box, which for a grid is already on their hull. */
-VINLINE void start_walk(const sgi_probe_data *data, const float position[3], uint32_t cached,
-                        walker *object)
+VINLINE void start_walk(const sgi_probe_data *data, const sgi_doors *doors, const float given[3],
+                        uint32_t cached, walker *object)
 {
+    float *position = memcpy(object->position, given, sizeof object->position);
+    if (doors && doors->count)
+        sgi_doors_step_aside(doors, position);
     const sgi_box *box = &data->bounds.at->box;
     object->point = (sgi_offset){clamp(position[0], box->min[0], box->max[0]),
                                  clamp(position[1], box->min[1], box->max[1]),
@@ -149,8 +154,9 @@ static void leave_ghosts(const sgi_probe_data *data, walker *object)
 }
 
 VINLINE void weigh(const sgi_probe_data *data, const sgi_doors *doors, walker *object,
-                   const float position[3], sgi_probe_blend *blend)
+                   sgi_probe_blend *blend)
 {
+    const float *position = object->position;
     if (data->cells.at[object->cell].corners[3] >= data->positions.count)
         leave_ghosts(data, object);
     const double *exact = object->weights;
@@ -181,9 +187,9 @@ void SGI_KERNEL(sgi_locate_probes)(const sgi_probe_data *data, const sgi_doors *
                                    const float position[3], uint32_t *cell, sgi_probe_blend *blend)
 {
     walker object;
-    start_walk(data, position, cell ? *cell : 0, &object);
+    start_walk(data, doors, position, cell ? *cell : 0, &object);
     object.cell = sgi_probe_walk(data, object.cell, object.point, object.weights);
-    weigh(data, doors, &object, position, blend);
+    weigh(data, doors, &object, blend);
     if (cell)
         *cell = object.cell + 1;
 }
@@ -226,13 +232,13 @@ void SGI_KERNEL(sgi_sample_probes)(const sgi_probe_data *data, const sgi_doors *
         walker objects[GROUP];
         sgi_probe_blend blends[GROUP];
         for (size_t i = first; i < first + size; i++) {
-            start_walk(data, positions + 3 * i, cells ? cells[i] : 0, &objects[i - first]);
+            start_walk(data, doors, positions + 3 * i, cells ? cells[i] : 0, &objects[i - first]);
             if (cells && i + GROUP < count && cells[i + GROUP] - 1 < data->cells.count)
                 __builtin_prefetch(&data->cells.at[cells[i + GROUP] - 1]);
         }
         walk_together(data, objects, size);
         for (uint32_t i = 0; i < size; i++) {
-            weigh(data, doors, &objects[i], positions + 3 * (first + i), &blends[i]);
+            weigh(data, doors, &objects[i], &blends[i]);
             for (int corner = 0; corner < 4; corner++)
                 prefetch_probe(value_of(values, &blends[i], corner));
         }

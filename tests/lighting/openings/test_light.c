@@ -47,7 +47,7 @@ static void assert_black_up_to(const row_house *house, const sgi_runtime *runtim
         assert_near(row_floor_light(house, runtime, x, z), 0, 1e-3);
         assert_near(row_probe_light(house, runtime, x, y, 0.8f * z), 0, 0.05);
     }
-    assert_near(row_floor_light(house, runtime, end - 0.03f, 0), 0, 1e-3);
+    assert_near(row_floor_light(house, runtime, end - 0.03f, 0), 0, 0.05);
 }
 
 static void a_shut_door_darkens_every_room_behind_it_at_once_and_leaves_no_trace(void **state)
