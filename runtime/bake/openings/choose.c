@@ -1,11 +1,13 @@
-/* The bake's step that chooses a level's openings. They come from four places, the surest first,
+/* The bake's step that chooses a level's openings. They come from five places, the surest first,
  * and one that an earlier one already stands for is left out:
  * - the user's;
  * - portals that are a good part of some room's ways out, or have a door-like body beside them;
  * - the hole that such a body covers where the scene has it;
- * - the narrows between parts of one cell, such as a cupboard and its room. */
+ * - the narrows between parts of one cell, such as a cupboard and its room;
+ * - the gaps between jambs. */
 #include "bake/baking.h"
 #include "bake/openings/holes.h"
+#include "bake/openings/jambs.h"
 #include "bake/visibility/narrows.h"
 #include "base/boxes.h"
 #include "format/flat_box.h"
@@ -191,19 +193,37 @@ static sgi_result add_covered_holes(opening_chooser *chooser)
     return SGI_OK;
 }
 
+/* For a hole of which only the centre and the plane are known. False when memory runs out. */
+static bool try_hole(opening_chooser *chooser, sgi_opening hole)
+{
+    return find_same(chooser, &hole) || !sgi_hole_spread(chooser->tracer, &hole) ||
+           !is_worth_keeping(chooser, &hole, 1.0f) ||
+           !sgi_hole_find_depth(chooser->tracer, &hole) ||
+           !leads_somewhere(chooser->tracer, &hole) || keep(chooser, hole);
+}
+
 static sgi_result add_narrows(opening_chooser *chooser)
 {
     const sgi_narrows *narrows = chooser->baking->narrows;
     for (uint32_t i = 0; narrows && i < narrows->list.count; i++) {
         if (sgi_baking_cancelled(chooser->baking))
             return SGI_ERROR_CANCELLED;
-        sgi_opening hole = narrows->list.at[i];
-        if (find_same(chooser, &hole) || !sgi_hole_spread(chooser->tracer, &hole) ||
-            !is_worth_keeping(chooser, &hole, 1.0f) || !sgi_hole_find_depth(chooser->tracer, &hole))
-            continue;
-        if (leads_somewhere(chooser->tracer, &hole) && !keep(chooser, hole))
+        if (!try_hole(chooser, narrows->list.at[i]))
             return SGI_ERROR_MEMORY;
     }
+    return SGI_OK;
+}
+
+static sgi_result add_between_jambs(opening_chooser *chooser)
+{
+    const sgi_level *level = chooser->baking->level;
+    for (uint32_t r = 0; r < level->renderers.count; r++)
+        for (uint32_t t = 0; t < sgi_static_triangles(level, r); t++) {
+            SGI_TRY(sgi_baking_poll(chooser->baking, t));
+            sgi_opening hole;
+            if (sgi_jamb_find_hole(chooser->tracer, r, t, &hole) && !try_hole(chooser, hole))
+                return SGI_ERROR_MEMORY;
+        }
     return SGI_OK;
 }
 
@@ -226,6 +246,7 @@ static sgi_result choose(opening_chooser *chooser)
     SGI_TRY(add_portals(chooser));
     SGI_TRY(add_covered_holes(chooser));
     SGI_TRY(add_narrows(chooser));
+    SGI_TRY(add_between_jambs(chooser));
     baking->gates = SGI_NEW(&baking->heap, sgi_gates, 1);
     if (!baking->gates || !sgi_gates_build(baking->gates, baking->level, &baking->heap) ||
         !SGI_RESIZE(heap, openings->clear, openings->list.count))

@@ -133,6 +133,17 @@ static bool is_near_any(const room_probes *added, vec3s point, float distance)
     return false;
 }
 
+/* Moves it off any surface. A large solid is a cell as a room is, and the floor that it stands on
+ * may fill half the view from inside it. */
+static bool is_in_the_open(const sgi_tracer *tracer, vec3s *place)
+{
+    const float most_inside = 0.1f;
+    sgi_survey survey;
+    sgi_survey_take(tracer, *place, &survey);
+    return survey.burial.inside <= most_inside &&
+           sgi_settle_point(tracer, &RULES, place) == SGI_FATE_FREE;
+}
+
 static void room_job(void *context, uint32_t room, uint32_t worker)
 {
     (void)worker;
@@ -155,7 +166,7 @@ static void room_job(void *context, uint32_t room, uint32_t worker)
         bool is_shield = is_served(checker, room, place, &cell);
         if ((is_shield && !find_shield(checker, room, place, cell, &place)) ||
             is_near_any(added, place, 0.5f * cbrtf(record->volume)) ||
-            sgi_settle_point(checker->tracer, &RULES, &place) != SGI_FATE_FREE ||
+            !is_in_the_open(checker->tracer, &place) ||
             (!is_shield && is_served(checker, room, place, &cell)))
             continue;
         sgi_v3_store(added->positions[added->count++].v, place);

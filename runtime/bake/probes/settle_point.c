@@ -5,6 +5,22 @@ enum {
     NUDGES = 3   /* a corner has three faces to step back from */
 };
 
+/* Where the baker chooses, the undrawn outside of a level's shell counts as an inside. */
+static void look_around(const sgi_tracer *tracer, const sgi_settling *rules, vec3s point,
+                        sgi_survey *survey)
+{
+    sgi_survey_take(tracer, point, survey);
+    sgi_burial as_inside = survey->burial;
+    as_inside.inside = as_inside.undrawn;
+    if (!rules->automatic || sgi_is_astray(survey->burial) || !sgi_is_astray(as_inside))
+        return;
+    survey->burial = as_inside;
+    for (sgi_survey_hit *hit = survey->hits; hit < survey->hits + survey->hit_count; hit++) {
+        hit->outward = hit->inside ? hit->outward : glms_vec3_negate(hit->outward);
+        hit->inside = true;
+    }
+}
+
 static bool is_refused(const sgi_survey *survey, const sgi_settling *rules)
 {
     return rules->automatic ? sgi_is_astray(survey->burial) : sgi_is_buried(survey->burial);
@@ -36,7 +52,7 @@ static bool dig_out(const sgi_tracer *tracer, const sgi_settling *rules, vec3s *
             continue;
         tried[tries++] = face->outward;
         vec3s outside = advance(tracer, face->position, face->outward, rules->clearance);
-        sgi_survey_take(tracer, outside, survey);
+        look_around(tracer, rules, outside, survey);
         if (!sgi_is_astray(survey->burial)) {
             *point = outside;
             return true;
@@ -58,7 +74,7 @@ static void step_back(const sgi_tracer *tracer, const sgi_settling *rules, vec3s
         vec3s away = behind ? glms_vec3_negate(face.outward) : face.outward;
         vec3s foot = sgi_v3_madd(*point, face.outward, -height);
         vec3s moved = advance(tracer, foot, away, rules->clearance);
-        sgi_survey_take(tracer, moved, survey);
+        look_around(tracer, rules, moved, survey);
         if (is_refused(survey, rules))
             return;
         *point = moved;
@@ -68,7 +84,7 @@ static void step_back(const sgi_tracer *tracer, const sgi_settling *rules, vec3s
 sgi_fate sgi_settle_point(const sgi_tracer *tracer, const sgi_settling *rules, vec3s *point)
 {
     sgi_survey survey;
-    sgi_survey_take(tracer, *point, &survey);
+    look_around(tracer, rules, *point, &survey);
     bool refused = is_refused(&survey, rules);
     if (refused && !dig_out(tracer, rules, point, &survey))
         return SGI_FATE_LOST;

@@ -18,6 +18,7 @@ enum {
     GLANCE_STRIDE = 3, /* a probe that sees every third node in each axis gets no grid */
     STOPS_PER_STEP = 2,
     MOST_STEPS = 11,
+    LONG_WAY_ROUND = 3, /* steps */
     UNREACHED = 255,
     MOST_GATES = 8
 };
@@ -166,6 +167,19 @@ static void reach(flood *lattice, int node, int steps)
     lattice->queue[lattice->queued++] = (uint16_t)node;
 }
 
+/* Of an edge; infinite if nothing blocks it. */
+static float free_part(const flood *lattice, int node, int edge)
+{
+    vec3s direction = glms_vec3_zero();
+    direction.raw[edge / 2] = edge % 2 ? 1.0f : -1.0f;
+    float length = lattice->step.raw[edge / 2];
+    sgi_hit hit;
+    return sgi_tracer_hit(lattice->tracer, node_position(lattice, node), direction,
+                          OVERSHOOT * length, &hit)
+               ? glm_clamp(hit.distance / length, 1e-3f, 1.0f)
+               : INFINITY;
+}
+
 static void run_flood(flood *lattice, vec3s probe)
 {
     memset(lattice->steps, UNREACHED, sizeof lattice->steps);
@@ -179,14 +193,8 @@ static void run_flood(flood *lattice, vec3s probe)
             if (next < 0 || lattice->steps[next] != UNREACHED ||
                 meets_gate(lattice, node_position(lattice, node), next))
                 continue;
-            vec3s direction = glms_vec3_zero();
-            direction.raw[edge / 2] = edge % 2 ? 1.0f : -1.0f;
-            float length = lattice->step.raw[edge / 2];
-            sgi_hit hit;
-            if (sgi_tracer_hit(lattice->tracer, node_position(lattice, node), direction,
-                               OVERSHOOT * length, &hit))
-                lattice->open[node][edge] = glm_clamp(hit.distance / length, 1e-3f, 1.0f);
-            else
+            lattice->open[node][edge] = free_part(lattice, node, edge);
+            if (lattice->open[node][edge] > 1.0f)
                 reach(lattice, next, lattice->steps[node] + 1);
         }
     }
@@ -223,6 +231,30 @@ static void write_sides(const flood *lattice, sgi_wall_grid *grid)
     for (int node = 0; node < NODES; node++)
         if (grid->nodes[node].side == INT8_MIN)
             grid->nodes[node].side = (int8_t)-STOPS_PER_NODE;
+}
+
+/* The flood may get to both sides of a wall, by a long way round. That wall cuts the weight off
+ * too.
+ */
+static void write_passed_walls(const flood *lattice, sgi_wall_grid *grid)
+{
+    for (uint32_t i = 0; i < lattice->queued; i++) {
+        int node = lattice->queue[i];
+        for (int edge = 0; edge < 6; edge++) {
+            int next = neighbour(node, edge);
+            if (next < 0 || lattice->steps[next] == UNREACHED ||
+                lattice->steps[next] < lattice->steps[node] + LONG_WAY_ROUND)
+                continue;
+            float open = free_part(lattice, node, edge);
+            float side =
+                fminf(ceilf(STOPS_PER_NODE * fmaxf(open, LEAST_SIDE)), grid->nodes[node].side);
+            if (side <= 0.0f)
+                continue;
+            grid->nodes[node].side = (int8_t)side;
+            int8_t *beyond = &grid->nodes[next].side;
+            *beyond = (int8_t)fminf(*beyond, fmaxf(side - side / fminf(open, 1.0f), -INT8_MAX));
+        }
+    }
 }
 
 /* Unreached nodes copy the nearest reached one, so that a wall does not disturb the detour. */
@@ -300,6 +332,7 @@ static void grid_job(void *context, uint32_t probe, uint32_t worker)
     if (work->found)
         find_gates(work, probe, &lattice, &work->found[index]);
     write_sides(&lattice, grid);
+    write_passed_walls(&lattice, grid);
     write_detours(&lattice, grid);
 }
 

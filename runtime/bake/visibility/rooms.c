@@ -27,10 +27,6 @@ enum { PASSES_BEFORE_NARROWS = 4 };
  */
 static const double LEAST_CUPBOARD = 0.5, LEAST_NARROW = 0.04;
 
-/* Shares of all the ways out: of a leaf in a thick wall, which may be joined to both its sides; and
- * of a cupboard. */
-static const double END_OF_TUNNEL = 0.45, CUPBOARD_DOOR = 0.1;
-
 enum { MAX_ROUNDS_A_PASS = 24, MAX_BORDER_PLANES = 16 };
 
 /* All that is open between two rooms. */
@@ -170,14 +166,13 @@ static sgi_opening square_in(const sgi_division *division, const sgi_aperture *a
     return square;
 }
 
-/* Adds those that are this share or more of the ways out of a part. */
-static bool list_narrows(joiner *j, double least_share)
+/* Those that are a tenth or more of the ways out of a part. */
+static bool list_narrows(joiner *j)
 {
+    const double least_share = 0.1;
     sgi_division *division = j->division;
     sgi_heap *heap = &division->baking->heap;
-    sgi_narrows *narrows = division->baking->narrows;
-    if (!narrows)
-        narrows = division->baking->narrows = SGI_NEW(heap, sgi_narrows, 1);
+    sgi_narrows *narrows = division->baking->narrows = SGI_NEW(heap, sgi_narrows, 1);
     double *ways_out = SGI_NEW(division->heap, double, division->leaves.count);
     if (!narrows || !ways_out)
         return false;
@@ -249,8 +244,7 @@ sgi_result sgi_rooms_join(sgi_division *division)
     }
     gather_borders(&j);
     for (size_t pass = 0; pass < SGI_COUNT_OF(PASSES); pass++) {
-        if ((pass == 0 && !list_narrows(&j, END_OF_TUNNEL)) ||
-            (pass == PASSES_BEFORE_NARROWS && !list_narrows(&j, CUPBOARD_DOOR)))
+        if (pass == PASSES_BEFORE_NARROWS && !list_narrows(&j))
             return SGI_OUT_OF_MEMORY(division->baking->error);
         for (int round = 0; round < MAX_ROUNDS_A_PASS && join_round(&j, PASSES[pass]); round++)
             SGI_TRY(sgi_baking_poll(division->baking, 0));

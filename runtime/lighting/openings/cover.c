@@ -10,13 +10,39 @@ typedef struct cut_point {
     float x, z;
 } cut_point;
 
-static uint32_t sum_passing(const sgi_cover *cover)
+static void sum_passing(const sgi_cover *cover, uint32_t sums[SGI_COVER_TILES][SGI_COVER_TILES])
 {
-    const uint8_t *rays = (const uint8_t *)cover->passing;
-    uint32_t sum = 0;
-    for (size_t i = 0; i < sizeof cover->passing; i++)
-        sum += rays[i];
-    return sum;
+    enum { RUN = SGI_FAN_RAYS / SGI_COVER_TILES };
+    const float *half = cover->opening->half_size;
+    memset(sums, 0, sizeof(uint32_t[SGI_COVER_TILES][SGI_COVER_TILES]));
+    for (int p = 0; p < SGI_OPENING_PLANES; p++)
+        for (int column = 0; column < SGI_COVER_TILES; column++) {
+            float x = half[0] * ((float)(2 * column + 1) / SGI_COVER_TILES - 1.0f);
+            float y = 0.5f + 0.5f * (cover->heights[p] + cover->slants[p] * x) / half[1];
+            uint32_t sum = 0;
+            for (int f = 0; f < SGI_OPENING_FANS; f++)
+                for (int i = 0; i < RUN; i++)
+                    sum += cover->passing[p][f][column * RUN + i];
+            sums[(int)glm_clamp(y * SGI_COVER_TILES, 0.0f, SGI_COVER_TILES - 1)][column] += sum;
+        }
+}
+
+/* A jamb stops rays, but reflects most of their light on. So a tile of the gate counts nearly in
+ * full, unless few of its rays are clear, as in the corner of an arch. */
+static float stopped_share(const sgi_cover *cover)
+{
+    const float few =
+        0.15f * 255.0f * (float)sizeof cover->passing / SGI_COVER_TILES / SGI_COVER_TILES;
+    uint32_t passing[SGI_COVER_TILES][SGI_COVER_TILES];
+    sum_passing(cover, passing);
+    float stopped = 0.0f, all = FLT_MIN;
+    for (int row = 0; row < SGI_COVER_TILES; row++)
+        for (int column = 0; column < SGI_COVER_TILES; column++) {
+            uint32_t clear = cover->unhindered[row][column];
+            stopped += (float)(clear - passing[row][column]) / ((float)clear + few);
+            all += (float)clear / ((float)clear + few);
+        }
+    return stopped / all;
 }
 
 /* A byte of 255 for each bit, with the lowest first in memory. */
@@ -43,7 +69,7 @@ void sgi_cover_start(sgi_cover *cover, const sgi_opening *opening, const sgi_cle
             }
         }
     }
-    cover->unhindered = sum_passing(cover);
+    sum_passing(cover, cover->unhindered);
     memset(cover->moments, 0, sizeof cover->moments);
 }
 
@@ -140,12 +166,12 @@ void sgi_cover_add(sgi_cover *cover, const float to_opening[16], const sgi_float
 
 void sgi_cover_finish(const sgi_cover *cover, sgi_door *door)
 {
-    uint32_t stopped = cover->unhindered - sum_passing(cover);
+    float stopped = stopped_share(cover);
     door->open = 1.0f;
     door->back = door->front = 0.0f;
-    if (!stopped || !(cover->moments[0] > 0.0))
+    if (stopped == 0.0f || !(cover->moments[0] > 0.0))
         return;
-    door->open = fmaxf(1.0f - (float)stopped / (float)cover->unhindered / (1.0f - CLEARANCE), 0.0f);
+    door->open = fmaxf(1.0f - stopped / (1.0f - CLEARANCE), 0.0f);
     /* A slab's two faces lie one standard deviation from their mean. */
     double mean = cover->moments[1] / cover->moments[0];
     double deviation = sqrt(fmax(cover->moments[2] / cover->moments[0] - mean * mean, 0.0));

@@ -9,13 +9,16 @@
  * shades its surroundings, as any body does. */
 #define SGI_OUT_OF_THE_WAY 0.5f
 
+enum { SGI_COVER_TILES = 8 };
+
 typedef struct sgi_cover {
     const sgi_opening *opening;
     float heights[SGI_OPENING_PLANES], slants[SGI_OPENING_PLANES], pitches[SGI_OPENING_PLANES];
     sgi_ray_fan fans[SGI_OPENING_PLANES][SGI_OPENING_FANS];
     uint8_t passing[SGI_OPENING_PLANES][SGI_OPENING_FANS][SGI_FAN_RAYS]; /* of 255 */
-    uint32_t unhindered;                                                 /* their first sum */
-    double moments[3]; /* of the z at which rays are stopped */
+    uint32_t unhindered[SGI_COVER_TILES]
+                       [SGI_COVER_TILES]; /* their first sum in each part of the gate */
+    double moments[3];                    /* of the z at which rays are stopped */
 } sgi_cover;
 
 void sgi_cover_start(sgi_cover *cover, const sgi_opening *opening, const sgi_clear_rays *clear);

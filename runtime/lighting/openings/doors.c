@@ -152,6 +152,27 @@ static void add_leaf(sgi_door *door, sgi_door_leaf leaf)
     *least = leaf_worth(&leaf) > leaf_worth(least) ? leaf : *least;
 }
 
+/* A leaf that stands out from the wall reflects much of what it stops on into the room, and any
+ * leaf sends back in some of what would have left. Both shares are fitted to path traces. They add
+ * no more than gets past, so shut stays shut. */
+static void add_reflected(sgi_door *door, const sgi_opening *opening, const sgi_world *world)
+{
+    const float onward = 0.7f, back_again = 0.12f, textured = 0.5f;
+    float reflected = 0.0f, worth = 0.0f, stopped = 1.0f - door->open;
+    for (const sgi_door_leaf *leaf = door->leaves; leaf < door->leaves + door->leaf_count; leaf++) {
+        const sgi_body *body = &world->bodies.at[leaf->body];
+        float albedo = glm_clamp_zo(sgi_luminance(sgi_v3(body->colors->base_color)));
+        if (sgi_world_material(world, body->materials[0])->base_color_texture.image)
+            albedo *= textured;
+        float turn = 1.0f - fabsf(sgi_opening_turn(opening, sgi_v3(leaf->box.axes[2])).z);
+        reflected += leaf_worth(leaf) * albedo * (onward * turn * turn + back_again * door->open);
+        worth += leaf_worth(leaf);
+    }
+    float least_worth = stopped * opening->half_size[0] * opening->half_size[1];
+    if (reflected > 0.0f)
+        door->open += fminf(stopped * reflected / fmaxf(worth, least_worth), door->open);
+}
+
 static void measure(sgi_door_watch *watch, const sgi_world *world, uint32_t index, sgi_door *door)
 {
     const sgi_openings *openings = &world->level->openings;
@@ -177,8 +198,10 @@ static void measure(sgi_door_watch *watch, const sgi_world *world, uint32_t inde
             add_leaf(door, (sgi_door_leaf){sgi_flat_box(&body->mesh->bounds, body->world), *mover,
                                            weight});
     }
-    if (visitors->count)
-        sgi_cover_finish(watch->cover, door);
+    if (!visitors->count)
+        return;
+    sgi_cover_finish(watch->cover, door);
+    add_reflected(door, opening, world);
 }
 
 static bool any_has_changed(const door_visitors *visitors, const sgi_world *world, uint64_t seen)
@@ -186,7 +209,7 @@ static bool any_has_changed(const door_visitors *visitors, const sgi_world *worl
     if (visitors->count > MOST_VISITORS)
         return true;
     for (uint32_t i = 0; i < visitors->count; i++)
-        if (world->bodies.at[visitors->bodies[i]].placement > seen)
+        if (world->bodies.at[visitors->bodies[i]].revision > seen)
             return true;
     return false;
 }

@@ -13,7 +13,7 @@ static void any_house_has_its_doorways_and_a_door_anywhere_in_the_wall_shuts_the
 {
     (void)state;
     sgi_random random = {1};
-    for (int i = 0; i < 6; i++) {
+    for (int i = 0; i < 12; i++) {
         const row_house house = {2, sgi_random_between(&random, 0, 360),
                                  i % 3 ? sgi_random_between(&random, 0.1f, 0.6f) : 0};
         sgi_level *level = test_bake(row_scene(&house, &COARSE), SGI_QUALITY_PREVIEW);
