@@ -185,3 +185,28 @@ bool sgi_body_sample_surface(const sgi_world *world, const sgi_body *body, sgi_h
     }
     return true;
 }
+
+float sgi_submesh_solid_share(const sgi_world *world, const sgi_body *body, uint32_t submesh)
+{
+    enum { SAMPLES = 256 };
+    const sgi_material *material = sgi_world_material(world, body->materials[submesh]);
+    if (material->alpha_mode != SGI_ALPHA_MASK)
+        return material->alpha_mode == SGI_ALPHA_OPAQUE;
+    const sgi_mesh_record *mesh = body->mesh;
+    const sampler from = {world, body->geometry, mesh,
+                          SGI_VERTICES(body->geometry, mesh, positions),
+                          body->geometry->triangles.at + mesh->triangles.first};
+    sgi_submesh run = body->geometry->submeshes.at[mesh->submeshes.first + submesh];
+    double step = area_of(&from, run) / SAMPLES, before = 0.0;
+    uint32_t solid = 0, i = 0;
+    for (uint32_t t = run.first_triangle; t < run.first_triangle + run.triangle_count; t++) {
+        double size = glms_vec3_norm(area_vector(&from, t));
+        for (; i < SAMPLES && (i + 0.5) * step < before + size; i++) {
+            sgi_body_sample sample =
+                sample_triangle(&from, t, (float)(((i + 0.5) * step - before) / size), i);
+            solid += paint(&from, material, i, &sample);
+        }
+        before += size;
+    }
+    return i ? (float)solid / (float)i : 0.0f;
+}

@@ -2,6 +2,7 @@
 #include "lighting/openings/doors.h"
 
 #include "format/flat_box.h"
+#include "lighting/bodies/samples.h"
 #include "lighting/openings/cover.h"
 #include "lighting/openings/dimming.h"
 #include "lighting/world/world.h"
@@ -110,11 +111,6 @@ static float nearness(const sgi_opening *opening, const sgi_body *body, mat4s to
     return 1.0f - glm_smoothstep(SGI_DOOR_STANDOFF, SGI_OUT_OF_THE_WAY, glms_vec3_norm(gap));
 }
 
-static float submesh_opacity(const sgi_world *world, const sgi_body *body, uint32_t submesh)
-{
-    return sgi_world_material(world, body->materials[submesh])->alpha_mode == SGI_ALPHA_OPAQUE;
-}
-
 /* Returns the opacity of its most opaque part. */
 static float add_body(sgi_cover *cover, const sgi_world *world, const sgi_body *body,
                       mat4s to_opening, float weight)
@@ -123,7 +119,7 @@ static float add_body(sgi_cover *cover, const sgi_world *world, const sgi_body *
     sgi_m4_store(matrix, to_opening);
     for (uint32_t i = 0; i < body->mesh->submeshes.count; i++) {
         const sgi_submesh *submesh = &body->geometry->submeshes.at[body->mesh->submeshes.first + i];
-        float opacity = submesh_opacity(world, body, i);
+        float opacity = sgi_submesh_solid_share(world, body, i);
         if (opacity > 0.0f)
             sgi_cover_add(cover, matrix, body->positions, body->triangles + submesh->first_triangle,
                           submesh->triangle_count, weight * opacity);

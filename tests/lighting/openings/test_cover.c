@@ -94,7 +94,7 @@ static void no_motion_makes_the_share_jump(void **state)
     finish(runtime, level);
 }
 
-static void glass_and_what_is_left_out_of_gi_shut_nothing(void **state)
+static void glass_grilles_and_what_is_left_out_of_gi_are_not_solid(void **state)
 {
     (void)state;
     const row_house house = {1, 0, 0.2f};
@@ -105,6 +105,29 @@ static void glass_and_what_is_left_out_of_gi_shut_nothing(void **state)
     const sgi_material clear = {
         .struct_size = sizeof clear, .base_color = {1, 1, 1, 0.1f}, .alpha_mode = SGI_ALPHA_BLEND};
     assert_ok(sgi_scene_add_material(scene, "glass", &clear, &glass, &error));
+    const uint32_t pixels[4] = {UINT32_MAX, 0, 0, 0};
+    const sgi_image bars = {
+        .struct_size = sizeof bars, .width = 2, .height = 2, .data = pixels, .size = sizeof pixels};
+    sgi_material masked = {.struct_size = sizeof masked,
+                           .base_color = {1, 1, 1, 1},
+                           .alpha_mode = SGI_ALPHA_MASK,
+                           .alpha_cutoff = 0.5f};
+    uint32_t grille = 0, uncut = 0;
+    assert_ok(sgi_scene_add_material(scene, "uncut", &masked, &uncut, &error));
+    assert_ok(sgi_scene_add_image(scene, "bars", &bars, &masked.base_color_texture.image, &error));
+    assert_ok(sgi_scene_add_material(scene, "grille", &masked, &grille, &error));
+    const float corners[6][3] = {{3, 0, -0.5f}, {3, 0, 0.5f}, {3, 2, 0.5f},
+                                 {3, 0, -0.5f}, {3, 2, 0.5f}, {3, 2, -0.5f}};
+    const float uvs[6][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 0}, {1, 1}, {0, 1}};
+    const sgi_mesh card = {.struct_size = sizeof card,
+                           .vertex_count = 6,
+                           .triangle_count = 2,
+                           .positions = {corners, 0},
+                           .uv0 = {uvs, 0}};
+    sgi_renderer hidden = {.struct_size = sizeof hidden, .dynamic = true, .hidden = true};
+    uint32_t gate = 0;
+    assert_ok(sgi_scene_add_mesh(scene, "card", &card, &hidden.mesh, &error));
+    assert_ok(sgi_scene_add_renderer(scene, "gate", &hidden, &grille, &gate, &error));
     sgi_level *level = test_bake(scene, SGI_QUALITY_PREVIEW);
     sgi_runtime *runtime = test_run(level);
     assert_true(row_open_share(&house, runtime, 1) == 0.0f);
@@ -116,6 +139,13 @@ static void glass_and_what_is_left_out_of_gi_shut_nothing(void **state)
     assert_ok(sgi_renderer_set_material(runtime, door, 0, glass, &error));
     assert_ok(sgi_runtime_update(runtime));
     assert_true(row_open_share(&house, runtime, 1) == 1.0f);
+    assert_ok(sgi_renderer_set_material(runtime, door, 0, uncut, &error));
+    assert_ok(sgi_runtime_update(runtime));
+    assert_true(row_open_share(&house, runtime, 1) == 0.0f);
+    assert_ok(sgi_renderer_set_flags(runtime, door, SGI_FLAG_HIDDEN, true, &error));
+    assert_ok(sgi_renderer_set_flags(runtime, gate, SGI_FLAG_HIDDEN, false, &error));
+    assert_ok(sgi_runtime_update(runtime));
+    assert_near(row_open_share(&house, runtime, 1), 0.75, 0.06);
     finish(runtime, level);
 }
 
@@ -170,7 +200,7 @@ int main(void)
         cmocka_unit_test(any_house_has_its_doorways_and_a_door_anywhere_in_the_wall_shuts_them),
         cmocka_unit_test(sliding_and_double_doors_pass_what_they_leave_free),
         cmocka_unit_test(no_motion_makes_the_share_jump),
-        cmocka_unit_test(glass_and_what_is_left_out_of_gi_shut_nothing),
+        cmocka_unit_test(glass_grilles_and_what_is_left_out_of_gi_are_not_solid),
         cmocka_unit_test(a_named_opening_is_kept_and_not_found_twice),
         cmocka_unit_test(a_cupboard_has_an_opening),
     };
