@@ -277,12 +277,19 @@ static void average_parts(const sgi_body_proxies *proxies, sgi_mover_state *stat
 static void light_box(lit_box *box, uint32_t mover, const sgi_region *region,
                       sgi_proxy_shine *shine)
 {
+    const sgi_world *world = box->lighter->world;
+    const float door = sgi_door_weight(world->doors, world, world->movers.at[mover]);
     const sgi_body_lighter *lighter = box->lighter;
-    add_probes(box, lighter->solved.bodies.at[mover].large, &lighter->movers.at[mover].cell, shine);
+    add_probes(box, lighter->solved.bodies.at[mover].large || door > 0.0f,
+               &lighter->movers.at[mover].cell, shine);
     add_neighbours(box, mover);
     if (!lighter->world->bodies.at[lighter->world->movers.at[mover]].blocks_light)
         memset(box->irradiance, 0, sizeof box->irradiance);
     add_lights(box, region);
+    /* A shut door's edges lie against its frame, and light neither room. */
+    for (int f = 0; f < SGI_FACES; f++)
+        if (f / 2 != (int)box->shape->thin)
+            box->irradiance[f] = glms_vec3_scale(box->irradiance[f], glm_pow2(1.0f - door));
 }
 
 void sgi_proxies_shine(const sgi_body_lighter *lighter, uint32_t mover)

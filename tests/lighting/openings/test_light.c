@@ -36,18 +36,22 @@ static uint32_t shut(const row_house *house, sgi_runtime *runtime, int wall)
     return row_add_door(runtime, transform);
 }
 
-/* The day gives 314. */
+/* The day gives 314. A wall grid lets a little of it into the corner by a doorway. */
 static void assert_black_up_to(const row_house *house, const sgi_runtime *runtime, float end)
 {
     sgi_random random = {2};
+    float mean = 0;
     for (int i = 0; i < 300; i++) {
         float x = 3 * (float)sgi_random_below(&random, (uint32_t)(end / 3)) +
                   sgi_random_between(&random, 0.11f, 2.89f);
         float y = sgi_random_between(&random, 0.2f, 2.3f),
               z = sgi_random_between(&random, -1.49f, 1.49f);
         assert_near(row_floor_light(house, runtime, x, z), 0, 1e-3);
-        assert_near(row_probe_light(house, runtime, x, y, 0.8f * z), 0, 0.3);
+        float probe = row_probe_light(house, runtime, x, y, 0.8f * z);
+        assert_near(probe, 0, 5);
+        mean += probe / 300;
     }
+    assert_near(mean, 0, 0.03);
     assert_near(row_floor_light(house, runtime, end - 0.03f, 0), 0, 0.05);
 }
 
@@ -155,6 +159,23 @@ static void a_lamp_far_weaker_than_the_day_keeps_its_light(void **state)
     sgi_level_destroy(levels[1]);
 }
 
+static void a_shut_door_does_not_shine_into_a_dark_room(void **state)
+{
+    (void)state;
+    const row_house house = {1, 30, 0};
+    sgi_scene *scene = row_scene(&house, &BAKED);
+    test_set_sky(scene, 100, SGI_MODE_BAKED);
+    test_object leaf = row_block(&house, (sgi_box){{3, 0, -0.5f}, {3.04f, 2, 0.5f}});
+    leaf.renderer.dynamic = true;
+    test_add_object(scene, &leaf);
+    sgi_level *level = test_bake(scene, SGI_QUALITY_PREVIEW);
+    sgi_runtime *runtime = test_run(level);
+    for (int i = 0; i < 9; i++)
+        assert_near(row_floor_light(&house, runtime, 2.5f, 0.3f * (float)(i - 4)), 0, 0.01);
+    sgi_runtime_destroy(runtime);
+    sgi_level_destroy(level);
+}
+
 static void rooms_have_their_own_probes_however_wide_the_spacing(void **state)
 {
     (void)state;
@@ -179,6 +200,7 @@ int main(void)
         cmocka_unit_test(each_face_of_a_door_has_its_own_light),
         cmocka_unit_test(light_changes_smoothly_through_a_doorway),
         cmocka_unit_test(a_lamp_far_weaker_than_the_day_keeps_its_light),
+        cmocka_unit_test(a_shut_door_does_not_shine_into_a_dark_room),
         cmocka_unit_test(rooms_have_their_own_probes_however_wide_the_spacing),
     };
     return cmocka_run_group_tests(tests, bake_house, destroy_house);
