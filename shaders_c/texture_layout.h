@@ -44,6 +44,7 @@ typedef struct sgi_texture_contents {
     sgi_wrap wrap[2];
     sgi_filter filter;
     uint32_t has_alpha; /* the base colour's alpha is kept, and weighs its colour in mipmaps */
+    uint32_t bleeds;    /* clear texels take the colour of their neighbours */
 } sgi_texture_contents;
 
 typedef struct sgi_packed_texture {

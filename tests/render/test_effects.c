@@ -217,6 +217,18 @@ static void sprites_and_decals_show_one_page_with_either_filter(void **state)
     assert_near(s->rgb[40][20][2], 0.5, 0);
 }
 
+static void clear_black_texels_leave_no_dark_rim(void **state)
+{
+    studio *s = *state;
+    const uint32_t pixels[9] = {[4] = 0xffffffff};
+    const sgi_image_part dot = {.image = studio_texture(s, 3, 3, pixels).image};
+    add_card(s, glowing(1, 1, 1, 1), -0.1f);
+    draw_sprites(s, &(sgi_sprite){{0}, {2, 2}, 0, {1, 1, 0, 1}, .part = dot}, 1);
+    assert_near(MIDDLE(s)[2], 0, 0.06);
+    for (int i = 8; i < STUDIO_SIZE - 8; i++)
+        assert_near(s->rgb[i][i][0], 1, 0.002);
+}
+
 static void a_lit_sprite_takes_the_sky_and_the_lamps_that_reach_it(void **state)
 {
     studio *s = *state;
@@ -320,6 +332,7 @@ int main(void)
         studio_test(a_sprite_of_any_size_adds_its_area),
         studio_test(a_soft_sprite_fades_near_a_surface),
         studio_test(sprites_and_decals_show_one_page_with_either_filter),
+        studio_test(clear_black_texels_leave_no_dark_rim),
         studio_test(a_lit_sprite_takes_the_sky_and_the_lamps_that_reach_it),
         studio_test(a_decal_takes_the_light_and_shadow_of_its_surface),
         studio_test(a_decal_marks_neither_a_back_nor_what_is_beyond_its_depth),

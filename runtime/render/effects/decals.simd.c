@@ -38,7 +38,6 @@ VINLINE void cover_surface(packet *p, const sgi_decal *decal, vvec3 texel, vfloa
 
 static void paint_decal(batch *work, const sgi_placed_decal *decal)
 {
-    const sgi_packed_texture *packed = texture_of_part(work->pipeline, &decal->image);
     bool blended = work->submesh->material->alpha_mode == SGI_ALPHA_BLEND;
     for (packet *p = work->packets; p < batch_end(work); p++) {
         vvec3 offset = vsub3(p->position, vsplat3(decal->position));
@@ -56,10 +55,7 @@ static void paint_decal(batch *work, const sgi_placed_decal *decal)
                                  (1.0f / (FULL_COSINE - SGI_DECAL_LEAST_COSINE)));
         if (!vany(alpha > 0.0f))
             continue;
-        vrgba texel =
-            packed
-                ? linear_texel(sample_part(packed, &decal->image, x, y, decal->lod + p->lod_offset))
-                : white_texel();
+        vrgba texel = read_part(work->pipeline, &decal->image, x, y, decal->lod + p->lod_offset);
         cover_surface(p, decal->given, texel.color, alpha * texel.alpha * decal->given->color[3],
                       blended);
     }

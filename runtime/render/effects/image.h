@@ -20,40 +20,25 @@ VINLINE vfloat within_part(const sgi_placed_image *image, int axis, vfloat offse
     return image->corner[axis] + 0.5f * span + vmin(vmax(offset * span, -limit), limit);
 }
 
-/* The texels of a sample. Finding them is apart from reading them, so that samples can overlap. */
-typedef struct part_taps {
-    vtap taps[2];
-    bool blends; /* it needs the second */
-} part_taps;
-
-VINLINE const sgi_packed_texture *texture_of_part(const sgi_pipeline *pipeline,
-                                                  const sgi_placed_image *image)
+/* The colour is sRGB. */
+VINLINE vrgba sample_part(const sgi_pipeline *pipeline, const sgi_placed_image *image, vfloat x,
+                          vfloat y, vfloat lod)
 {
-    return image->packed == SGI_NONE ? NULL : &pipeline->materials.textures.at[image->packed];
-}
-
-VINLINE void find_taps(const sgi_packed_texture *packed, const sgi_placed_image *image, vfloat x,
-                       vfloat y, vfloat lod, part_taps *restrict found)
-{
+    const sgi_packed_texture *packed = &pipeline->materials.textures.at[image->packed];
     vint coarsest = vto_int(vclamp(lod + (0.5f + 0.5f * MIP_BLEND_WIDTH), 0.0f, SGI_PACKED_LEVELS));
     vfloat half = vpower_of_two(coarsest - 1);
     vtexture_point point =
         texture_locate(packed, within_part(image, 0, x, half * (1.0f / packed->width[0])),
                        within_part(image, 1, y, half * (1.0f / packed->height[0])), lod);
-    texture_tap(packed, &point, false, &found->taps[0]);
+    vtap tap;
+    texture_tap(packed, &point, false, &tap);
     if (packed->contents.filter == SGI_FILTER_NEAREST)
-        texture_harden(&point, &found->taps[0]);
-    found->blends = vany(point.share > 0);
-    if (found->blends)
-        texture_tap(packed, &point, true, &found->taps[1]);
-}
-
-/* The colour is sRGB. */
-VINLINE vrgba read_taps(const sgi_packed_texture *packed, const part_taps *found)
-{
-    vchannels texel = texture_read(packed, &found->taps[0]);
-    if (found->blends)
-        texel = channels_sum(texel, texture_read(packed, &found->taps[1]));
+        texture_harden(&point, &tap);
+    vchannels texel = texture_read(packed, &tap);
+    if (vany(point.share > 0)) {
+        texture_tap(packed, &point, true, &tap);
+        texel = channels_sum(texel, texture_read(packed, &tap));
+    }
     /* The filter rounds, and a clear or a solid texel must be exactly so. */
     const float rounding = 1.0f / 2048;
     vfloat alpha = channel_unit(&texel, SGI_PACKED_ALPHA) * (1.0f + 2.0f * rounding) - rounding;
@@ -63,22 +48,14 @@ VINLINE vrgba read_taps(const sgi_packed_texture *packed, const part_taps *found
                    vsaturate(alpha)};
 }
 
-VINLINE vrgba sample_part(const sgi_packed_texture *packed, const sgi_placed_image *image, vfloat x,
-                          vfloat y, vfloat lod)
+/* The colour is linear, and white if there is no image. */
+VINLINE vrgba read_part(const sgi_pipeline *pipeline, const sgi_placed_image *image, vfloat x,
+                        vfloat y, vfloat lod)
 {
-    part_taps found;
-    find_taps(packed, image, x, y, lod, &found);
-    return read_taps(packed, &found);
-}
-
-VINLINE vrgba linear_texel(vrgba texel)
-{
+    if (image->packed == SGI_NONE)
+        return (vrgba){vgrey3(vsplat(1.0f)), vsplat(1.0f)};
+    vrgba texel = sample_part(pipeline, image, x, y, lod);
     return (vrgba){srgb_decode_bytes(texel.color), texel.alpha};
-}
-
-VINLINE vrgba white_texel(void)
-{
-    return (vrgba){vgrey3(vsplat(1.0f)), vsplat(1.0f)};
 }
 
 /* How much of a pixel, `offset` from the middle of a band `width` pixels wide, is in the band. */

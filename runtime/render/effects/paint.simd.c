@@ -152,10 +152,9 @@ static void paint_overlay_row(const sgi_pipeline *pipeline, const sgi_placed_ove
             vkeep(vlane_index() < (int32_t)(placed->box.end[0] - x), vsplat(placed->color[3]))};
         if (overlay->pixels || placed->image.packed != SGI_NONE) {
             vfloat across = (centres_from(x) - overlay->position[0]) / overlay->size[0] - 0.5f;
-            vrgba texel = overlay->pixels
-                              ? sample_pixels(placed, across, down)
-                              : sample_part(texture_of_part(pipeline, &placed->image),
-                                            &placed->image, across, down, vsplat(placed->lod));
+            vrgba texel = overlay->pixels ? sample_pixels(placed, across, down)
+                                          : sample_part(pipeline, &placed->image, across, down,
+                                                        vsplat(placed->lod));
             paint.color = vmul3(paint.color, frame->format == SGI_TARGET_RGB32F
                                                  ? srgb_decode_bytes(texel.color)
                                                  : texel.color);

@@ -27,84 +27,54 @@ VINLINE vfloat distance_in(const sgi_viewpoint *viewpoint, const sgi_layer_buffe
     return vselect(depth > 0.0f, depth_to_distance(viewpoint, depth), empty);
 }
 
-/* Vectors of pixels that a sprite shows in. Each step is a short loop over them, whose iterations
- * the processor overlaps. */
-enum { STRIP_VECTORS = 16 };
-
-typedef struct sprite_strip {
-    uint32_t count, first_pixels[STRIP_VECTORS];
-    vfloat across[STRIP_VECTORS], down[STRIP_VECTORS]; /* pixels from its centre, along its sides */
-    vfloat weights[STRIP_VECTORS];
-} sprite_strip;
-
 /* `x` and `y` are pixels from the sprite's centre. */
-VINLINE void list_pixels(const sgi_placed_sprite *sprite, const blend_buffer *to, uint32_t at,
-                         vfloat x, vfloat y, sprite_strip *strip)
+VINLINE void draw_pixels(const sgi_pipeline *pipeline, const sgi_tile *tile,
+                         const sgi_placed_sprite *sprite, blend_buffer *to, uint32_t at, vfloat x,
+                         vfloat y)
 {
     vfloat showing = vload(to->transmittance + at);
     vint open = (vload(to->passed + at) <= sprite->distance) &
                 (vload(to->limit + at) > sprite->distance) & (showing >= LEAST_TRANSMITTANCE);
-    uint32_t i = strip->count;
-    vfloat across = strip->across[i] = x * sprite->cosine - y * sprite->sine;
-    vfloat down = strip->down[i] = x * sprite->sine + y * sprite->cosine;
+    if (!vany(open))
+        return;
+    vfloat across = x * sprite->cosine - y * sprite->sine;
+    vfloat down = x * sprite->sine + y * sprite->cosine;
     vfloat weight = vkeep(open, band_coverage(across, sprite->size[0], sprite->smooth) *
                                     band_coverage(down, sprite->size[1], sprite->smooth));
-    strip->weights[i] = weight * showing * sprite->alpha;
-    strip->first_pixels[i] = at;
-    strip->count += vany(weight > 0.0f);
-}
-
-static void draw_strip(const sgi_pipeline *pipeline, const sgi_tile *tile,
-                       const sgi_placed_sprite *sprite, sprite_strip *restrict strip,
-                       blend_buffer *restrict to)
-{
-    const sgi_packed_texture *packed = texture_of_part(pipeline, &sprite->image);
-    part_taps taps[STRIP_VECTORS];
-    vrgba texels[STRIP_VECTORS];
-    for (uint32_t i = 0; packed && i < strip->count; i++)
-        find_taps(packed, &sprite->image, strip->across[i] * (1.0f / sprite->size[0]),
-                  strip->down[i] * (1.0f / sprite->size[1]), vsplat(sprite->lod), &taps[i]);
-    for (uint32_t i = 0; sprite->hardness > 0.0f && i < strip->count; i++) {
-        vfloat surface = distance_in(&pipeline->viewpoint, &tile->solid, strip->first_pixels[i],
-                                     vsplat(FLT_MAX));
-        strip->weights[i] *= vsaturate((surface - sprite->distance) * sprite->hardness);
+    if (!vany(weight > 0.0f))
+        return;
+    if (sprite->hardness > 0.0f) {
+        vfloat surface = distance_in(&pipeline->viewpoint, &tile->solid, at, vsplat(FLT_MAX));
+        weight *= vsaturate((surface - sprite->distance) * sprite->hardness);
     }
-    for (uint32_t i = 0; packed && i < strip->count; i++)
-        texels[i] = read_taps(packed, &taps[i]);
-    for (uint32_t i = 0; i < strip->count; i++) {
-        uint32_t at = strip->first_pixels[i];
-        vrgba texel = packed ? linear_texel(texels[i]) : white_texel();
-        vfloat weight = strip->weights[i] * texel.alpha;
-        vvec3 color = vadd3(vmul3(texel.color, vsplat3(sprite->color)), vsplat3(sprite->haze));
-        vstore(to->radiance[0] + at, vload(to->radiance[0] + at) + color.x * weight);
-        vstore(to->radiance[1] + at, vload(to->radiance[1] + at) + color.y * weight);
-        vstore(to->radiance[2] + at, vload(to->radiance[2] + at) + color.z * weight);
-        if (sprite->mode != SGI_SPRITE_ADDITIVE)
-            vstore(to->transmittance + at, vload(to->transmittance + at) - weight);
-    }
-    strip->count = 0;
+    vrgba texel = read_part(pipeline, &sprite->image, across * (1.0f / sprite->size[0]),
+                            down * (1.0f / sprite->size[1]), vsplat(sprite->lod));
+    weight *= showing * sprite->alpha * texel.alpha;
+    vvec3 color = vadd3(vmul3(texel.color, vsplat3(sprite->color)), vsplat3(sprite->haze));
+    vstore(to->radiance[0] + at, vload(to->radiance[0] + at) + color.x * weight);
+    vstore(to->radiance[1] + at, vload(to->radiance[1] + at) + color.y * weight);
+    vstore(to->radiance[2] + at, vload(to->radiance[2] + at) + color.z * weight);
+    if (sprite->mode != SGI_SPRITE_ADDITIVE)
+        vstore(to->transmittance + at, showing - weight);
 }
 
 static void draw_sprite(const sgi_pipeline *pipeline, const sgi_tile *tile,
-                        const sgi_placed_sprite *sprite, sgi_blocks within, blend_buffer *to)
+                        const sgi_placed_sprite *given, sgi_blocks within,
+                        blend_buffer *restrict to)
 {
-    sgi_blocks area = blocks_under(sprite, tile);
-    vfloat x = vto_float(sgi_lane_x()) + (corner_of(tile).x - sprite->centre[0]);
-    vfloat y = vto_float(sgi_lane_y()) + (corner_of(tile).y - sprite->centre[1]);
-    sprite_strip strip;
-    strip.count = 0;
+    const sgi_placed_sprite sprite = *given;
+    sgi_blocks area = blocks_under(&sprite, tile);
+    vfloat x = vto_float(sgi_lane_x()) + (corner_of(tile).x - sprite.centre[0]);
+    vfloat y = vto_float(sgi_lane_y()) + (corner_of(tile).y - sprite.centre[1]);
     for (uint32_t row = SGI_MAX(area.top, within.top); row <= SGI_MIN(area.bottom, within.bottom);
          row++)
         for (uint32_t column = SGI_MAX(area.left, within.left);
-             column <= SGI_MIN(area.right, within.right); column++) {
+             column <= SGI_MIN(area.right, within.right); column++)
             for (uint32_t part = 0; part < SGI_BLOCK_VECTORS; part++)
-                list_pixels(sprite, to, sgi_block_index(column, row) + part * LANES,
+                draw_pixels(pipeline, tile, &sprite, to,
+                            sgi_block_index(column, row) + part * LANES,
                             x + (float)(column * SGI_BLOCK_SIZE),
-                            y + (float)(row * SGI_BLOCK_SIZE + part * SGI_VECTOR_ROWS), &strip);
-            if (strip.count > STRIP_VECTORS - SGI_BLOCK_VECTORS)
-                draw_strip(pipeline, tile, sprite, &strip, to);
-        }
-    draw_strip(pipeline, tile, sprite, &strip, to);
+                            y + (float)(row * SGI_BLOCK_SIZE + part * SGI_VECTOR_ROWS));
 }
 
 static void fill_gap(const sgi_pipeline *pipeline, const sgi_worker *worker, gap open,

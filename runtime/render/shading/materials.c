@@ -233,7 +233,8 @@ sgi_result sgi_materials_find_image(sgi_materials *materials, uint32_t image, sg
     const sgi_texture_contents contents = {.images = {[SGI_MAP_BASE_COLOR] = image},
                                            .wrap = {SGI_WRAP_CLAMP, SGI_WRAP_CLAMP},
                                            .filter = filter,
-                                           .has_alpha = true};
+                                           .has_alpha = true,
+                                           .bleeds = true};
     *packed = list_texture(materials, &contents);
     if (*packed == SGI_NONE)
         return SGI_OUT_OF_MEMORY(error);

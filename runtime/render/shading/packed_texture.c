@@ -138,6 +138,27 @@ static sgi_result interleave(const sgi_texture_contents *contents, const sgi_wor
     return SGI_OK;
 }
 
+/* The filter mixes in the colour of a clear texel, which is often black and would leave a dark rim.
+ * So it takes that of its most solid neighbour. */
+static void bleed_colors(const mip_level *level)
+{
+    for (size_t y = 0; y < level->height; y++)
+        for (size_t x = 0; x < level->width; x++) {
+            texel *own = &level->texels[y * level->width + x];
+            const texel *best = own;
+            if (own->bytes[SGI_PACKED_ALPHA])
+                continue;
+            for (size_t row = y - (y > 0); row <= y + 1 && row < level->height; row++)
+                for (size_t column = x - (x > 0); column <= x + 1 && column < level->width;
+                     column++) {
+                    const texel *other = &level->texels[row * level->width + column];
+                    if (other->bytes[SGI_PACKED_ALPHA] > best->bytes[SGI_PACKED_ALPHA])
+                        best = other;
+                }
+            memmove(own->bytes, best->bytes, SGI_PACKED_ALPHA);
+        }
+}
+
 /* ---- Mipmaps ---- */
 
 typedef struct texel_sum {
@@ -264,6 +285,8 @@ static sgi_result store_levels(sgi_packed_texture *packed, mip_level *level, sgi
         return SGI_OUT_OF_MEMORY(error);
     srgb_tables tables;
     fill_tables(&tables);
+    if (packed->contents.bleeds)
+        bleed_colors(level);
     store_strips(packed->texels, level, packed->contents.wrap);
     for (int i = 1; level->width > 1 || level->height > 1; i++) {
         shrink(level, packed->contents.has_alpha, &tables);
