@@ -12,6 +12,8 @@ enum {
     SGI_VALUE_VARIANCE = 7
 };
 
+enum { SGI_MASK_COSINES = 4 };
+
 typedef struct sgi_value {
     float v[SGI_VALUE_CHANNELS];
 } sgi_value;
@@ -20,7 +22,7 @@ typedef enum sgi_image_kind {
     /* Irradiance in 0..2. Then the integral of luminance over directions, and from SGI_VALUE_MOMENT
        on that of luminance times direction. */
     SGI_IMAGE_LIGHT,
-    SGI_IMAGE_MASK, /* four visibilities in 0..3 */
+    SGI_IMAGE_MASK, /* four visibilities, and from SGI_MASK_COSINES on their lights' cosines */
     SGI_IMAGE_PLAIN /* any numbers in 0..6; sides of a wall are averaged, not darkened */
 } sgi_image_kind;
 

@@ -24,9 +24,6 @@ enum { PENUMBRA_FACTOR = 4 };
  */
 static const float LEAST_MASK_WEIGHT = 1e-3f;
 
-/* Until the mask is finished, the cosine of each channel's light lies this many channels on. */
-enum { MASK_COSINES = 4 };
-
 typedef struct light_state {
     const sgi_traced_light *lamp;
     float unshadowed; /* luminance at the surfel, as if it faced the light */
@@ -160,7 +157,7 @@ static void store_result(const sgi_lightmapper *mapper, uint32_t texel, const sg
         float *channel = &mapper->mask[texel].v[light->mask_slot - 1];
         if (result->visibility <= *channel) {
             channel[0] = result->visibility;
-            channel[MASK_COSINES] = result->cosine;
+            channel[SGI_MASK_COSINES] = result->cosine;
         }
     }
 }
@@ -249,13 +246,13 @@ static void spread_mask(void *context, uint32_t texel, const sgi_page *page)
     const mask_spreading *work = context;
     const sgi_value *mask = work->mapper->mask;
     work->to[texel] = mask[texel];
-    for (int c = 0; c < MASK_COSINES && work->mapper->surfels.at[texel].joined; c++) {
-        float own = mask[texel].v[MASK_COSINES + c], sum = own * mask[texel].v[c], total = own;
+    for (int c = 0; c < SGI_MASK_COSINES && work->mapper->surfels.at[texel].joined; c++) {
+        float own = mask[texel].v[SGI_MASK_COSINES + c], sum = own * mask[texel].v[c], total = own;
         for (int d = 0; d < SGI_NEIGHBORS && own > 0.0f; d++) {
             if (!(work->mapper->surfels.at[texel].joined >> d & 1))
                 continue;
             const sgi_value *other = &mask[sgi_texel_toward(texel, page, d, 1)];
-            float weight = glm_max(other->v[MASK_COSINES + c] - STEEP_RATIO * own, 0.0f);
+            float weight = glm_max(other->v[SGI_MASK_COSINES + c] - STEEP_RATIO * own, 0.0f);
             sum += weight * other->v[c];
             total += weight;
         }

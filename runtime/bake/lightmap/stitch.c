@@ -16,6 +16,10 @@ static const float SMOOTH_COSINE = 0.985f;
 /* The weight of keeping a texel as it is, where closing one texel of seam has 1. */
 static const float STIFFNESS = 0.1f;
 
+/* A texel gives way by at most this share of its brightness. A wider gap is no seam but detail
+ * finer than a texel, as on a bevel, and closing it would scorch the face beside it. */
+static const float MOST_CHANGE = 0.15f;
+
 enum { SWEEPS = 8, FACES_PER_JOB = 256 };
 
 typedef struct bilinear_fetch {
@@ -219,6 +223,19 @@ static void relax(const seam_point *point, const sgi_value *freedom, sgi_value *
             image[texels[i]].v[c] -= weights[i] * freedom[texels[i]].v[c] * step.v[c];
 }
 
+/* Errors are relative, so stitching brings no light to a dark texel. A mask matters by its cosine,
+ * so where the surface is turned from the light it gives way before all else. */
+static sgi_value measure_of_error(const sgi_value *value, sgi_image_kind kind)
+{
+    const float least_cosine = 0.05f;
+    if (kind != SGI_IMAGE_MASK)
+        return sgi_value_brightness(value, kind);
+    sgi_value measure = {0};
+    for (int c = 0; c < SGI_MASK_COSINES; c++)
+        measure.v[c] = 0.5f / glm_max(value->v[SGI_MASK_COSINES + c], least_cosine);
+    return measure;
+}
+
 sgi_result sgi_image_stitch(const sgi_seams *seams, sgi_value *image, sgi_image_kind kind)
 {
     sgi_baking *baking = seams->surfels->baking;
@@ -228,12 +245,13 @@ sgi_result sgi_image_stitch(const sgi_seams *seams, sgi_value *image, sgi_image_
         points += seams->runs[run].count;
     sgi_value *freedom = SGI_NEW_LARGE(baking, &baking->scratch, sgi_value, coverage->texel_count);
     sgi_value *pulls = SGI_NEW_LARGE(baking, &baking->scratch, sgi_value, points);
-    if (!freedom || !pulls)
+    sgi_value *given = SGI_NEW_LARGE(baking, &baking->scratch, sgi_value, coverage->texel_count);
+    if (!freedom || !pulls || !given)
         return SGI_OUT_OF_MEMORY(baking->error);
-    /* Errors are relative, so stitching brings no light to a dark texel. */
+    memcpy(given, image, coverage->texel_count * sizeof *given);
     for (uint32_t texel = 0; texel < coverage->texel_count; texel++) {
         SGI_TRY(sgi_baking_poll(baking, texel));
-        freedom[texel] = sgi_value_brightness(&image[texel], kind);
+        freedom[texel] = measure_of_error(&image[texel], kind);
         for (int c = 0; c < SGI_VALUE_CHANNELS; c++)
             freedom[texel].v[c] *= freedom[texel].v[c];
     }
@@ -245,6 +263,14 @@ sgi_result sgi_image_stitch(const sgi_seams *seams, sgi_value *image, sgi_image_
                 relax(&seams->runs[run].at[i], freedom, image, pull++);
         }
     }
+    for (uint32_t texel = 0; texel < coverage->texel_count; texel++) {
+        SGI_TRY(sgi_baking_poll(baking, texel));
+        for (int c = 0; c < SGI_VALUE_CHANNELS; c++) {
+            float was = given[texel].v[c], most = MOST_CHANGE * sqrtf(freedom[texel].v[c]);
+            image[texel].v[c] = glm_clamp(image[texel].v[c], was - most, was + most);
+        }
+    }
+    sgi_free(&baking->scratch, given);
     sgi_free(&baking->scratch, freedom);
     sgi_free(&baking->scratch, pulls);
     return SGI_OK;

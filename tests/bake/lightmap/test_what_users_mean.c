@@ -208,6 +208,24 @@ static void the_mask_of_a_convex_thing_is_lit_wherever_it_faces_the_light(void *
     baked_stop(b);
 }
 
+/* The two quads meet smoothly, but a roof shades all of one and none of the other. */
+static void stitching_does_not_scorch_the_bright_side_of_a_seam(void **state)
+{
+    (void)state;
+    for (sgi_mode mode = SGI_MODE_MIXED; mode <= SGI_MODE_BAKED; mode++) {
+        sgi_scene *scene = baked_floor(4, 1);
+        test_add_object(scene, &(test_object){.position = {1, 0, 0}});
+        test_add_object(
+            scene,
+            &(test_object){.position = {1.5f, 1, 0}, .scale = {2, 1, 2}, .renderer.probe_lit = 1});
+        test_add_light(scene, (sgi_light){.mode = mode, .direction = {0, -1, 0}, .intensity = 1});
+        baked b = baked_start(scene, SGI_QUALITY_PREVIEW);
+        sgi_surface_light rim = baked_at(b, 0, 0.49f, 0, 0);
+        assert_near(mode == SGI_MODE_BAKED ? rim.irradiance[0] : rim.shadowmask[0], 1, 0.16);
+        baked_stop(b);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -216,6 +234,7 @@ int main(void)
         cmocka_unit_test(a_pane_that_casts_no_shadows_lets_the_sky_and_emitters_through),
         cmocka_unit_test(lamps_painted_in_a_texture_light_a_floor_evenly),
         cmocka_unit_test(a_normal_map_shades_under_a_baked_sun_as_under_a_realtime_one),
+        cmocka_unit_test(stitching_does_not_scorch_the_bright_side_of_a_seam),
         cmocka_unit_test(the_mask_of_a_convex_thing_is_lit_wherever_it_faces_the_light),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
