@@ -12,6 +12,7 @@ typedef struct stacking {
     const sgi_charts *charts;
     float reach;
     SGI_ARRAY(uint32_t) pairs; /* of charts, one after the other */
+    uint32_t last[2];          /* the latest pair, which the next face often repeats */
 } stacking;
 
 static bool look(stacking *work, const sgi_hit *from, float way)
@@ -28,9 +29,10 @@ static bool look(stacking *work, const sgi_hit *from, float way)
             hit.renderer == from->renderer ? work->charts->of_face[hit.triangle] : SGI_NONE;
         if (other == SGI_NONE || other == chart || hit.back != (way > 0.0f))
             continue;
-        const uint32_t *last = work->pairs.count ? SGI_END(work->pairs) - 2 : NULL;
-        if (last && last[0] == chart && last[1] == other)
+        if (work->last[0] == chart && work->last[1] == other)
             continue;
+        work->last[0] = chart;
+        work->last[1] = other;
         if (!SGI_PUSH(work->heap, work->pairs, chart) || !SGI_PUSH(work->heap, work->pairs, other))
             return false;
     }
