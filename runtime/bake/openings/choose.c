@@ -227,6 +227,29 @@ static sgi_result add_between_jambs(opening_chooser *chooser)
     return SGI_OK;
 }
 
+/* Realtime light on a jamb follows the gate and not the door, so the gate goes to where the scene's
+ * door stands, shut or slid aside. The box grows to hold the wall on both sides. */
+static void move_to_door(const opening_chooser *chooser, sgi_opening *opening)
+{
+    const float least_cosine = 0.99f;
+    float *half = opening->half_size, nearest = 4.0f * half[0], shift = 0.0f;
+    for (const sgi_opening *leaf = chooser->leaves.at; leaf < SGI_END(chooser->leaves); leaf++) {
+        vec3s at = sgi_opening_local(opening, sgi_v3(leaf->center));
+        float distance = glms_vec3_norm(at), thick = leaf->half_size[2];
+        if (distance < nearest && fabsf(at.z) < half[2] + thick + SGI_DOOR_STANDOFF &&
+            fabsf(sgi_opening_turn(opening, sgi_v3(leaf->axes[2])).z) > least_cosine &&
+            quarter_area(opening) <= MOST_LEAVES * quarter_area(leaf)) {
+            nearest = distance;
+            shift = glm_clamp(glm_clamp(0.0f, at.z - thick, at.z + thick), -half[2], half[2]);
+        }
+    }
+    sgi_opening moved = *opening;
+    sgi_v3_store(moved.center, sgi_opening_point(opening, (vec3s){{0.0f, 0.0f, shift}}));
+    moved.half_size[2] += fabsf(shift);
+    if (shift != 0.0f && sgi_hole_is_framed(chooser->tracer, &moved))
+        *opening = moved;
+}
+
 static void clear_rays_job(void *context, uint32_t index, uint32_t worker)
 {
     (void)worker;
@@ -247,6 +270,8 @@ static sgi_result choose(opening_chooser *chooser)
     SGI_TRY(add_covered_holes(chooser));
     SGI_TRY(add_narrows(chooser));
     SGI_TRY(add_between_jambs(chooser));
+    for (uint32_t i = openings->given.count; i < openings->list.count; i++)
+        move_to_door(chooser, &openings->list.at[i]);
     baking->gates = SGI_NEW(&baking->heap, sgi_gates, 1);
     if (!baking->gates || !sgi_gates_build(baking->gates, baking->level, &baking->heap) ||
         !SGI_RESIZE(heap, openings->clear, openings->list.count))
