@@ -1,7 +1,7 @@
 /* The doorways, windows and hatches that a moving body can shut, as a level stores them, and the
  * baked light that comes in through each. docs/doors.md describes the method.
  *
- * An opening's gate is the rectangle half way through the wall. Light has an inlet: the gate that
+ * An opening's gate is a rectangle in the wall. Light has an inlet: the gate that
  * it crossed last, and the way in which it did. Inlet 2 i goes to the back of opening i, and inlet
  * 2 i + 1 to its front. Light that has crossed no gate has SGI_NO_INLET. */
 #ifndef SGI_FORMAT_OPENINGS_H
@@ -27,7 +27,7 @@ enum {
 typedef struct sgi_opening {
     float center[3];
     float axes[3][3];   /* orthonormal: the gate's longer side, its shorter one, and its normal */
-    float half_size[3]; /* along them; the last is that of the wall, and 0 for a sheet */
+    float half_size[3]; /* along them; the last holds the wall, and is 0 for a sheet */
 } sgi_opening;
 
 /* A bit for each of an opening's rays: whether it gets through with no door in the way. */

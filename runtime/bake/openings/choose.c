@@ -199,7 +199,9 @@ static bool try_hole(opening_chooser *chooser, sgi_opening hole)
     return find_same(chooser, &hole) || !sgi_hole_spread(chooser->tracer, &hole) ||
            !is_worth_keeping(chooser, &hole, 1.0f) ||
            !sgi_hole_find_depth(chooser->tracer, &hole) ||
-           !leads_somewhere(chooser->tracer, &hole) || keep(chooser, hole);
+           !leads_somewhere(chooser->tracer, &hole) ||
+           (sgi_hole_has_way_round(chooser->tracer, &hole) && !has_leaf_beside(chooser, &hole)) ||
+           keep(chooser, hole);
 }
 
 static sgi_result add_narrows(opening_chooser *chooser)

@@ -2,6 +2,7 @@
  * sheets and the faces of walls. Rays in the plane find jambs and floors. */
 #include "bake/openings/holes.h"
 
+#include "bake/trace/sampling.h"
 #include "format/opening_rays.h"
 
 /* Metres: half the length of a ray through the plane. */
@@ -189,6 +190,32 @@ bool sgi_hole_find_depth(const sgi_tracer *tracer, sgi_opening *hole)
     memcpy(hole->half_size, half, sizeof half);
     hole->half_size[2] = 0.5f * (front + back);
     return !is_passage;
+}
+
+bool sgi_hole_has_way_round(const sgi_tracer *tracer, const sgi_opening *hole)
+{
+    enum { SAMPLES = 512 };
+    const float around = 4.0f, back_off = 1.5f, *half = hole->half_size;
+    vec3s viewpoints[2];
+    for (int side = 0; side < 2; side++) {
+        vec3s along = glms_vec3_scale(sgi_v3(hole->axes[2]), side ? 1.0f : -1.0f);
+        sgi_hit hit = {.distance = half[2] + 2.0f * back_off};
+        meets_caster(tracer, sgi_v3(hole->center), along, hit.distance, &hit);
+        viewpoints[side] = sgi_v3_madd(sgi_v3(hole->center), along, 0.5f * hit.distance);
+    }
+    const float reach[2] = {half[0] + around, half[1] + around};
+    float open = 0.0f;
+    for (uint32_t i = 0; i < SAMPLES; i++) {
+        vec2s square = sgi_sobol(i, 1);
+        vec3s at = {{(2.0f * square.x - 1.0f) * reach[0], (2.0f * square.y - 1.0f) * reach[1]}};
+        vec3s point = sgi_opening_point(hole, at);
+        float z;
+        if ((fabsf(at.x) > half[0] || fabsf(at.y) > half[1]) && !meets_face(tracer, hole, at, &z) &&
+            sgi_way_is_clear(tracer, viewpoints[0], point) &&
+            sgi_way_is_clear(tracer, viewpoints[1], point))
+            open += reach[0] * reach[1] / SAMPLES;
+    }
+    return open > 0.5f * half[0] * half[1];
 }
 
 void sgi_hole_find_clear_rays(const sgi_tracer *tracer, const sgi_opening *opening,

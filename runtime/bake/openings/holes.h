@@ -18,6 +18,9 @@ bool sgi_hole_spread(const sgi_tracer *tracer, sgi_opening *hole);
  * both ways, where the gate stays. */
 bool sgi_hole_find_depth(const sgi_tracer *tracer, sgi_opening *hole);
 
+/* Whether its two sides see each other through other holes of half its area, as in an arcade. */
+bool sgi_hole_has_way_round(const sgi_tracer *tracer, const sgi_opening *hole);
+
 void sgi_hole_find_clear_rays(const sgi_tracer *tracer, const sgi_opening *opening,
                               sgi_clear_rays *clear);
 
