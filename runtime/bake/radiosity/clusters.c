@@ -30,7 +30,7 @@ static const float TIE_BREAK = 1e-5f;
 /* How much more a link's accuracy matters if it is to the sky or to what a sun may light, and at
  * most if it is to an emitter. Without the first, daylit rooms have up to half a point more error.
  */
-static const float DAYLIGHT_IMPORTANCE = 4.0f, EMITTER_IMPORTANCE = 30.0f;
+static const float DAYLIGHT_IMPORTANCE = 6.0f, EMITTER_IMPORTANCE = 30.0f;
 
 /* A node that has no parent yet. Unlike in sgi_hierarchy_node, its leaves count equally. */
 typedef struct active_cluster {

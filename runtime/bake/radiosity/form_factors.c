@@ -15,6 +15,10 @@
 #include "format/radiosity_codecs.h"
 #include "lighting/probes/sh.h"
 
+/* Blocks with a plain view, as on a roof, get fewer links than their budget. With this, the sky's
+ * links there are still fine enough to give a sun in a sky image its cosine within 8%. */
+static const float BLOCK_TOLERANCE = 0.7f;
+
 /* In G: the variance of position that a gather point adds to a node's, in texels squared. */
 static const float TEXEL_SPREAD2 = 0.1f;
 /* Keeps a cosine above zero, so that a ratio of two stays bounded. */
@@ -226,7 +230,7 @@ void sgi_form_factors_of_block(sgi_form_factors *factors, const uint32_t block[S
     sgi_ray_pools_find(factors->tracer, factors->in.points, block, pools);
     for (uint32_t m = 0; m < pools->member_count; m++)
         add_set_to_cut(factors, pools->members[m], pools->relevance[m]);
-    sgi_cut_choose(cut, budget, 1.0f);
+    sgi_cut_choose(cut, budget, BLOCK_TOLERANCE);
     for (uint32_t m = 0; m < pools->member_count; m++)
         add_gated_links(factors, pools->members[m]);
     describe_links(cut, &factors->scratch->links);

@@ -13,7 +13,7 @@
 #include "bake/surface/burial.h"
 #include "bake/surface/points.h"
 
-/* With this much of its view inside things, two rays of sixteen, a point may be outside the level.
+/* With this much of its view inside things, a point may be outside the level.
  */
 static const float DOUBTFUL = 0.12f;
 /* A wall's front is the side that its maker meant to be seen, so the backs of faces count against a
@@ -32,7 +32,7 @@ static const float SMOOTH_COSINE = 0.866f;
 /* Of the step's time. */
 static const float PLACING_SHARE = 0.9f;
 
-enum { MAX_SIDES = 4, DONOR_CANDIDATES = 6 };
+enum { MAX_SIDES = 4, DONOR_CANDIDATES = 6, BURIAL_LOOKS = 4 };
 
 float sgi_realtime_texel_size(const sgi_baking *baking, uint32_t renderer, uint32_t triangle)
 {
@@ -112,6 +112,15 @@ static sgi_burial burial_at(const texel_surface *in, const sgi_sample_point *sam
         return (sgi_burial){.inside = 1.0f};
     sgi_burial burial =
         sgi_burial_on_surface(in->tracer, sample->position, sample->face_normal, in->texel);
+    /* One look has 16 rays, and two may meet a ledge by chance. Near the limit, take the mean of
+     * more. */
+    bool is_close = burial.undrawn > 0.0f && burial.undrawn < 3.0f * DOUBTFUL;
+    for (uint32_t look = 1; is_close && look < BURIAL_LOOKS; look++) {
+        sgi_burial more = sgi_burial_on_surface(in->tracer, sample->position, sample->face_normal,
+                                                in->texel + look * in->coverage->texel_count);
+        burial.inside = glm_lerp(burial.inside, more.inside, 1.0f / (float)(look + 1));
+        burial.undrawn = glm_lerp(burial.undrawn, more.undrawn, 1.0f / (float)(look + 1));
+    }
     /* Behind a box that faces in, either side may be the one in use. Detail keeps lookups on their
      * own side. Without it, the side that is drawn must win. */
     burial.inside = in->has_detail ? burial.inside : burial.undrawn;
