@@ -1,9 +1,10 @@
 /* Links each block and probe to its cut, and packs the form factors into 8 bits each.
  *
- * A weight rounds by up to 3%, and three things keep that out of the light. Each rounding error is
- * carried to the next link, which is near in the tree and so about as bright: this is error
- * diffusion. A probe's heaviest links are stored twice, the second time as a small correction. And
- * a lane's scale is set after rounding, so that an evenly lit room comes out exact. */
+ * A weight rounds by up to 3%. A lane's scale is set after rounding, so that an evenly lit room
+ * comes out exact. A probe's coefficients are differences of weights, and need more. Each rounding
+ * error is carried to the next link, which is near in the tree and so about as bright: this is
+ * error diffusion. And its heaviest links are stored twice, the second time as a small correction.
+ */
 #include "bake/radiosity/links.h"
 
 #include "bake/radiosity/sectors.h"
@@ -24,7 +25,7 @@ static const float MOST_CARRY = 0.06f;
 /* Which link fills each place of the packets. SGI_NONE pads a sector to whole packets. */
 typedef struct link_order {
     uint32_t links[MAX_PLACES], count;
-    bool drops_carry[MAX_PLACES + 1]; /* the link is not as bright as the one before it */
+    bool takes_carry[MAX_PLACES]; /* the rounding error of the link before it */
 } link_order;
 
 /* A block or a probe, before it is appended. */
@@ -67,7 +68,6 @@ static void order_block(const sgi_form_factors *factors, const uint32_t *block, 
     out->sector_count = 0;
     for (uint32_t s = 0; s < SGI_MAX_SECTORS; s++) {
         uint32_t first = order->count;
-        order->drops_carry[first] = true;
         for (uint32_t l = 0; l < cut->link_count; l++)
             if (sector_of[l] == s && has_weight(factors, l, lanes))
                 order->links[order->count++] = l;
@@ -88,7 +88,7 @@ static bool emits(const sgi_cut *cut, uint32_t link)
     return sgi_cut_node(cut, link)->emitted > 0.0f;
 }
 
-/* A probe has no sectors, but as in a block, no error is carried to or from an emitter. */
+/* No error is carried to or from an emitter. */
 static void order_probe(const sgi_form_factors *factors, link_order *order)
 {
     const sgi_cut *cut = &factors->cut;
@@ -98,10 +98,12 @@ static void order_probe(const sgi_form_factors *factors, link_order *order)
     for (uint32_t l = 0; l < cut->link_count; l++) {
         if (!has_weight(factors, l, 1))
             continue;
-        order->drops_carry[order->count] = l && emits(cut, l) != emits(cut, l - 1);
+        order->takes_carry[order->count] = l && emits(cut, l) == emits(cut, l - 1);
         order->links[order->count++] = l;
-        if (factors->weights[0][l] * HEAVY_LINKS > total)
+        if (factors->weights[0][l] * HEAVY_LINKS > total) {
+            order->takes_carry[order->count] = true;
             order->links[order->count++] = l;
+        }
     }
     pad_order(order);
 }
@@ -131,7 +133,7 @@ static double pack_lane(const link_order *order, const float *weights, float lar
     for (uint32_t i = 0; i < order->count && largest > 0.0f; i++) {
         if (order->links[i] == SGI_NONE)
             continue;
-        carry = order->drops_carry[i] ? 0.0f : carry;
+        carry = order->takes_carry[i] ? carry : 0.0f;
         float whole = weights[order->links[i]] / largest * SGI_LARGEST_WEIGHT, wanted = whole;
         if (i + 1 < order->count && order->links[i + 1] == order->links[i])
             wanted *= 1.0f - MOST_CARRY;

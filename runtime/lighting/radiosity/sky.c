@@ -1,10 +1,20 @@
 /* The radiance of the sky's cells. */
 #include "lighting/level/sky.h"
+#include "format/bilinear.h"
 #include "format/octahedral.h"
 #include "lighting/radiosity/solver_state.h"
 
 /* An image is read at least this many times around, so that every cell gets many points. */
 enum { MIN_COLUMNS = 1024 };
+
+/* Shares light among the four nearest cells, so that a small sun keeps its direction. */
+static void splat(sgi_rgb *cells, vec3s direction, sgi_rgb light)
+{
+    vec2s at = glms_vec2_subs(glms_vec2_scale(sgi_octahedron_point(direction), SGI_SKY_SIDE), 0.5f);
+    sgi_bilinear around = sgi_bilinear_at(SGI_SKY_SIDE, SGI_SKY_SIDE, 0, at);
+    for (int i = 0; i < 4; i++)
+        cells[around.texels[i]] += light * around.weights[i];
+}
 
 /* Every pixel counts, so that a sun of a few pixels keeps its energy. */
 void sgi_sky_image_average(const sgi_sky_image *image, sgi_rgb *cells)
@@ -21,8 +31,8 @@ void sgi_sky_image_average(const sgi_sky_image *image, sgi_rgb *cells)
         double east = start.x, south = start.z;
         for (uint32_t x = 0; x < columns; x++) {
             const float *pixel = row + (size_t)(x / across) * 3;
-            cells[sgi_sky_cell((vec3s){{(float)east, start.y, (float)south}})] +=
-                (sgi_rgb){pixel[0], pixel[1], pixel[2], 1.0f} * ring;
+            splat(cells, (vec3s){{(float)east, start.y, (float)south}},
+                  (sgi_rgb){pixel[0], pixel[1], pixel[2], 1.0f} * ring);
             double next = east * turn_cosine - south * turn_sine;
             south = east * turn_sine + south * turn_cosine;
             east = next;
