@@ -16,9 +16,14 @@
 /* Within about this sine of seeing a surface head on, there is no one way to slide. */
 #define SHADOW_HEAD_ON 0.2f
 
-/* Against a cell or a caster's plane, it moves straight toward the camera, off the plane of a wall
- * that it touches. */
-#define SHADOW_APPROACH 0.3f
+/* Against a cell, it moves straight toward the camera, off the plane of a wall that it touches. */
+#define SHADOW_CELL_APPROACH 0.3f
+
+/* Against a caster's plane, it moves just past the rounding of its own position. Farther up would
+ * take it through a wall that leans over it, and farther toward the camera under a ridge. On a
+ * curved surface it gets the whole lift, which clears folds that are finer than a texel. */
+#define SHADOW_ANCHOR_LIFT 0.02f
+#define SHADOW_ANCHOR_APPROACH 0.05f
 
 /* In the same texels, the farthest from a point that a caster can matter. */
 #define SHADOW_REACH 6.0f
@@ -36,6 +41,7 @@ typedef struct shadow_receiver {
     vint back;     /* 1 where that is the back of its face */
     vfloat height; /* metres over the face; SHADOW_NO_FACE if that casts no shadow */
     vint dynamic;
+    vint curved; /* its vertex normal is not its face's */
 } shadow_receiver;
 
 #define SHADOW_NO_FACE FLT_MAX
@@ -171,7 +177,8 @@ VINLINE vint passes_caster(const sgi_shadow_view *map, vvec3 position)
 /* The points that are compared with a cell's bounds. */
 VINLINE vvec3 bias_for_cells(const sgi_shadow_view *map, vvec3 position)
 {
-    return vmadd3(position, sight_to(map, position), vsplat(-SHADOW_APPROACH * map->texel_angle));
+    return vmadd3(position, sight_to(map, position),
+                  vsplat(-SHADOW_CELL_APPROACH * map->texel_angle));
 }
 
 /* The points that are filtered, and how high over their surface they lie. */
@@ -203,9 +210,12 @@ VINLINE biased_point bias_for_filter(const sgi_shadow_view *map, const shadow_re
     vfloat square = vdot3(sight, sight);
     vfloat slide = vrsqrt_rough(vdot3(away, away) / square + SHADOW_HEAD_ON * SHADOW_HEAD_ON) *
                    (SHADOW_SLIDE * map->texel_angle);
-    vfloat approach = vkeep(facing < 0.0f, vsplat(SHADOW_APPROACH * map->texel_angle));
-    return (biased_point){vmadd3(vmadd3(position, away, -slide), normal, lift),
-                          vmadd3(vscale3(away, slide), sight, -approach), lift,
+    vfloat approach = vkeep(facing < 0.0f, vsplat(SHADOW_ANCHOR_APPROACH * map->texel_angle));
+    vvec3 bias = vmadd3(vscale3(normal, lift), away, -slide);
+    vvec3 anchor =
+        vmadd3(vscale3(normal, vselect(receiver->curved, lift, SHADOW_ANCHOR_LIFT * texel)), sight,
+               -approach);
+    return (biased_point){vadd3(position, bias), vsub3(anchor, bias), lift,
                           is_in_map(map, receiver, texel), false};
 }
 

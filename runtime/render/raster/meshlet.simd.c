@@ -188,6 +188,12 @@ static uint64_t set_up(const sgi_tile *tile, const sgi_meshlet_instance *instanc
     return unguarded;
 }
 
+/* A slope that is rounded down would let a valley's far side shadow the near one. */
+VINLINE vuint at_least_ending_in(vuint value, vuint ending, uint32_t mask)
+{
+    return value + ((ending - value) & mask);
+}
+
 VINLINE void mark_triangles(const sgi_tile *tile, sgi_batch *batch, uint32_t count)
 {
     for (uint32_t first = 0; first < count; first += LANES) {
@@ -195,9 +201,9 @@ VINLINE void mark_triangles(const sgi_tile *tile, sgi_batch *batch, uint32_t cou
         if (tile->work->kind == SGI_PASS_DEPTH) {
             vuint slope_x = (vuint)vload_int(batch->depth[0] + first);
             vuint slope_y = (vuint)vload_int(batch->depth[1] + first);
-            vuint low =
-                (slope_y >> 16 & ~1u) | ((mark & 1) ^ (uint32_t)tile->work->projection.mirrored);
-            mark = (slope_x & ~0xffffu) | low;
+            vuint back = (mark & 1) ^ (uint32_t)tile->work->projection.mirrored;
+            vuint low = at_least_ending_in((slope_y + 0x8000) >> 16, back, 1);
+            mark = at_least_ending_in(slope_x, low, 0xffff);
         }
         vstore_int(batch->marks + first, (vint)mark);
     }

@@ -172,8 +172,10 @@ static __attribute__((noinline)) uint32_t shadow_arrivals(receivers *to, sgi_cul
         uint32_t i = take_first(&shadowed);
         const packet *p = &to->packets[i];
         pending_shadow *shadow = &pending[i];
-        if (shadow->cells.unsure && !shadow->has_receiver)
+        if (shadow->cells.unsure && !shadow->has_receiver) {
             shadow->receiver = receiver_on_face(p->position, p->face, to->reliefs[i]);
+            shadow->receiver.curved = curved_lanes(p->face, p->vertex_normal);
+        }
         vfloat mapped =
             shadow_map_filter(to->worker->shadows, lamp->light, &shadow->receiver, shadow->cells);
         vint cards = ((to->reliefs[i] & RELIEF_CARD) != 0) & (mapped < 1.0f);

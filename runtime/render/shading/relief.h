@@ -22,9 +22,14 @@ enum {
 /* A normal within this cosine of its face's gives at most 4% of a light that the face does not. */
 #define FLAT_COSINE 0.999f
 
+VINLINE vint curved_lanes(vvec3 face, vvec3 vertex_normal)
+{
+    return vdot3(vertex_normal, face) < FLAT_COSINE;
+}
+
 VINLINE bool is_curved(const packet *p)
 {
-    return vany(vdot3(p->vertex_normal, p->face) < FLAT_COSINE);
+    return vany(curved_lanes(p->face, p->vertex_normal));
 }
 
 /* What holds for all of a batch's pixels, and is all there is to know where they are flat. */
@@ -55,7 +60,7 @@ VINLINE shadow_receiver receiver_on_face(vvec3 position, vvec3 face, vint relief
 {
     return (shadow_receiver){position, face, relief & RELIEF_BACK,
                              vkeep((relief & RELIEF_NO_CASTER) != 0, vsplat(SHADOW_NO_FACE)),
-                             (relief & RELIEF_DYNAMIC) != 0};
+                             .dynamic = (relief & RELIEF_DYNAMIC) != 0};
 }
 
 /* `borrowed` is from borrowed_light. */
@@ -68,6 +73,7 @@ VINLINE void follow_relief(shadow_receiver *receiver, vvec3 vertex_normal, vint 
     receiver->position = vmadd3(receiver->position, face, rise);
     receiver->normal =
         vselect3(turned, vselect3(card, vscale3(face, vsplat(-1.0f)), vertex_normal), face);
+    receiver->curved = curved_lanes(face, vertex_normal);
     receiver->back ^= turned & card & 1;
     receiver->height = vmax(receiver->height, rise);
 }

@@ -112,7 +112,8 @@ static void draw(trial *t, vec3s lamp, vec3s eye, float fov, bool dynamic)
     sgi_level_destroy(level);
 }
 
-/* Every pixel gets `share` of what it would with no shadows, and some would get light. */
+/* Every pixel gets `share` of what it would with no shadows, and some would get light. One may
+ * be wrong: a pixel that falls on the very line of a valley is on neither side of it. */
 static void assert_visibility(const trial *t, float share, float tolerance, uint32_t seed)
 {
     uint32_t lit = 0, wrong = 0;
@@ -120,7 +121,7 @@ static void assert_visibility(const trial *t, float share, float tolerance, uint
         lit += t->open[i][0] > 0.02f;
         wrong += !(fabsf(t->shadowed[i][0] - share * t->open[i][0]) <= tolerance);
     }
-    if (wrong > 0 || lit < 20)
+    if (wrong > 1 || lit < 20)
         fail_msg("trial %u: %u of %u lit pixels are wrong", seed, wrong, lit);
 }
 
@@ -135,7 +136,7 @@ static void light_along_furrows_casts_no_shadow(void **state)
                       width * (float)(i + 1));
         draw(t, V(30, between(t, 5, 30), 0),
              V(between(t, -4, 4), between(t, 1.5f, 5), between(t, -6, 6)), 40, seed % 2);
-        assert_visibility(t, 1, 0.02f, seed);
+        assert_visibility(t, 1, 0.005f, seed);
     }
 }
 
@@ -151,7 +152,7 @@ static void a_crease_of_any_angle_is_clean_where_both_sides_are_lit(void **state
         float eye = (SGI_PI - angle) * between(t, 0.04f, 0.96f);
         draw(t, V(between(t, -20, 20), 20 * sinf(sun), 20 * cosf(sun)),
              V(between(t, -5, 5), 9 * sinf(eye), 9 * cosf(eye)), 30, seed % 2);
-        assert_visibility(t, 1, 0.02f, seed);
+        assert_visibility(t, 1, 0.005f, seed);
     }
 }
 
