@@ -108,7 +108,14 @@ static bool is_solid(const sgi_flux_map *map, uint32_t face, uint32_t sample, fl
     return pattern / (UINT32_MAX / SGI_OWNER_ALL_CLEAR + 1) >= sgi_owner_clear(owner);
 }
 
-/* Each lane may have a face of its own. A hit for which the list has no room gets no light. */
+/* And not only on the margin by which its face was widened. */
+static bool is_inside(float apex, float next)
+{
+    return apex >= 0.0f && next >= 0.0f && apex + next <= 1.0f;
+}
+
+/* Each lane may have a face of its own. Neighbours overlap by their margins, so only hits inside
+ * both faces make a tie. A hit for which the list has no room gets no light. */
 static void add_hits(sgi_flux_map *map, const hit_lanes *found, uint32_t lanes)
 {
     sgi_tile_hits *hits = &map->hits;
@@ -119,9 +126,14 @@ static void add_hits(sgi_flux_map *map, const hit_lanes *found, uint32_t lanes)
             (face & SGI_FACE_MASKED &&
              !is_solid(map, face, sample, found->apex[i], found->next[i])))
             continue;
-        bool ends = map->lamp.casts_shadows && !(face & SGI_FACE_SHADOWLESS) &&
-                    found->nearness[i] > hits->nearness[sample];
-        bool ties = hits->faces[sample] != SGI_NONE && hits->front[sample] >= found->nearness[i];
+        bool blocks = map->lamp.casts_shadows && !(face & SGI_FACE_SHADOWLESS);
+        bool ends = blocks && found->nearness[i] > hits->nearness[sample];
+        bool inside = is_inside(found->apex[i], found->next[i]);
+        bool ties = inside && hits->faces[sample] != SGI_NONE &&
+                    hits->front[sample] >= found->nearness[i] &&
+                    is_inside(hits->apex[sample], hits->next[sample]);
+        if (!ends && !(blocks ? ties : inside))
+            continue;
         if (!ends || ties) {
             hits->samples[at] = sample;
             hits->count += at < SGI_FLUX_TILE_HITS - 1;

@@ -124,6 +124,25 @@ static void a_lamp_by_the_wall_bounces_its_flux(void **state)
     sgi_runtime_destroy(runtime);
 }
 
+/* There, rounding widens each face by millimetres. */
+static void no_flux_lands_twice_far_from_the_origin(void **state)
+{
+    (void)state;
+    const vec3s far = {{6000, 300, -4000}};
+    sgi_scene *scene = realtime_scene(1.0f);
+    add_box(scene, TEST_DOME, far.raw, (float[]){3, 3, 3}, 0.5f);
+    sgi_level *level = bake_with_a_light(scene);
+    sgi_runtime *runtime = test_run(level);
+    for (uint32_t no_shadows = 0; no_shadows < 2; no_shadows++) {
+        sgi_light lamp = lamp_at(far);
+        lamp.no_shadows = no_shadows;
+        shine(runtime, lamp);
+        assert_near(landed_flux(runtime) / (4 * M_PI), 1.0, 0.01);
+    }
+    sgi_runtime_destroy(runtime);
+    sgi_level_destroy(level);
+}
+
 /* The wall crosses the floor's micropatches, and most lights aim at where it does. */
 static void all_flux_lands_on_the_near_side_of_a_thin_wall(void **state)
 {
@@ -398,6 +417,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_narrow_torch_bounces_its_flux_wherever_it_points),
         cmocka_unit_test(a_lamp_by_the_wall_bounces_its_flux),
+        cmocka_unit_test(no_flux_lands_twice_far_from_the_origin),
         cmocka_unit_test(all_flux_lands_on_the_near_side_of_a_thin_wall),
         cmocka_unit_test(a_wall_of_small_pieces_is_tight),
         cmocka_unit_test(only_what_lies_within_its_radius_lets_a_lamp_out),
