@@ -2,6 +2,8 @@
 #include "import/scene_file/importer.h"
 #include "import/staging/staging.h"
 
+#include <softgi/bake.h>
+
 /* A clear day, for a model that brings no light. */
 static const sgi_sky daylight_sky = {.struct_size = sizeof(sgi_sky),
                                      .type = SGI_SKY_GRADIENT,
@@ -247,7 +249,14 @@ static sgi_result add_model(const sgi_importer *self, sgi_runtime *runtime, uint
     const sgi_level *contents = sgi_scene_contents(self->reader.scene);
     SGI_REQUIRE(sgi_level_count(contents, SGI_KIND_RENDERER), SGI_ERROR_FORMAT,
                 "%s: it has no triangles to show", self->file.path);
-    return sgi_model_add(runtime, contents, model, error);
+    /* For the thumbnails of its textures. */
+    const sgi_bake_desc desc = {
+        .struct_size = sizeof desc, .quality = SGI_QUALITY_NONE, .host = &self->reader.host};
+    sgi_level *level = NULL;
+    SGI_TRY(sgi_bake(self->reader.scene, &desc, &level, error));
+    sgi_result result = sgi_model_add(runtime, level, model, error);
+    sgi_level_destroy(level);
+    return result;
 }
 
 sgi_result sgi_model_import(sgi_runtime *runtime, const char *path, const sgi_import_desc *desc,

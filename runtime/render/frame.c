@@ -97,7 +97,8 @@ static bool take_bodies(sgi_pipeline *pipeline)
         if (!worker->body_grid)
             worker->body_grid = SGI_NEW(heap, sgi_body_grid, 1);
         if (!worker->body_grid ||
-            !SGI_RESERVE(heap, worker->body_grid->near, pipeline->proxies->bodies.count))
+            !SGI_RESERVE(heap, worker->body_grid->near, pipeline->proxies->bodies.count) ||
+            !SGI_RESIZE(heap, worker->body_grid->notes, pipeline->proxies->bodies.count))
             return false;
     }
     return pipeline->proxies != NULL;

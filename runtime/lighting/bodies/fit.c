@@ -7,7 +7,7 @@
 static const float LIMB_ROUGHNESS = 0.2f;
 
 /* The faces of a tight box leave at most this share of it empty, and cover this share of it. */
-static const float TIGHT_GAP = 0.1f, TIGHT_COVER = 0.9f;
+static const float TIGHT_GAP = 0.25f, TIGHT_COVER = 0.9f;
 
 /* A side shrinks at most this far to match the part's outline. Opacity makes up the rest. */
 static const float LEAST_SHRINK = 0.6f;

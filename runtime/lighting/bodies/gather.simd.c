@@ -11,10 +11,10 @@ static const float LIFT = 0.004f;
 
 /* In its radii, the distance from which a body's parts give way to its whole, and how many times as
  * far they have done so. Boxes look less like an ellipsoid than limbs do. */
-static const float LOOSE_DETAIL = 1.5f, TIGHT_DETAIL = 3.0f, DETAIL_SPAN = 1.5f;
+static const float LOOSE_DETAIL = 1.1f, TIGHT_DETAIL = 3.0f, DETAIL_SPAN = 1.5f;
 
-/* As a share of a source's radius. */
-static const float PENUMBRA = 0.5f;
+/* As a share of a source's radius, and in metres. */
+static const float PENUMBRA = 0.75f, WIDEST_PENUMBRA = 0.2f;
 
 /* A probe is a body's own within this share of its size, and not from the second on. */
 static const float OWN_PROBE = 1.05f, OTHER_PROBE = 1.3f;
@@ -79,6 +79,7 @@ typedef struct gathering {
     sight_lines lines;
     const sgi_proxy_set *set;
     const sgi_proxy_points *points;
+    sgi_proxy_note *note, own_note; /* of the body in work */
     sgi_box box;
     uint32_t packet_count;
     uint32_t touched, in_body; /* packets that have a total, and a cover of the body in work */
@@ -91,7 +92,8 @@ static void read_points(gathering *work, const sgi_proxy_set *set, sgi_proxy_poi
     work->set = set;
     work->points = points;
     work->packet_count = (points->count + LANES - 1) / LANES;
-    work->touched = work->screen_count = 0;
+    work->touched = work->screen_count = work->lines.last_wall = 0;
+    work->own_note = (sgi_proxy_note){.wall = UINT16_MAX};
     for (uint32_t i = points->count; i % LANES; i++) {
         for (int c = 0; c < 3; c++) {
             points->position[c][i] = points->position[c][i - 1];
@@ -163,7 +165,8 @@ static uint32_t weigh_body(gathering *work, const sgi_body_proxies *body)
     const float strength = body->strength / points->least_share;
     const float detail = body->radius * (body->parts->tight ? TIGHT_DETAIL : LOOSE_DETAIL);
     const float blurred = 2.0f * points->blur * TIGHT_DETAIL;
-    const bool shades_itself = body->part_count > 1 && body->parts->tight && !points->in_air;
+    const bool shades_itself =
+        body->part_count > 1 && (body->parts->tight || body->has_screens) && !points->in_air;
     uint32_t packets = 0;
     for (uint32_t p = 0; p < work->packet_count && scale > 0.0f; p++) {
         vvec3 offset = vsub3(vsplat3(body->whole.center), work->positions[p]);
@@ -183,11 +186,12 @@ static uint32_t weigh_body(gathering *work, const sgi_body_proxies *body)
 static void look_at(gathering *work, const sgi_body_proxies *body, const sgi_proxy *proxy,
                     uint32_t packets)
 {
-    float size = PENUMBRA * (proxy->half[0] + proxy->half[1] + proxy->half[2]) / 3.0f;
+    float size = glm_min(PENUMBRA * (proxy->half[0] + proxy->half[1] + proxy->half[2]) / 3.0f,
+                         WIDEST_PENUMBRA);
     sgi_proxy_source source = {.shape = proxy, .penumbra = size, .widest = size};
     memcpy(source.position, proxy->center, sizeof source.position);
     open_lines(&work->lines, &source, packets);
-    cast_walls(&work->lines, work->set->walls);
+    cast_walls(&work->lines, work->set->walls, &work->note->wall);
     for (uint32_t i = 0; i < work->screen_count && work->lines.open; i++) {
         const sgi_proxy *screen = work->screens[i];
         bool is_part = screen >= body->parts && screen < body->parts + body->part_count;
@@ -212,14 +216,13 @@ static void add_proxy(gathering *work, const sgi_body_proxies *body, const sgi_p
             cover_hide(&cover, &proxy->shine, work->normals[p]);
         vfloat weight = work->lines.visible[p];
         weight = proxy->tight ? weight : vkeep(~is_own(work, body, p), weight);
-        proxy_cover seen = {0}, *sum = &work->body[p];
-        cover_add(&seen, &cover, is_whole ? weight * work->far[p] : weight);
+        cover_scale(&cover, is_whole ? weight * work->far[p] : weight);
         if (!(work->in_body >> p & 1))
-            *sum = seen;
+            work->body[p] = cover;
         else if (is_whole || body->has_screens)
-            cover_add(sum, &seen, vsplat(1.0f));
+            cover_add(&work->body[p], &cover, vsplat(1.0f));
         else
-            cover_merge(sum, seen);
+            cover_merge(&work->body[p], &cover);
         work->in_body |= 1u << p;
     }
 }
@@ -232,19 +235,20 @@ static void add_parts_and_whole(gathering *work, const sgi_body_proxies *body, u
         near |= (uint32_t)vany(work->far[p] < 1.0f) << p;
         far |= (uint32_t)vany(work->far[p] > 0.0f) << p;
     }
-    if (!body->large)
+    const bool by_part = body->large && body->part_count > 1;
+    if (!by_part)
         look_at(work, body, body->part_count > 1 ? &body->whole : body->parts, packets);
     for (const sgi_proxy *part = body->parts; near && part < body->parts + body->part_count;
          part++) {
-        if (body->large)
+        if (by_part)
             look_at(work, body, part, near);
         add_proxy(work, body, part, near & work->lines.open);
     }
     for (uint32_t left = far & work->in_body; left; left &= left - 1) {
         uint32_t p = (uint32_t)__builtin_ctz(left);
-        cover_add(&work->body[p], &work->body[p], -work->far[p]);
+        cover_scale(&work->body[p], 1.0f - work->far[p]);
     }
-    if (body->large && far)
+    if (by_part && far)
         look_at(work, body, &body->whole, far);
     add_proxy(work, body, &body->whole, far & work->lines.open);
 }
@@ -254,21 +258,24 @@ static void add_body(gathering *work, const sgi_body_proxies *body)
     uint32_t packets = weigh_body(work, body);
     if (!packets)
         return;
+    sgi_proxy_note *notes = work->points->notes;
+    work->note = notes ? &notes[body - work->set->bodies.at] : &work->own_note;
     work->in_body = 0;
     add_parts_and_whole(work, body, packets);
+    work->note->acted |= work->in_body != 0;
     for (uint32_t left = work->in_body; left; left &= left - 1) {
         uint32_t p = (uint32_t)__builtin_ctz(left);
-        proxy_cover *sum = &work->body[p], cover = {0};
+        proxy_cover *sum = &work->body[p];
         if (!body->large)
             cover_hide(sum, &body->whole.shine, work->normals[p]);
         /* Whatever still shows is in front of a screen. */
         if (body->has_screens)
             sum->distance *= 1e3f;
-        cover_add(&cover, sum, work->weights[p] / vmax(sum->covered, vsplat(1.0f)));
+        cover_scale(sum, work->weights[p] / vmax(sum->covered, vsplat(1.0f)));
         if (work->touched >> p & 1)
-            cover_merge(&work->total[p], cover);
+            cover_merge(&work->total[p], sum);
         else
-            work->total[p] = cover;
+            work->total[p] = *sum;
     }
     work->touched |= work->in_body;
 }
@@ -361,7 +368,7 @@ static void shadow(const sgi_proxy_set *set, sgi_proxy_list from, const sgi_prox
     gathering work;
     read_points(&work, set, points);
     open_lines(&work.lines, source, (1u << work.packet_count) - 1);
-    cast_walls(&work.lines, set->walls);
+    cast_walls(&work.lines, set->walls, &(uint16_t){UINT16_MAX});
     for (uint32_t i = 0; i < from.count && work.lines.open; i++) {
         const sgi_body_proxies *body = &set->bodies.at[from.at[i]];
         if ((body->owner == points->owner[0] && !own->tight) ||

@@ -31,7 +31,7 @@ VINLINE proxy_outline ellipsoid_outline(const sgi_proxy *proxy, const vfloat at[
     vfloat per_radii = vrsqrt_rough(radii2), per_distance = vrsqrt_rough(distance2);
     vfloat disc = radii2 * per_radii * per_distance * (half[0] * half[1] * half[2]);
     vfloat gap2 = distance2 * vmax(1.0f - per_radii * per_radii, vsplat(0.0f)) + blur2;
-    seen.size = disc / (disc + gap2 + TINY);
+    seen.size = vmin(disc * vrcp_rough(disc + gap2 + TINY), vsplat(1.0f));
     vvec3 away = vnormalize3_rough(vlerp3(vscale3(place, per_distance), normal, seen.size));
     seen.toward[0] = -away.x;
     seen.toward[1] = -away.y;
@@ -122,6 +122,13 @@ VINLINE void cover_add(proxy_cover *sum, const proxy_cover *more, vfloat weight)
         ((vfloat *)sum)[i] += ((const vfloat *)more)[i] * weight;
 }
 
+VINLINE void cover_scale(proxy_cover *cover, vfloat weight)
+{
+    VUNROLL
+    for (int i = 0; i < COVER_FIELDS; i++)
+        ((vfloat *)cover)[i] *= weight;
+}
+
 VINLINE vvec3 face_radiance(const sgi_proxy *proxy, const vfloat at[3], const vfloat faces[3])
 {
     vvec3 sum = vgrey3(vsplat(0.0f));
@@ -131,7 +138,7 @@ VINLINE vvec3 face_radiance(const sgi_proxy *proxy, const vfloat at[3], const vf
                      vselect3(at[k] > 0.0f, vsplat3(proxy->shine.radiance[2 * k + 1]),
                               vsplat3(proxy->shine.radiance[2 * k])),
                      faces[k]);
-    return vscale3(sum, 1.0f / (faces[0] + faces[1] + faces[2]));
+    return vscale3(sum, vrcp_rough(faces[0] + faces[1] + faces[2]));
 }
 
 /* All but `hidden`. A proxy that is wholly above the horizon needs no cutting, and one that is
@@ -156,7 +163,10 @@ VINLINE proxy_cover cover_of(const sgi_proxy *proxy, vvec3 position, vvec3 norma
     vfloat whole = seen.size * vmax(cosine, vsplat(0.0f)), solid = risen * proxy->opacity;
     vfloat factor = vlerp(whole, cut_by_horizon(seen.size, cosine), sunk) * solid;
     vfloat area = seen.size * solid * hiding, distance2 = vdot3(offset, offset) + TINY;
+    const vvec3 none = vgrey3(vsplat(0.0f));
     proxy_cover cover = {.covered = factor * hiding,
+                         .hidden = none,
+                         .direction = none,
                          .added = vscale3(face_radiance(proxy, at, seen.faces), factor),
                          .area = area,
                          .spread = 0.5f * area * seen.size,
@@ -187,22 +197,23 @@ VINLINE cover_disc disc_of(const proxy_cover *cover)
 }
 
 /* Where their discs overlap, the light behind is hidden once, and the nearer of the two shows. */
-VINLINE void cover_merge(proxy_cover *sum, proxy_cover more)
+VINLINE void cover_merge(proxy_cover *restrict sum, const proxy_cover *restrict more)
 {
-    cover_disc a = disc_of(sum), b = disc_of(&more);
+    cover_disc a = disc_of(sum), b = disc_of(more);
     vvec3 between = vsub3(a.center, b.center);
     vfloat apart2 = vdot3(between, between) + TINY;
     vfloat lens = vsaturate((a.radius + b.radius - apart2 * vrsqrt_rough(apart2)) *
                             vrcp_rough(2.0f * vmin(a.radius, b.radius)));
     vfloat shared = lens * lens * (3.0f - 2.0f * lens) * a.density *
                     vmin(a.radius2 * vrcp_rough(b.radius2), vsplat(1.0f));
-    shared = vmin(shared, sum->covered / (more.covered + TINY));
+    shared = vmin(shared, sum->covered * vrcp_rough(more->covered + TINY));
     vfloat nearer = vsaturate(0.5f + 2.0f * (a.distance - b.distance) *
                                          vrcp_rough(a.distance + b.distance + TINY));
     vfloat replaced = shared * nearer;
-    vvec3 added = vscale3(sum->added, 1.0f - replaced * more.covered / (sum->covered + TINY));
-    added = vmadd3(added, more.added, 1.0f - shared + replaced);
-    cover_add(sum, &more, 1.0f - shared);
+    vvec3 added =
+        vscale3(sum->added, 1.0f - replaced * more->covered * vrcp_rough(sum->covered + TINY));
+    added = vmadd3(added, more->added, 1.0f - shared + replaced);
+    cover_add(sum, more, 1.0f - shared);
     sum->added = added;
 }
 
@@ -230,7 +241,7 @@ VINLINE void cover_hide(proxy_cover *cover, const sgi_proxy_shine *shine, vvec3 
              vsplat(0.0f));
     vfloat blurred = sh[0] + first * first_band(sh, toward) + second * second_band(sh, toward);
     vfloat above = 0.5f + 0.75f * first * vmax(vdot3(toward, normal), vsplat(0.0f));
-    vfloat radiance = vmax(below + (blurred - below) / above, vsplat(0.0f));
+    vfloat radiance = vmax(below + (blurred - below) * vrcp_rough(above), vsplat(0.0f));
     cover->hidden = vscale3(vsplat3(shine->hue), radiance * cover->covered);
 }
 

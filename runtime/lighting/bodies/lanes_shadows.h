@@ -15,7 +15,8 @@ typedef struct sight_lines {
     const vvec3 *points;
     vec3s center, half; /* of a box around them */
     const sgi_proxy_source *source;
-    uint32_t open; /* a bit for each packet that sees any of the source */
+    uint32_t open;      /* a bit for each packet that sees any of the source */
+    uint32_t last_wall; /* that was cast while any was open */
     vfloat visible[POINT_PACKETS];
 } sight_lines;
 
@@ -87,11 +88,15 @@ static void cast_section(sight_lines *lines, const sgi_proxy *proxy, int axis, f
     for (uint32_t left = strength > 0.0f ? lines->open : 0; left; left &= left - 1) {
         uint32_t packet = (uint32_t)__builtin_ctz(left);
         plane_crossing crossing;
-        if (cross_plane(lines, packet, &plane, depth, &crossing))
-            cast_on_packet(lines, packet, &crossing,
-                           vmax(vabs(crossing.at[0]) - fill * proxy->half[i],
-                                vabs(crossing.at[1]) - fill * proxy->half[j]),
-                           strength);
+        if (!cross_plane(lines, packet, &plane, depth, &crossing))
+            continue;
+        /* Light that grazes the section spreads its penumbra along it. */
+        vvec3 way =
+            vnormalize3_rough(vsub3(vsplat3(lines->source->position), lines->points[packet]));
+        vfloat cosine = vmax(vabs(vdot3(way, vsplat3(proxy->axes[axis]))), vsplat(0.25f));
+        vfloat distance = vmax(vabs(crossing.at[0]) - fill * proxy->half[i],
+                               vabs(crossing.at[1]) - fill * proxy->half[j]);
+        cast_on_packet(lines, packet, &crossing, distance * cosine, strength);
     }
 }
 
@@ -107,9 +112,11 @@ VINLINE bool is_in_the_way(const sight_lines *lines, const float center[3], floa
 
 /* ---- Walls ---- */
 
+/* It is too short where that changes no shadow. */
 VINLINE vfloat wall_distance(const sgi_flat_walls *walls, const sgi_flat_wall *wall,
-                             const vfloat at[2])
+                             const plane_crossing *crossing)
 {
+    const vfloat *at = crossing->at;
     vfloat outside = {0}, within[2];
     vint cell[2];
     for (int i = 0; i < 2; i++) {
@@ -118,7 +125,8 @@ VINLINE vfloat wall_distance(const sgi_flat_walls *walls, const sgi_flat_wall *w
         cell[i] = vto_int(within[i]);
         within[i] -= vto_float(cell[i]);
     }
-    if (wall->first_cell == SGI_NONE)
+    if (wall->first_cell == SGI_NONE ||
+        !vany((crossing->weight > 0.0f) & (outside * wall->cell_size < crossing->penumbra)))
         return outside * wall->cell_size;
     vint words =
         vgather_int(walls->cells.at + wall->first_cell, cell[1] * (int)wall->cells[0] + cell[0]);
@@ -138,11 +146,12 @@ static void cast_wall(sight_lines *lines, const sgi_flat_walls *walls, uint32_t 
         {sgi_v3(wall->axes[0]), sgi_v3(wall->axes[1])},
         batch->thickness[lane]};
     float depth, strength = source_behind(lines->source, &plane, &depth);
+    lines->last_wall = index;
     for (uint32_t left = strength > 0.0f ? lines->open : 0; left; left &= left - 1) {
         uint32_t packet = (uint32_t)__builtin_ctz(left);
         plane_crossing crossing;
         if (cross_plane(lines, packet, &plane, depth, &crossing))
-            cast_on_packet(lines, packet, &crossing, wall_distance(walls, wall, crossing.at),
+            cast_on_packet(lines, packet, &crossing, wall_distance(walls, wall, &crossing),
                            strength);
     }
 }
@@ -180,29 +189,35 @@ VINLINE vint may_part(const sight_lines *lines, const sgi_wall_batch *batch, uin
 }
 
 VINLINE void cast_wall_batch(sight_lines *lines, const sgi_flat_walls *walls,
-                             const swept_box *swept, uint32_t index)
+                             const swept_box *swept, uint32_t index, uint32_t wanted)
 {
     const sgi_wall_batch *batch = &walls->batches.at[index];
     uint32_t found = 0;
     for (uint32_t lane = 0; lane < SGI_BOX_BATCH; lane += LANES)
         found |= vbits(sweep_meets(swept, &batch->boxes, lane) & may_part(lines, batch, lane))
                  << lane;
-    for (; found && lines->open; found &= found - 1)
+    for (found &= wanted; found && lines->open; found &= found - 1)
         cast_wall(lines, walls, index * SGI_BOX_BATCH + (uint32_t)__builtin_ctz(found));
 }
 
-static void cast_walls(sight_lines *lines, const sgi_flat_walls *walls)
+/* `likely` is tried first, and becomes the wall that hides the source, if one does. */
+static void cast_walls(sight_lines *lines, const sgi_flat_walls *walls, uint16_t *likely)
 {
     swept_box swept = {lines->center, glms_vec3_adds(lines->half, lines->source->widest), {{0}}};
     for (int c = 0; c < 3; c++) {
         float way = lines->source->position[c] - lines->center.raw[c];
         swept.per_way.raw[c] = 1.0f / copysignf(fabsf(way) + 1e-6f, way);
     }
+    if (*likely < walls->walls.count)
+        cast_wall_batch(lines, walls, &swept, *likely / SGI_BOX_BATCH,
+                        1u << *likely % SGI_BOX_BATCH);
     for (uint32_t first = 0; first < walls->batches.count && lines->open; first += LANES)
         for (uint32_t found = vbits(sweep_meets(&swept, &walls->bounds.at[first / SGI_BOX_BATCH],
                                                 first % SGI_BOX_BATCH));
-             found; found &= found - 1)
-            cast_wall_batch(lines, walls, &swept, first + (uint32_t)__builtin_ctz(found));
+             found && lines->open; found &= found - 1)
+            cast_wall_batch(lines, walls, &swept, first + (uint32_t)__builtin_ctz(found),
+                            UINT32_MAX);
+    *likely = lines->open ? *likely : (uint16_t)lines->last_wall;
 }
 
 #endif

@@ -242,8 +242,14 @@ static void place_job(void *context, uint32_t job, uint32_t worker)
         const uint32_t mover = lighter->due.at[i], body = lighter->world->movers.at[mover];
         sgi_body_proxies *proxies = &lighter->solved.bodies.at[mover];
         sgi_proxies_pose(proxies, fit_of(lighter, mover), lighter->world, body);
-        if (proxies->part_count)
-            paint(&lighter->movers.at[mover], &lighter->world->bodies.at[body]);
+        if (!proxies->part_count)
+            continue;
+        paint(&lighter->movers.at[mover], &lighter->world->bodies.at[body]);
+        /* It casts shadows on the others before it has been lit. */
+        if (proxies->strength == 0.0f && lighter->world->bodies.at[body].blocks_light) {
+            proxies->hiding = 1.0f;
+            sgi_proxies_weigh(proxies, &lighter->movers.at[mover]);
+        }
     }
 }
 

@@ -13,7 +13,7 @@
 enum {
     MOST_PIECES = 48,
     MOST_CUT_PIECES = 28,
-    MOST_SKINNED_PARTS = 8, /* a trunk, a head, a tail and limbs */
+    MOST_SKINNED_PARTS = 11, /* a trunk, a head, a tail and limbs */
     ENOUGH_JOINTS = 4,
     AXES_TRIED = 24
 };

@@ -67,6 +67,7 @@ static void pose_part(sgi_proxy *proxy, const sgi_fitted_part *part, const sgi_b
     proxy->screen =
         body->blocks_light && !body->deforms && !part->round && part->opacity >= SCREEN_OPACITY &&
         SGI_MIN(first, second) >= SCREEN_HALF_WIDTH && SGI_MAX(first, second) >= SCREEN_HALF_LENGTH;
+    proxy->tight |= proxy->screen;
 }
 
 float sgi_proxy_area_along(const sgi_proxy *proxy, int axis)

@@ -17,7 +17,7 @@
 #include "lighting/world/world.h"
 
 /* A body fades out of a point's light as its share of that light falls from twice this to this. */
-#define SGI_LEAST_BODY_SHARE 0.004f
+#define SGI_LEAST_BODY_SHARE 0.008f
 
 /* Face 2 k looks toward the negative end of axis k, and face 2 k + 1 toward the positive. */
 enum { SGI_FACES = 6 };
@@ -79,12 +79,20 @@ static inline uint32_t sgi_body_owner(const sgi_world *world, uint32_t body)
 
 enum { SGI_PROXY_POINTS = 96 }; /* a multiple of the widest vector */
 
+/* What one thread has learnt of a body, from points near the next ones. It never changes a result.
+ */
+typedef struct sgi_proxy_note {
+    uint16_t wall; /* that last hid it from all points; any value is safe */
+    bool acted;    /* set when it has an effect */
+} sgi_proxy_note;
+
 /* Points that are near one another, in the world. Kernels overwrite the entries past `count`. */
 typedef struct sgi_proxy_points {
     _Alignas(64) float position[3][SGI_PROXY_POINTS];
     float normal[3][SGI_PROXY_POINTS];
     uint32_t owner[SGI_PROXY_POINTS];
     uint32_t count;
+    sgi_proxy_note *notes; /* one a body, or NULL */
     float least_share;
     float blur;      /* the radius of the surface that each stands for */
     bool for_bounce; /* bodies count by their `bouncing` */
@@ -142,6 +150,7 @@ static inline sgi_proxy_list sgi_all_proxies(const sgi_proxy_set *set)
 static inline void sgi_proxy_points_start(sgi_proxy_points *points, float least_share)
 {
     points->count = 0;
+    points->notes = NULL;
     points->least_share = least_share;
     points->blur = 0.0f;
     points->for_bounce = points->in_air = false;

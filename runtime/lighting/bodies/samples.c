@@ -6,7 +6,7 @@
 #include "lighting/world/state.h"
 
 /* A small submesh gets samples of its own, since it may be the one that glows. */
-enum { MESH_SAMPLES = 1024, LEAST_SUBMESH_SAMPLES = 12 };
+enum { MESH_SAMPLES = 1024, LEAST_SUBMESH_SAMPLES = 12, SHARE_SAMPLES = 256 };
 
 /* Stands for any image that the runtime cannot read: middling in colour, and half cut away. */
 static const uint32_t UNKNOWN_PIXELS[2] = {0x00bcbcbc, 0xffbcbcbc};
@@ -154,33 +154,60 @@ static sgi_body_sample sample_triangle(const sampler *from, uint32_t triangle, f
     return sample;
 }
 
+/* Where the sampling of one submesh has got to. */
+typedef struct sample_run {
+    uint32_t triangle, end, taken, count;
+    double step, before; /* areas: of a sample, and of the triangles that have been passed */
+} sample_run;
+
+static sampler sampler_of(const sgi_world *world, const sgi_body *body)
+{
+    return (sampler){world, body->geometry, body->mesh,
+                     SGI_VERTICES(body->geometry, body->mesh, positions),
+                     body->geometry->triangles.at + body->mesh->triangles.first};
+}
+
+/* It takes its share, by area, of `among` samples on `total`; with that 0, all of them. */
+static sample_run start_run(const sampler *from, uint32_t submesh, uint32_t among, double total)
+{
+    sgi_submesh run = from->geometry->submeshes.at[from->mesh->submeshes.first + submesh];
+    double area = area_of(from, run);
+    if (!(area > 0.0 && area <= FLT_MAX))
+        return (sample_run){0};
+    uint32_t count =
+        total > 0.0 ? SGI_MAX((uint32_t)(among * area / total), LEAST_SUBMESH_SAMPLES) : among;
+    return (sample_run){
+        run.first_triangle, run.first_triangle + run.triangle_count, 0, count, area / count, 0.0};
+}
+
+static bool next_sample(const sampler *from, sample_run *run, sgi_body_sample *sample)
+{
+    for (; run->triangle < run->end && run->taken < run->count; run->triangle++) {
+        double size = glms_vec3_norm(area_vector(from, run->triangle));
+        double at = (run->taken + 0.5) * run->step - run->before;
+        if (at < size) {
+            *sample = sample_triangle(from, run->triangle, (float)(at / size), run->taken++);
+            sample->area = (float)run->step;
+            return true;
+        }
+        run->before += size;
+    }
+    return false;
+}
+
 bool sgi_body_sample_surface(const sgi_world *world, const sgi_body *body, sgi_heap *heap,
                              sgi_body_samples *samples)
 {
-    const sgi_mesh_record *mesh = body->mesh;
-    const sampler from = {world, body->geometry, mesh,
-                          SGI_VERTICES(body->geometry, mesh, positions),
-                          body->geometry->triangles.at + mesh->triangles.first};
-    double total = area_of(&from, (sgi_submesh){0, mesh->triangles.count});
-    for (uint32_t s = 0; s < mesh->submeshes.count && total <= FLT_MAX; s++) {
+    const sampler from = sampler_of(world, body);
+    double total = area_of(&from, (sgi_submesh){0, body->mesh->triangles.count});
+    for (uint32_t s = 0; s < body->mesh->submeshes.count; s++) {
         const sgi_material *material = sgi_world_material(world, body->materials[s]);
-        sgi_submesh run = body->geometry->submeshes.at[mesh->submeshes.first + s];
-        double area = area_of(&from, run), before = 0.0;
-        if (material->alpha_mode == SGI_ALPHA_BLEND || !(area > 0.0))
-            continue;
-        uint32_t count = SGI_MAX((uint32_t)(MESH_SAMPLES * area / total), LEAST_SUBMESH_SAMPLES);
-        double step = area / count;
-        for (uint32_t t = 0, i = 0; t < run.triangle_count; t++) {
-            double size = glms_vec3_norm(area_vector(&from, run.first_triangle + t));
-            for (; i < count && (i + 0.5) * step < before + size; i++) {
-                sgi_body_sample sample = sample_triangle(
-                    &from, run.first_triangle + t, (float)(((i + 0.5) * step - before) / size), i);
-                sample.area = (float)step;
-                sample.submesh = s;
-                if (paint(&from, material, i, &sample) && !SGI_PUSH(heap, *samples, sample))
-                    return false;
-            }
-            before += size;
+        sample_run run = start_run(&from, s, MESH_SAMPLES, total);
+        sgi_body_sample sample;
+        while (material->alpha_mode != SGI_ALPHA_BLEND && next_sample(&from, &run, &sample)) {
+            sample.submesh = s;
+            if (paint(&from, material, run.taken, &sample) && !SGI_PUSH(heap, *samples, sample))
+                return false;
         }
     }
     return true;
@@ -188,25 +215,14 @@ bool sgi_body_sample_surface(const sgi_world *world, const sgi_body *body, sgi_h
 
 float sgi_submesh_solid_share(const sgi_world *world, const sgi_body *body, uint32_t submesh)
 {
-    enum { SAMPLES = 256 };
     const sgi_material *material = sgi_world_material(world, body->materials[submesh]);
     if (material->alpha_mode != SGI_ALPHA_MASK)
         return material->alpha_mode == SGI_ALPHA_OPAQUE;
-    const sgi_mesh_record *mesh = body->mesh;
-    const sampler from = {world, body->geometry, mesh,
-                          SGI_VERTICES(body->geometry, mesh, positions),
-                          body->geometry->triangles.at + mesh->triangles.first};
-    sgi_submesh run = body->geometry->submeshes.at[mesh->submeshes.first + submesh];
-    double step = area_of(&from, run) / SAMPLES, before = 0.0;
-    uint32_t solid = 0, i = 0;
-    for (uint32_t t = run.first_triangle; t < run.first_triangle + run.triangle_count; t++) {
-        double size = glms_vec3_norm(area_vector(&from, t));
-        for (; i < SAMPLES && (i + 0.5) * step < before + size; i++) {
-            sgi_body_sample sample =
-                sample_triangle(&from, t, (float)(((i + 0.5) * step - before) / size), i);
-            solid += paint(&from, material, i, &sample);
-        }
-        before += size;
-    }
-    return i ? (float)solid / (float)i : 0.0f;
+    const sampler from = sampler_of(world, body);
+    sample_run run = start_run(&from, submesh, SHARE_SAMPLES, 0.0);
+    sgi_body_sample sample;
+    uint32_t solid = 0;
+    while (next_sample(&from, &run, &sample))
+        solid += paint(&from, material, run.taken, &sample);
+    return (float)solid / (float)SGI_MAX(run.taken, 1u);
 }

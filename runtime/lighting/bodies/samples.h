@@ -22,8 +22,7 @@ typedef SGI_ARRAY(sgi_body_sample) sgi_body_samples;
  * away. False when memory runs out. */
 bool sgi_body_sample_surface(const sgi_world *world, const sgi_body *body, sgi_heap *heap,
                              sgi_body_samples *samples);
-
-/* The share of its area that a mask leaves; 1 if it is opaque, and 0 if it is blended. */
+/* The share of a submesh that stops light, from 0 to 1. Allocates nothing. */
 float sgi_submesh_solid_share(const sgi_world *world, const sgi_body *body, uint32_t submesh);
 
 #endif

@@ -334,6 +334,6 @@ void sgi_proxies_weigh(sgi_body_proxies *proxies, const sgi_mover_state *state)
         for (uint32_t i = 0; i < proxies->part_count; i++)
             glow = glm_max(glow, glms_vec3_max(state->parts[i].emission[f]) / around);
     }
-    proxies->strength = glm_max(widest, brightest) / SGI_PI;
+    proxies->strength = glm_max(widest, brightest - widest) / SGI_PI;
     proxies->bouncing = glm_clamp_zo(glm_max(bounced / LEAST_BOUNCED_AREA, glow) - 1.0f);
 }

@@ -15,6 +15,8 @@ enum { MOST_WALLS = 16384, MOST_MAP_SIDE = 96, MOST_CELLS = 1 << 22 };
 /* In metres, and square metres. */
 static const float FLAT_BLOCK = 12.0f, ROUGH_BLOCK = 1.0f, PLANE_STEP = 0.01f;
 static const float LEAST_AREA = 0.25f, CELL_SIZE = 0.1f;
+/* The ends and edges of the pieces of a wall hide nothing that its faces do not. */
+static const float LEAST_WIDTH = 0.32f;
 /* Closes the cracks between pieces that were placed by hand. */
 static const float OVERLAP = 0.01f;
 static const float NORMAL_STEPS = 200.0f;
@@ -26,9 +28,10 @@ typedef struct wall_face {
 
 typedef struct face_group {
     uint64_t key;
-    uint32_t first; /* SGI_NONE once its faces have been grouped again */
+    uint32_t first;
     float area;
     vec3s normal, center; /* sums, weighted by area */
+    sgi_box box;
     uint64_t order;
 } face_group;
 
@@ -112,17 +115,26 @@ static bool group_face(wall_finder *work, uint32_t index, bool rough)
     while (work->table[at] && work->groups.at[work->table[at] - 1].key != key)
         at = (at + 1) & work->table_mask;
     if (!work->table[at]) {
-        if (!SGI_PUSH(&work->scratch, work->groups, (face_group){.key = key, .first = SGI_NONE}))
+        if (!SGI_PUSH(&work->scratch, work->groups,
+                      (face_group){.key = key, .first = SGI_NONE, .box = sgi_box_empty()}))
             return false;
         work->table[at] = work->groups.count;
     }
     face_group *group = &work->groups.at[work->table[at] - 1];
     work->faces.at[index].next = group->first;
     group->first = index;
+    for (int i = 0; i < 3; i++)
+        sgi_box_add(&group->box, p[i]);
     group->area += area;
     group->normal = glms_vec3_add(group->normal, twice);
     group->center = glms_vec3_lerp(group->center, center, area / group->area);
     return true;
+}
+
+static bool is_wall(const face_group *group)
+{
+    return group->area >=
+           glm_max(LEAST_AREA, LEAST_WIDTH * glms_vec3_norm(sgi_box_size(&group->box)));
 }
 
 static bool group_faces(wall_finder *work)
@@ -139,8 +151,8 @@ static bool group_faces(wall_finder *work)
             return false;
     memset(work->table, 0, size * sizeof *work->table);
     for (uint32_t g = 0, flat = work->groups.count; g < flat; g++)
-        for (uint32_t i = work->groups.at[g].first;
-             work->groups.at[g].area < LEAST_AREA && i != SGI_NONE;) {
+        for (uint32_t i = is_wall(&work->groups.at[g]) ? SGI_NONE : work->groups.at[g].first;
+             i != SGI_NONE;) {
             uint32_t next = work->faces.at[i].next;
             if (!group_face(work, i, true))
                 return false;
@@ -174,7 +186,7 @@ static void choose_groups(wall_finder *work)
     face_group *groups = work->groups.at;
     uint32_t count = 0;
     for (uint32_t g = 0; g < work->groups.count; g++)
-        if (groups[g].area >= LEAST_AREA) {
+        if (is_wall(&groups[g])) {
             groups[count] = groups[g];
             groups[count++].order = (uint64_t)(1e12f / groups[g].area);
         }
@@ -280,14 +292,12 @@ static bool make_wall(const wall_finder *work, uint32_t index, float finest, sgi
 {
     const face_group *group = &work->groups.at[index];
     mat3s axes = axes_of(work, group), rows = glms_mat3_transpose(axes);
-    sgi_box local = sgi_box_empty(), box = local;
+    sgi_box local = sgi_box_empty();
     for (uint32_t i = group->first; i != SGI_NONE; i = work->faces.at[i].next) {
         vec3s p[3];
         corners_of(work->level, &work->faces.at[i], p);
-        for (int c = 0; c < 3; c++) {
-            sgi_box_add(&box, p[c]);
+        for (int c = 0; c < 3; c++)
             sgi_box_add(&local, glms_mat3_mulv(rows, glms_vec3_sub(p[c], group->center)));
-        }
     }
     vec3s size = glms_vec3_adds(sgi_box_size(&local), 2.0f * OVERLAP);
     vec3s corner = {{local.min[0] - OVERLAP, local.min[1] - OVERLAP, sgi_box_center(&local).z}};
@@ -301,12 +311,12 @@ static bool make_wall(const wall_finder *work, uint32_t index, float finest, sgi
     }
     sgi_wall_batch *batch = &walls->batches.at[index / SGI_BOX_BATCH];
     uint32_t lane = index % SGI_BOX_BATCH;
-    put_box(&batch->boxes, lane, &box);
+    put_box(&batch->boxes, lane, &group->box);
     for (int c = 0; c < 3; c++)
         batch->normal[c][lane] = axes.col[2].raw[c];
     batch->offset[lane] = glms_vec3_dot(axes.col[2], origin);
     batch->thickness[lane] = 0.5f * size.z - OVERLAP;
-    sgi_box_merge(bounds, &box);
+    sgi_box_merge(bounds, &group->box);
     return draw_map(work, group, wall, walls, heap);
 }
 

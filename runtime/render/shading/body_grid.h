@@ -1,7 +1,8 @@
 /* Moving bodies in the indirect light of one layer of a tile. Their effect is worked out at the
- * corners of the 4x4 blocks, before the layer is shaded. A pixel interpolates those of its four
- * corners that lie on its own surface. Where there are none, or they differ much, it works the
- * effect out for itself. */
+ * corners of the 4x4 blocks, before the layer is shaded. Where it is smooth, three of four are
+ * interpolated from the others. A pixel interpolates those of its four corners that lie on its own
+ * surface. Where there are none near, or their glow differs much, it works the effect out for
+ * itself. */
 #ifndef SGI_RENDER_SHADING_BODY_GRID_H
 #define SGI_RENDER_SHADING_BODY_GRID_H
 
@@ -10,7 +11,7 @@
 
 enum {
     SGI_BODY_GRID_SIDE = SGI_TILE_BLOCKS + 1, /* the last nodes are on the tile's last pixels */
-    SGI_BODY_PATCH_BLOCKS = 8,                /* along a side of what is lit at once */
+    SGI_BODY_PATCH_BLOCKS = 8,                /* along a side of what is culled as one */
     SGI_BODY_PATCH_COLUMNS = SGI_TILE_BLOCKS / SGI_BODY_PATCH_BLOCKS
 };
 
@@ -34,7 +35,8 @@ typedef enum sgi_block_kind {
 
 typedef struct sgi_body_grid {
     uint32_t patches;         /* a bit for each that a body may act in, row by row */
-    SGI_ARRAY(uint32_t) near; /* those bodies */
+    SGI_ARRAY(uint32_t) near; /* those bodies; later, only those that did */
+    SGI_ARRAY(sgi_proxy_note) notes;
     sgi_body_node nodes[SGI_BODY_GRID_SIDE * SGI_BODY_GRID_SIDE];
     uint8_t blocks[SGI_TILE_BLOCK_COUNT]; /* sgi_block_kind */
     bool present[SGI_TILE_BLOCK_COUNT];   /* in the layer */

@@ -9,11 +9,17 @@ enum { SIDE = SGI_BODY_GRID_SIDE, PATCH = SGI_BODY_PATCH_BLOCKS, CHANNELS = 5 };
  * their normals agree to this cosine. The second two are for a block that needs no weights. */
 static const float NEAR_SINE = 0.25f, NEAR_COSINE = 0.7f, SMOOTH_SINE = 0.1f, SMOOTH_COSINE = 0.95f;
 
-/* Corners that differ by more than this share of the light are not interpolated. If none changes
- * the light by more than the second, it does not matter which surfaces they are on. */
-static const float MOST_STEP = 0.15f, SLIGHT = 0.04f;
+/* Corners whose added light differs by more than this share of all light are not interpolated, so
+ * that a glow stops at a thin wall. If none adds more than the second, a pixel that has no corner
+ * on its surface takes the others. */
+static const float MOST_STEP = 0.3f, SLIGHT = 0.5f;
 /* But they must be within this many pixels' widths. */
 static const float SLIGHT_REACH = 32.0f;
+
+/* A node between two is their mean if they differ by at most this share of the light. A contact
+ * shadow could lie between them unless their distance in metres, times what is covered of both, is
+ * below the second. */
+static const float ALIKE_STEP = 0.03f, ALIKE_SPAN = 0.025f;
 
 /* ---- Nodes ---- */
 
@@ -57,6 +63,8 @@ uint32_t SGI_KERNEL(sgi_start_body_grid)(const sgi_pipeline *pipeline, const sgi
         return 0;
     for (sgi_body_node *node = grid->nodes; node < grid->nodes + SIDE * SIDE; node++)
         node->owner = SGI_NO_SURFACE;
+    for (uint32_t i = 0; i < grid->near.count; i++)
+        grid->notes.at[grid->near.at[i]].acted = false;
     memset(grid->blocks, SGI_BLOCK_UNKNOWN, sizeof grid->blocks);
     memset(grid->present, !blended, sizeof grid->present);
     for (uint32_t i = 0; blended && i < worker->tile->blended_block_count; i++)
@@ -64,23 +72,77 @@ uint32_t SGI_KERNEL(sgi_start_body_grid)(const sgi_pipeline *pipeline, const sgi
     return grid->patches;
 }
 
-void SGI_KERNEL(sgi_list_body_nodes)(const sgi_worker *worker, uint32_t patch, node_list *list)
+static float brightness_of(const sgi_body_node *node)
+{
+    return node->added[0] + node->added[1] + node->added[2];
+}
+
+static uint32_t pixel_of(const sgi_tile *tile, uint32_t x, uint32_t y)
+{
+    return sgi_tile_index(SGI_MIN(x * SGI_BLOCK_SIZE, tile->width - 1),
+                          SGI_MIN(y * SGI_BLOCK_SIZE, tile->height - 1));
+}
+
+/* `hidden` over `covered` is about the luminance that is there without the bodies. */
+static bool are_alike(const sgi_body_node *a, const sgi_body_node *b)
+{
+    float around = 3.0f * (a->hidden + b->hidden) / (a->covered + b->covered + 1e-20f);
+    return a->owner == b->owner && a->owner != SGI_NO_SURFACE &&
+           (a->covered + b->covered) *
+                   glms_vec3_distance(sgi_v3(a->position), sgi_v3(b->position)) <=
+               ALIKE_SPAN &&
+           fabsf(a->covered - b->covered) <= ALIKE_STEP &&
+           fabsf(brightness_of(a) - brightness_of(b)) <= ALIKE_STEP * (brightness_of(a) + around) &&
+           glms_vec3_dot(sgi_v3(a->normal), sgi_v3(b->normal)) > SMOOTH_COSINE;
+}
+
+/* Depth is linear along a flat surface. The last node of a tile is nearer than the others. */
+static bool fill_between(const sgi_worker *worker, uint32_t x, uint32_t y, bool across)
 {
     const sgi_tile *tile = worker->tile;
-    const uint32_t *ids = worker->layer_lamps->layer->ids;
-    const uint32_t left = patch % SGI_BODY_PATCH_COLUMNS * PATCH;
-    const uint32_t top = patch / SGI_BODY_PATCH_COLUMNS * PATCH;
-    const uint32_t right = left + PATCH + ((left + PATCH) * SGI_BLOCK_SIZE >= tile->width);
-    const uint32_t bottom = top + PATCH + ((top + PATCH) * SGI_BLOCK_SIZE >= tile->height);
-    uint32_t count = 0;
-    for (uint32_t y = top; y < bottom && y * SGI_BLOCK_SIZE < tile->height + SGI_BLOCK_SIZE; y++)
-        for (uint32_t x = left; x < right && x * SGI_BLOCK_SIZE < tile->width + SGI_BLOCK_SIZE;
-             x++) {
-            uint32_t pixel = sgi_tile_index(SGI_MIN(x * SGI_BLOCK_SIZE, tile->width - 1),
-                                            SGI_MIN(y * SGI_BLOCK_SIZE, tile->height - 1));
+    const uint32_t at = (across ? x : y) * SGI_BLOCK_SIZE,
+                   last = (across ? tile->width : tile->height) - 1;
+    sgi_body_node *node = &worker->body_grid->nodes[y * SIDE + x];
+    const sgi_body_node *a = node - (across ? 1 : SIDE), *b = node + (across ? 1 : SIDE);
+    if (at >= last || !are_alike(a, b))
+        return false;
+    const float *depth = worker->layer_lamps->layer->depth;
+    const float share =
+        at + SGI_BLOCK_SIZE <= last ? 0.5f : SGI_BLOCK_SIZE / (float)(SGI_BLOCK_SIZE + last - at);
+    float from = depth[pixel_of(tile, x - across, y - !across)],
+          to = depth[pixel_of(tile, x + across, y + !across)];
+    if (fabsf(depth[pixel_of(tile, x, y)] - glm_lerp(from, to, share)) >
+        0.1f * fabsf(to - from) + 1e-4f * from)
+        return false;
+    VUNROLL
+    for (size_t i = 0; i < offsetof(sgi_body_node, owner) / sizeof(float); i++)
+        ((float *)node)[i] = glm_lerp(((const float *)a)[i], ((const float *)b)[i], share);
+    node->owner = a->owner;
+    return true;
+}
+
+void SGI_KERNEL(sgi_list_body_nodes)(const sgi_worker *worker, uint32_t pass, uint32_t quarter,
+                                     uint32_t *done, node_list *list)
+{
+    enum { HALF = SGI_TILE_BLOCKS / 2 };
+    const sgi_tile *tile = worker->tile;
+    const sgi_body_grid *grid = worker->body_grid;
+    const uint32_t left = quarter % 2 * HALF, top = quarter / 2 * HALF;
+    const uint32_t right =
+        SGI_MIN(left ? SIDE : HALF, (tile->width + SGI_BLOCK_SIZE - 1) / SGI_BLOCK_SIZE + 1);
+    const uint32_t bottom =
+        SGI_MIN(top ? SIDE : HALF, (tile->height + SGI_BLOCK_SIZE - 1) / SGI_BLOCK_SIZE + 1);
+    const bool is_active = grid->patches & 0x33u << (quarter % 2 * 2 + quarter / 2 * 8);
+    uint32_t count = 0, y = top + (pass == 2) + *done;
+    for (; is_active && y < bottom && count + HALF + 1 <= SGI_PROXY_POINTS; y += 2, *done += 2)
+        for (uint32_t x = left + (pass == 1); x < right; x += pass == 2 ? 1 : 2) {
+            const uint32_t pixel = pixel_of(tile, x, y);
+            if (!grid->present[pixel / SGI_BLOCK_PIXELS] ||
+                worker->layer_lamps->layer->ids[pixel] == SGI_NONE ||
+                (pass && fill_between(worker, x, y, pass == 1)))
+                continue;
             list->nodes[count] = y * SIDE + x;
-            list->pixels[count] = pixel;
-            count += worker->body_grid->present[pixel / SGI_BLOCK_PIXELS] && ids[pixel] != SGI_NONE;
+            list->pixels[count++] = pixel;
         }
     list->count = count;
     for (uint32_t i = count; i % LANES; i++)
@@ -91,6 +153,7 @@ static bool gather_points(const batch *work, sgi_proxy_points *points, sgi_proxy
 {
     const sgi_pipeline *pipeline = work->pipeline;
     const sgi_body_grid *grid = work->worker->body_grid;
+    points->notes = grid->notes.at;
     return pipeline->proxy_kernels->gather(
         pipeline->proxies, (sgi_proxy_list){grid->near.at, grid->near.count}, points, light);
 }
@@ -136,6 +199,17 @@ void SGI_KERNEL(sgi_light_body_nodes)(const batch *work, node_list *list)
                             points->owner[i]};
 }
 
+void SGI_KERNEL(sgi_drop_idle_bodies)(const sgi_worker *worker)
+{
+    sgi_body_grid *grid = worker->body_grid;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < grid->near.count && grid->patches; i++)
+        if (grid->notes.at[grid->near.at[i]].acted)
+            grid->near.at[count++] = grid->near.at[i];
+    grid->near.count = count;
+    grid->patches = count ? grid->patches : 0;
+}
+
 /* ---- Pixels ---- */
 
 /* The first five numbers of a node. */
@@ -145,12 +219,6 @@ typedef struct body_effect {
 
 static const uint32_t CORNERS[4] = {0, 1, SIDE, SIDE + 1};
 
-static float brightness_of(const sgi_body_node *node)
-{
-    return node->added[0] + node->added[1] + node->added[2];
-}
-
-/* `hidden` over `covered` is about the light that is there without the bodies. */
 static sgi_block_kind classify(const sgi_body_node *first)
 {
     float brightest = brightness_of(first), step = 0.0f, covered = first->covered;
@@ -160,16 +228,15 @@ static sgi_block_kind classify(const sgi_body_node *first)
         if (node->owner != first->owner || node->owner == SGI_NO_SURFACE ||
             glms_vec3_dot(sgi_v3(node->normal), sgi_v3(first->normal)) < SMOOTH_COSINE ||
             glm_pow2(glms_vec3_dot(offset, sgi_v3(first->normal))) >
-                SMOOTH_SINE * SMOOTH_SINE * glms_vec3_norm2(offset) ||
-            fabsf(node->covered - first->covered) > MOST_STEP)
+                SMOOTH_SINE * SMOOTH_SINE * glms_vec3_norm2(offset))
             return SGI_BLOCK_MIXED;
         brightest = glm_max(brightest, brightness_of(node));
         covered = glm_max(covered, node->covered);
         step = glm_max(step, fabsf(brightness_of(node) - brightness_of(first)));
     }
-    return brightest + covered == 0.0f     ? SGI_BLOCK_CLEAR
-           : step <= MOST_STEP * brightest ? SGI_BLOCK_SMOOTH
-                                           : SGI_BLOCK_MIXED;
+    return brightest + covered == 0.0f                              ? SGI_BLOCK_CLEAR
+           : step <= MOST_STEP * (brightest + 3.0f * first->hidden) ? SGI_BLOCK_SMOOTH
+                                                                    : SGI_BLOCK_MIXED;
 }
 
 /* The far corners of a tile's last blocks are nearer than the others'. */
@@ -179,10 +246,12 @@ VINLINE void corner_weights_of(const sgi_tile *tile, vint pixels, vfloat weights
     const vfloat within[2] = {vto_float(pixels & 3), vto_float(pixels >> 2 & 3)};
     const float last[2] = {(float)tile->width - 1.0f, (float)tile->height - 1.0f};
     vfloat share[2];
+    VUNROLL
     for (int i = 0; i < 2; i++)
         share[i] =
             vmin(within[i] * vrcp_rough(vclamp(last[i] - at[i] + within[i], 1.0f, SGI_BLOCK_SIZE)),
                  vsplat(1.0f));
+    VUNROLL
     for (int i = 0; i < 4; i++)
         weights[i] = (i & 1 ? share[0] : 1.0f - share[0]) * (i & 2 ? share[1] : 1.0f - share[1]);
 }
@@ -219,11 +288,15 @@ VINLINE bool shade_smooth(batch *work, uint32_t index, uint32_t block)
     if (grid->blocks[block] == SGI_BLOCK_CLEAR)
         return true;
     vfloat weights[4];
-    body_effect effect = {0};
+    body_effect effect;
     corner_weights_of(work->worker->tile, vload_int(work->sources[index].pixels), weights);
     VUNROLL
-    for (int i = 0; i < 4 * CHANNELS; i++)
-        effect.of[i / 4] += weights[i % 4] * ((const float *)(first + CORNERS[i % 4]))[i / 4];
+    for (int c = 0; c < CHANNELS; c++) {
+        effect.of[c] = weights[0] * ((const float *)first)[c];
+        VUNROLL
+        for (int i = 1; i < 4; i++)
+            effect.of[c] += weights[i] * ((const float *)(first + CORNERS[i]))[c];
+    }
     apply_effect(work, p, &effect);
     return true;
 }
@@ -231,8 +304,8 @@ VINLINE bool shade_smooth(batch *work, uint32_t index, uint32_t block)
 typedef struct corner_sums {
     body_effect effect;
     vfloat weight;
-    vfloat low[2], high[2]; /* of what is covered and added, among those on the pixel's surface */
-    vfloat most;            /* share of the light that any near corner changes */
+    vfloat low, high; /* of the share that is added, among those on the pixel's surface */
+    vfloat most;      /* among all that are near */
     vint any_near;
 } corner_sums;
 
@@ -257,17 +330,17 @@ VINLINE void add_corner(const batch *work, uint32_t index, vint nodes, vfloat we
     vint on = (words[11] == (int32_t)work->submesh->owner) & (flat > 0.0f) & (alike > 0.0f);
     vint near =
         (words[11] != (int32_t)SGI_NO_SURFACE) & (apart2 < SLIGHT_REACH * SLIGHT_REACH * width2);
-    const vfloat shares[2] = {node[0], (node[2] + node[3] + node[4]) * per_light};
-    weight = (weight + 1e-3f) * (vkeep(on, flat * alike * alike) + vkeep(near, vsplat(1e-8f)));
+    const vfloat share = (node[2] + node[3] + node[4]) * per_light;
+    weight = (weight + 1e-3f) * (vkeep(on, flat * alike * alike) +
+                                 vkeep(near, vselect(words[11] == (int32_t)work->submesh->owner,
+                                                     vsplat(1e-5f), vsplat(1e-8f))));
     sums->weight += weight;
     VUNROLL
     for (int c = 0; c < CHANNELS; c++)
         sums->effect.of[c] += weight * vkeep(on | near, node[c]);
-    for (int i = 0; i < 2; i++) {
-        sums->low[i] = vselect(on, vmin(shares[i], sums->low[i]), sums->low[i]);
-        sums->high[i] = vmax(vkeep(on, shares[i]), sums->high[i]);
-    }
-    sums->most = vmax(vkeep(near, vmax(shares[0], shares[1])), sums->most);
+    sums->low = vselect(on, vmin(share, sums->low), sums->low);
+    sums->high = vmax(vkeep(on, share), sums->high);
+    sums->most = vmax(vkeep(near, share), sums->most);
     sums->any_near |= near;
 }
 
@@ -281,15 +354,14 @@ static uint32_t interpolate(const batch *work, uint32_t index, body_effect *effe
     const vint active = (vsplat_int((int32_t)work->worker->body_grid->patches) >> patch & 1) != 0;
     vfloat per_light = vrcp_rough(p->irradiance.x + p->irradiance.y + p->irradiance.z + 1e-12f);
     vfloat weights[4];
-    corner_sums sums = {.low = {vsplat(FLT_MAX), vsplat(FLT_MAX)}};
+    corner_sums sums = {.low = vsplat(FLT_MAX)};
     corner_weights_of(work->worker->tile, pixels, weights);
     for (int i = 0; i < 4; i++)
         add_corner(work, index, blocks + row + (int32_t)CORNERS[i], weights[i], per_light, &sums);
     vfloat scale = vkeep(active, 1.0f / (sums.weight + 1e-30f));
     for (int c = 0; c < CHANNELS; c++)
         effect->of[c] = sums.effect.of[c] * scale;
-    vint alike = (sums.low[0] <= 1.0f) & (sums.high[0] - sums.low[0] <= MOST_STEP) &
-                 (sums.high[1] - sums.low[1] <= MOST_STEP * (1.0f + sums.high[1]));
+    vint alike = (sums.low < FLT_MAX) & (sums.high - sums.low <= MOST_STEP * (1.0f + sums.high));
     return vbits(active & ~alike & ~(sums.any_near & (sums.most < SLIGHT)));
 }
 

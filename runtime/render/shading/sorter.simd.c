@@ -269,14 +269,21 @@ static void read_body_nodes(sorter *sort, const sgi_layer_buffer *layer, uint32_
 
 static void light_body_grid(sorter *sort, const sgi_layer_buffer *layer)
 {
-    uint32_t patches = SGI_KERNEL(sgi_start_body_grid)(sort->work.pipeline, sort->work.worker);
-    while (patches) {
-        node_list list;
-        SGI_KERNEL(sgi_list_body_nodes)(sort->work.worker, take_first(&patches), &list);
-        for (uint32_t first = 0; first < list.count; first += LANES)
-            read_body_nodes(sort, layer, first, &list);
-        if (list.count)
+    if (!SGI_KERNEL(sgi_start_body_grid)(sort->work.pipeline, sort->work.worker))
+        return;
+    node_list list;
+    for (uint32_t step = 0; step < NODE_PASSES * TILE_QUARTERS; step++) {
+        if (step == TILE_QUARTERS)
+            SGI_KERNEL(sgi_drop_idle_bodies)(sort->work.worker);
+        for (uint32_t done = 0;;) {
+            SGI_KERNEL(sgi_list_body_nodes)
+            (sort->work.worker, step / TILE_QUARTERS, step % TILE_QUARTERS, &done, &list);
+            if (!list.count)
+                break;
+            for (uint32_t first = 0; first < list.count; first += LANES)
+                read_body_nodes(sort, layer, first, &list);
             SGI_KERNEL(sgi_light_body_nodes)(&sort->work, &list);
+        }
     }
 }
 
