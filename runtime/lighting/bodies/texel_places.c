@@ -96,7 +96,7 @@ static void draw_side(const sgi_texel_places *places, const sgi_level *level, ui
     const sgi_float3 *positions = SGI_VERTICES(&level->geometry, mesh, positions);
     mat4s world = sgi_m4(level->instances.at[renderer].world);
     placed_face face = {.winding = sgi_m4_mirrors(world) != back ? -1.0f : 1.0f};
-    for (uint32_t t = 0; side.page && t < mesh->triangles.count; t++) {
+    for (uint32_t t = 0; side.page && positions && t < mesh->triangles.count; t++) {
         face.vertices = level->geometry.triangles.at[mesh->triangles.first + t].v;
         for (int i = 0; i < 3; i++)
             face.positions[i] = sgi_m4_point(world, sgi_v3(positions[face.vertices[i]].v));
