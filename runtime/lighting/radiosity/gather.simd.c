@@ -131,8 +131,8 @@ static void gather_probes(const sgi_transport *transport, sgi_range probes, cons
     }
 }
 
-/* The likeness counts to the fourth power. If a source that gave four fifths of the light goes out,
- * a glow of seven times the mean then leaves a trace of 1% in the rest. */
+/* The likeness counts to the eighth power. If a source goes out that gave a share s of the light,
+ * the likeness is 1 - s, and the dent that its shadow leaves in the rest stays under 5%. */
 static void gather_sources(const sgi_transport *transport, sgi_range blocks,
                            const uint32_t *first_packets, const uint32_t *packets,
                            const sgi_rgb *nodes, float *source_light)
@@ -150,6 +150,7 @@ static void gather_sources(const sgi_transport *transport, sgi_range blocks,
                 vlimit3(vscale3(totals[part], vload(transport->blocks.at[b].scale + part * LANES)),
                         SGI_PI * SGI_MAX_RADIANCE);
             vfloat likeness = vsaturate(sum.y * sum.y / vmax(sum.x * sum.z, vsplat(FLT_MIN)));
+            likeness *= likeness;
             likeness *= likeness;
             vstore(source_light + (size_t)b * SGI_BATCH + part * LANES,
                    sum.y * likeness * likeness);
