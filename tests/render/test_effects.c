@@ -313,7 +313,7 @@ static void a_decal_ends_at_a_wall_but_not_at_a_post(void **state)
     s->camera.ortho_height = 2;
     sgi_decal decal = RED;
     for (int round = 0; round < 8; round++) {
-        decal.angle = 50 * (float)(round / 2);
+        decal.angle = 25 * (float)(round - round % 2);
         decal.position[0] = round % 2 ? 0.4f : 0;
         draw_decals(s, &decal, 1);
         assert_near(s->rgb[32][38][1], round % 2, 0);
