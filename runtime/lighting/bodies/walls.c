@@ -234,15 +234,39 @@ static void spread_distances(float *distances, int columns, int rows, int step)
     }
 }
 
-static bool draw_map(const wall_finder *work, const face_group *group, sgi_flat_wall *wall,
-                     sgi_flat_walls *walls, sgi_heap *heap)
+/* The ends of a kit's pieces line up in planes that are nearly all hole, and that would be tested
+ * for every line across a room. Faces are drawn a cell wider on each side. */
+static bool is_only_edges(const float *distances, int columns, int rows, float cell_size)
+{
+    const int side = (int)roundf(LEAST_WIDTH / cell_size) + 3;
+    int heights[MOST_MAP_SIDE + 1] = {0}, solid = 0;
+    for (int y = 0; y < rows; y++)
+        for (int x = 0, run = 0; x < columns; x++) {
+            heights[x] = distances[y * columns + x] > 0.0f ? 0 : heights[x] + 1;
+            solid += heights[x] > 0;
+            run = heights[x] >= side ? run + 1 : 0;
+            if (run == side)
+                return false;
+        }
+    return 2 * solid < columns * rows;
+}
+
+/* Returns whether the faces make a wall. */
+static bool draw_faces(const wall_finder *work, const face_group *group, const sgi_flat_wall *wall)
 {
     const int columns = (int)wall->cells[0] + 1, rows = (int)wall->cells[1] + 1;
-    bool has_holes = false;
     for (int i = 0; i < columns * rows; i++)
         work->distances[i] = 255.0f / SGI_WALL_STEPS;
     for (uint32_t i = group->first; i != SGI_NONE; i = work->faces.at[i].next)
         draw_face(work, wall, &work->faces.at[i]);
+    return !is_only_edges(work->distances, columns, rows, wall->cell_size);
+}
+
+static bool keep_map(const wall_finder *work, sgi_flat_wall *wall, sgi_flat_walls *walls,
+                     sgi_heap *heap)
+{
+    const int columns = (int)wall->cells[0] + 1, rows = (int)wall->cells[1] + 1;
+    bool has_holes = false;
     for (int i = 0; i < columns * rows; i++)
         has_holes |= work->distances[i] > 0.0f;
     wall->first_cell = has_holes ? walls->cells.count : SGI_NONE;
@@ -286,11 +310,11 @@ static void put_box(sgi_box_batch *batch, uint32_t lane, const sgi_box *box)
     }
 }
 
-/* `bounds` grows to hold it. */
-static bool make_wall(const wall_finder *work, uint32_t index, float finest, sgi_flat_walls *walls,
-                      sgi_box *bounds, sgi_heap *heap)
+/* Adds the group's wall, if it is one. `bounds` grows to hold it. */
+static bool make_wall(const wall_finder *work, const face_group *group, float finest,
+                      sgi_flat_walls *walls, sgi_box *bounds, sgi_heap *heap)
 {
-    const face_group *group = &work->groups.at[index];
+    const uint32_t index = walls->walls.count;
     mat3s axes = axes_of(work, group), rows = glms_mat3_transpose(axes);
     sgi_box local = sgi_box_empty();
     for (uint32_t i = group->first; i != SGI_NONE; i = work->faces.at[i].next) {
@@ -309,6 +333,9 @@ static bool make_wall(const wall_finder *work, uint32_t index, float finest, sgi
         wall->cells[i] = glm_clamp(ceilf(size.raw[i] / wall->cell_size), 1.0f, MOST_MAP_SIDE);
         sgi_v3_store(wall->axes[i], glms_vec3_scale(axes.col[i], wall->cells[i] / size.raw[i]));
     }
+    if (!draw_faces(work, group, wall))
+        return true;
+    walls->walls.count++;
     sgi_wall_batch *batch = &walls->batches.at[index / SGI_BOX_BATCH];
     uint32_t lane = index % SGI_BOX_BATCH;
     put_box(&batch->boxes, lane, &group->box);
@@ -317,7 +344,7 @@ static bool make_wall(const wall_finder *work, uint32_t index, float finest, sgi
     batch->offset[lane] = glms_vec3_dot(axes.col[2], origin);
     batch->thickness[lane] = 0.5f * size.z - OVERLAP;
     sgi_box_merge(bounds, &group->box);
-    return draw_map(work, group, wall, walls, heap);
+    return keep_map(work, wall, walls, heap);
 }
 
 static void empty_batch(sgi_box_batch *batch)
@@ -340,12 +367,17 @@ static bool make_walls(wall_finder *work, sgi_flat_walls *walls, sgi_heap *heap)
     float finest = glm_max(CELL_SIZE, sqrtf(area / MOST_CELLS));
     for (uint32_t i = 0; i < walls->bounds.count; i++)
         empty_batch(&walls->bounds.at[i]);
-    for (uint32_t b = 0; b < batches; b++) {
+    walls->walls.count = walls->batches.count = 0;
+    for (uint32_t g = 0; g < count;) {
+        const uint32_t b = walls->batches.count;
         sgi_box bounds = sgi_box_empty();
         empty_batch(&walls->batches.at[b].boxes);
-        for (uint32_t g = b * SGI_BOX_BATCH; g < SGI_MIN((b + 1) * SGI_BOX_BATCH, count); g++)
-            if (!make_wall(work, g, finest, walls, &bounds, heap))
+        for (; g < count && walls->walls.count < (b + 1) * SGI_BOX_BATCH; g++)
+            if (!make_wall(work, &work->groups.at[g], finest, walls, &bounds, heap))
                 return false;
+        if (sgi_box_is_empty(&bounds))
+            break;
+        walls->batches.count++;
         put_box(&walls->bounds.at[b / SGI_BOX_BATCH], b % SGI_BOX_BATCH, &bounds);
     }
     return true;

@@ -258,6 +258,41 @@ static void a_glow_lights_its_own_room_and_no_other(void **state)
     sgi_runtime_destroy(runtime);
 }
 
+/* A corridor of two lengths of a kit, whose ends meet at x = 0. */
+static void the_joints_of_a_kit_cast_no_shadows(void **state)
+{
+    (void)state;
+    static const float places[4][2] = {{-0.1f, 0}, {2.1f, 0}, {1, -3}, {1, 3}};
+    sgi_scene *scene = test_scene(&(sgi_settings){.lightmap_resolution = 1});
+    for (int i = 0; i < 8; i++) {
+        const bool is_wall = i / 2 >= 2;
+        test_add_object(
+            scene,
+            &(test_object){.shape = TEST_BOX,
+                           .position = {i % 2 ? 1.5f : -1.5f, places[i / 2][0], places[i / 2][1]},
+                           .scale = {3, is_wall ? 2 : 0.2f, is_wall ? 0.3f : 6}});
+    }
+    sgi_level *level = test_bake(scene, SGI_QUALITY_PREVIEW);
+    sgi_runtime *runtime = test_run(level);
+    sgi_occluder ember = ball_at(-0.5f, 0.5f, 0, 0.2f);
+    ember.emission[0] = 1;
+    add(runtime, ember);
+    for (int i = 0; i < 10; i++) {
+        float at[3] = {0.02f * (float)i, 0, 0}, up[3] = {0, 1, 0}, light[3] = {0};
+        assert_ok(
+            sgi_span_add_bodies(runtime, &(sgi_span){.struct_size = sizeof(sgi_span),
+                                                     .count = 1,
+                                                     .renderer = SGI_NONE,
+                                                     .position = {at, at + 1, at + 2},
+                                                     .normal = {up, up + 1, up + 2},
+                                                     .irradiance = {light, light + 1, light + 2}}));
+        const double form_factor = 0.2 * 0.2 * 0.5 / pow(hypot(at[0] + 0.5, 0.5), 3);
+        assert_near(light[0] / M_PI, form_factor, 0.1 * form_factor);
+    }
+    sgi_runtime_destroy(runtime);
+    sgi_level_destroy(level);
+}
+
 static void random_bodies_in_a_furnace_change_nothing(void **state)
 {
     (void)state;
@@ -355,6 +390,7 @@ int main(void)
         cmocka_unit_test(a_masked_body_hides_by_what_is_left_of_it),
         cmocka_unit_test(a_sunlit_panel_tints_the_ground_unless_it_is_shadowed),
         cmocka_unit_test(a_glow_lights_its_own_room_and_no_other),
+        cmocka_unit_test(the_joints_of_a_kit_cast_no_shadows),
         cmocka_unit_test(random_bodies_in_a_furnace_change_nothing),
         cmocka_unit_test(nothing_flickers_as_a_body_moves_slowly),
         cmocka_unit_test(proxies_follow_a_skin),
