@@ -15,6 +15,8 @@ enum {
 
 /* A resting body keeps its light until that is off by this share: half of a texel's last bit. */
 static const float SETTLED_SHINE = 1e-3f;
+/* While others move, the level bounces a resting body's light anew once it is off by this share. */
+static const float BOUNCED_SHINE = 0.03f;
 /* Radiance counts as at least this, so that a fading light ends. */
 static const float DARK_RADIANCE = 1e-4f;
 
@@ -310,7 +312,7 @@ static void shine_job(void *context, uint32_t job, uint32_t worker)
         sgi_proxies_shine(lighter, lighter->due.at[i]);
 }
 
-static bool differs(const sgi_proxy_shine *a, const sgi_proxy_shine *b)
+static float difference(const sgi_proxy_shine *a, const sgi_proxy_shine *b)
 {
     float scale = DARK_RADIANCE + a->behind[0], most = 0.0f;
     for (int i = 0; i < 3 * SGI_FACES; i++) {
@@ -321,11 +323,11 @@ static bool differs(const sgi_proxy_shine *a, const sgi_proxy_shine *b)
         most = glm_max(most, fabsf(a->behind[i] - b->behind[i]));
     for (int c = 0; c < 3; c++)
         most = glm_max(most, fabsf(a->hue[c] - b->hue[c]) * a->behind[0]);
-    return most > SETTLED_SHINE * scale;
+    return most / scale;
 }
 
 /* A door that the level's light already counts as shut hides nothing more. */
-static bool take_light(sgi_body_lighter *lighter, uint32_t mover)
+static bool take_light(sgi_body_lighter *lighter, uint32_t mover, bool others_move)
 {
     const sgi_world *world = lighter->world;
     const uint32_t body = world->movers.at[mover];
@@ -334,22 +336,41 @@ static bool take_light(sgi_body_lighter *lighter, uint32_t mover)
     float hiding = world->bodies.at[body].blocks_light
                        ? 1.0f - sgi_door_weight(world->doors, world, body)
                        : 0.0f;
-    bool changed = state->moved || hiding != proxies->hiding;
-    for (uint32_t i = 0; i < proxies->part_count && !changed; i++)
-        changed = differs(&proxies->parts[i].shine, &state->parts[i].next);
+    float change = state->moved || hiding != proxies->hiding ? 1.0f : 0.0f;
+    for (uint32_t i = 0; i < proxies->part_count && change < BOUNCED_SHINE; i++)
+        change = glm_max(change, difference(&proxies->parts[i].shine, &state->parts[i].next));
     state->moved = false;
     state->lit = lighter->epoch;
-    if (!changed)
+    if (change <= SETTLED_SHINE)
         return false;
-    note_change(lighter, mover);
+    state->unbounced += change;
+    const bool bounce = !others_move || state->unbounced >= BOUNCED_SHINE;
+    if (bounce)
+        note_change(lighter, mover);
     proxies->hiding = hiding;
     proxies->whole.shine = state->next;
     for (uint32_t i = 0; i < proxies->part_count; i++)
         proxies->parts[i].shine = state->parts[i].next;
     sgi_proxies_weigh(proxies, state);
     keep_range(&lighter->solved, mover);
-    note_change(lighter, mover);
+    if (bounce) {
+        note_change(lighter, mover);
+        state->unbounced = 0.0f;
+    }
     return lighter->unpublished = state->changed = true;
+}
+
+/* Returns whether any body had light that the level has yet to bounce. */
+static bool bounce_the_rest(sgi_body_lighter *lighter)
+{
+    bool any = false;
+    for (uint32_t i = 0; i < lighter->movers.count; i++)
+        if (lighter->movers.at[i].unbounced > 0.0f) {
+            note_change(lighter, i);
+            lighter->movers.at[i].unbounced = 0.0f;
+            any |= lighter->solved.bodies.at[i].bouncing > 0.0f;
+        }
+    return any;
 }
 
 /* Returns whether any has to wait. */
@@ -381,10 +402,13 @@ void sgi_lighter_shine(sgi_body_lighter *lighter, const sgi_indirect_light *ligh
         return;
     lighter->epoch += light_changed;
     lighter->light = light;
-    bool waiting = list_due(lighter, settling), changed = false;
+    bool waiting = list_due(lighter, settling), moving = false;
     run_on_due(lighter, shine_job);
+    for (uint32_t i = 0; i < lighter->due.count && !settling; i++)
+        moving |= lighter->movers.at[lighter->due.at[i]].moved;
+    bool changed = !moving && bounce_the_rest(lighter);
     for (uint32_t i = 0; i < lighter->due.count; i++)
-        changed |= take_light(lighter, lighter->due.at[i]);
+        changed |= take_light(lighter, lighter->due.at[i], moving);
     lighter->epoch += changed;
     lighter->settled = !waiting && !changed;
 }

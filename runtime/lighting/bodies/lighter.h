@@ -25,6 +25,7 @@ typedef struct sgi_mover_state {
     bool changed;         /* since it was published */
     uint32_t cell;        /* of the probes */
     sgi_proxy_shine next; /* of the whole */
+    float unbounced;      /* how far its light has changed since the level was told to bounce it */
 } sgi_mover_state;
 
 typedef struct sgi_body_lighter {
