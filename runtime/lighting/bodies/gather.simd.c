@@ -208,23 +208,29 @@ static void add_proxy(gathering *work, const sgi_body_proxies *body, const sgi_p
 {
     const bool is_whole = proxy == &body->whole;
     const float blur2 = 0.5f * work->points->blur * work->points->blur;
-    for (; packets; packets &= packets - 1) {
-        uint32_t p = (uint32_t)__builtin_ctz(packets);
+    proxy_cover covers[POINT_PACKETS];
+    for (uint32_t left = packets; left; left &= left - 1) {
+        uint32_t p = (uint32_t)__builtin_ctz(left);
         proxy_cover cover =
             cover_of(proxy, work->positions[p], work->normals[p], blur2, body->hiding);
-        if (body->large)
-            cover_hide(&cover, &proxy->shine, work->normals[p]);
         vfloat weight = work->lines.visible[p];
         weight = proxy->tight ? weight : vkeep(~is_own(work, body, p), weight);
         cover_scale(&cover, is_whole ? weight * work->far[p] : weight);
-        if (!(work->in_body >> p & 1))
-            work->body[p] = cover;
-        else if (is_whole || body->has_screens)
-            cover_add(&work->body[p], &cover, vsplat(1.0f));
-        else
-            cover_merge(&work->body[p], &cover);
-        work->in_body |= 1u << p;
+        *(work->in_body >> p & 1 ? &covers[p] : &work->body[p]) = cover;
     }
+    for (uint32_t left = body->large && body->hiding > 0.0f ? packets : 0; left; left &= left - 1) {
+        uint32_t p = (uint32_t)__builtin_ctz(left);
+        cover_hide(work->in_body >> p & 1 ? &covers[p] : &work->body[p], &proxy->shine,
+                   work->normals[p]);
+    }
+    for (uint32_t left = packets & work->in_body; left; left &= left - 1) {
+        uint32_t p = (uint32_t)__builtin_ctz(left);
+        if (is_whole || body->has_screens)
+            cover_add(&work->body[p], &covers[p], vsplat(1.0f));
+        else
+            cover_merge(&work->body[p], &covers[p]);
+    }
+    work->in_body |= packets;
 }
 
 static void add_parts_and_whole(gathering *work, const sgi_body_proxies *body, uint32_t packets)
@@ -232,8 +238,9 @@ static void add_parts_and_whole(gathering *work, const sgi_body_proxies *body, u
     uint32_t near = 0, far = 0;
     for (uint32_t left = packets; left; left &= left - 1) {
         uint32_t p = (uint32_t)__builtin_ctz(left);
-        near |= (uint32_t)vany(work->far[p] < 1.0f) << p;
-        far |= (uint32_t)vany(work->far[p] > 0.0f) << p;
+        vint counts = work->weights[p] > 0.0f;
+        near |= (uint32_t)vany(counts & (work->far[p] < 1.0f)) << p;
+        far |= (uint32_t)vany(counts & (work->far[p] > 0.0f)) << p;
     }
     const bool by_part = body->large && body->part_count > 1;
     if (!by_part)

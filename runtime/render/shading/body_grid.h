@@ -1,8 +1,8 @@
 /* Moving bodies in the indirect light of one layer of a tile. Their effect is worked out at the
  * corners of the 4x4 blocks, before the layer is shaded. Where it is smooth, three of four are
- * interpolated from the others. A pixel interpolates those of its four corners that lie on its own
- * surface. Where there are none near, or their glow differs much, it works the effect out for
- * itself. */
+ * interpolated from the others, and away from bodies fifteen of sixteen. A pixel interpolates those
+ * of its four corners that lie on its own surface. Where there are none near, or their glow differs
+ * much, it works the effect out for itself. */
 #ifndef SGI_RENDER_SHADING_BODY_GRID_H
 #define SGI_RENDER_SHADING_BODY_GRID_H
 
@@ -35,9 +35,11 @@ typedef enum sgi_block_kind {
 
 typedef struct sgi_body_grid {
     uint32_t patches;         /* a bit for each that a body may act in, row by row */
+    uint32_t close;           /* those of them that are close to a body */
     SGI_ARRAY(uint32_t) near; /* those bodies; later, only those that did */
     SGI_ARRAY(sgi_proxy_note) notes;
     sgi_body_node nodes[SGI_BODY_GRID_SIDE * SGI_BODY_GRID_SIDE];
+    uint64_t filled[SGI_BODY_GRID_SIDE];  /* a bit for each node that is the mean of the next two */
     uint8_t blocks[SGI_TILE_BLOCK_COUNT]; /* sgi_block_kind */
     bool present[SGI_TILE_BLOCK_COUNT];   /* in the layer */
 } sgi_body_grid;

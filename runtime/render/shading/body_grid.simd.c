@@ -20,6 +20,8 @@ static const float SLIGHT_REACH = 32.0f;
  * shadow could lie between them unless their distance in metres, times what is covered of both, is
  * below the second. */
 static const float ALIKE_STEP = 0.03f, ALIKE_SPAN = 0.025f;
+/* The first, for nodes that are twice as far apart: the edge of a shadow would show as stairs. */
+static const float COARSE_STEP = 0.01f;
 
 /* ---- Nodes ---- */
 
@@ -41,26 +43,64 @@ static uint32_t select_near(const sgi_pipeline *pipeline, sgi_proxy_list from, c
                                                  SGI_LEAST_BODY_SHARE, found, most);
 }
 
+/* From the quadtree's third level, which is in Morton order. */
+static const sgi_box *patch_box(const sgi_worker *worker, uint32_t patch)
+{
+    return &worker->layer_lamps->nodes[5 + (patch & 9) + (patch & 2) * 2 + (patch & 4) / 2].box;
+}
+
+static bool is_part_within(const sgi_proxy *part, vec3s center, vec3s half, float margin)
+{
+    const vec3s offset = glms_vec3_sub(sgi_v3(part->center), center);
+    for (int k = 0; k < 3; k++) {
+        const vec3s axis = sgi_v3(part->axes[k]);
+        if (fabsf(glms_vec3_dot(offset, axis)) >
+            part->half[k] + glms_vec3_dot(half, glms_vec3_abs(axis)) + margin)
+            return false;
+    }
+    return true;
+}
+
+/* A part's effect has no detail that is finer than its distance, and a patch's coarsest nodes are
+ * half its size apart. */
+static bool has_close_part(const sgi_pipeline *pipeline, sgi_proxy_list near, const sgi_box *patch)
+{
+    const sgi_box box = world_box(pipeline, patch);
+    const vec3s center = sgi_box_center(&box), half = glms_vec3_scale(sgi_box_size(&box), 0.5f);
+    const float margin = glms_vec3_max(half), reach = glms_vec3_norm(half) + margin;
+    for (uint32_t i = 0; i < near.count; i++) {
+        const sgi_body_proxies *body = &pipeline->proxies->bodies.at[near.at[i]];
+        if (glms_vec3_distance2(center, sgi_v3(body->whole.center)) >
+            glm_pow2(body->radius + reach))
+            continue;
+        for (const sgi_proxy *part = body->parts; part < body->parts + body->part_count; part++)
+            if (is_part_within(part, center, half, margin))
+                return true;
+    }
+    return false;
+}
+
 uint32_t SGI_KERNEL(sgi_start_body_grid)(const sgi_pipeline *pipeline, const sgi_worker *worker)
 {
     const sgi_quadtree_node *nodes = worker->layer_lamps->nodes;
     const bool blended = worker->layer_lamps->transmittance != NULL;
     sgi_body_grid *grid = worker->body_grid;
-    grid->patches = 0;
+    grid->patches = grid->close = 0;
     if (!sgi_shows_bodies(pipeline))
         return 0;
     grid->near.count = select_near(pipeline, sgi_all_proxies(pipeline->proxies), &nodes->box,
                                    grid->near.at, grid->near.capacity);
-    for (uint32_t i = 0; i < SGI_BODY_PATCH_COLUMNS * SGI_BODY_PATCH_COLUMNS && grid->near.count;
-         i++) {
-        /* The quadtree's third level, which is in Morton order. */
-        uint32_t node = 5 + (i & 9) + (i & 2) * 2 + (i & 4) / 2;
-        grid->patches |= select_near(pipeline, (sgi_proxy_list){grid->near.at, grid->near.count},
-                                     &nodes[node].box, &(uint32_t){0}, 1)
-                         << i;
+    const sgi_proxy_list near = {grid->near.at, grid->near.count};
+    for (uint32_t i = 0; i < SGI_BODY_PATCH_COLUMNS * SGI_BODY_PATCH_COLUMNS && near.count; i++) {
+        const sgi_box *box = patch_box(worker, i);
+        if (!select_near(pipeline, near, box, &(uint32_t){0}, 1))
+            continue;
+        grid->patches |= 1u << i;
+        grid->close |= (uint32_t)has_close_part(pipeline, near, box) << i;
     }
     if (!grid->patches)
         return 0;
+    memset(grid->filled, 0, sizeof grid->filled);
     for (sgi_body_node *node = grid->nodes; node < grid->nodes + SIDE * SIDE; node++)
         node->owner = SGI_NO_SURFACE;
     for (uint32_t i = 0; i < grid->near.count; i++)
@@ -77,75 +117,128 @@ static float brightness_of(const sgi_body_node *node)
     return node->added[0] + node->added[1] + node->added[2];
 }
 
-static uint32_t pixel_of(const sgi_tile *tile, uint32_t x, uint32_t y)
+VINLINE uint32_t pixel_of(const sgi_tile *tile, uint32_t x, uint32_t y)
 {
     return sgi_tile_index(SGI_MIN(x * SGI_BLOCK_SIZE, tile->width - 1),
                           SGI_MIN(y * SGI_BLOCK_SIZE, tile->height - 1));
 }
 
-/* `hidden` over `covered` is about the luminance that is there without the bodies. */
-static bool are_alike(const sgi_body_node *a, const sgi_body_node *b)
+/* The last nodes of a tile count as in the patches before them. */
+static bool is_close(const sgi_body_grid *grid, uint32_t x, uint32_t y)
 {
-    float around = 3.0f * (a->hidden + b->hidden) / (a->covered + b->covered + 1e-20f);
+    const uint32_t last = SGI_BODY_PATCH_COLUMNS - 1;
+    return grid->close >>
+               (SGI_MIN(y / PATCH, last) * SGI_BODY_PATCH_COLUMNS + SGI_MIN(x / PATCH, last)) &
+           1;
+}
+
+/* `hidden` over `covered` is about the luminance that is there without the bodies. */
+VINLINE bool are_alike(const sgi_body_node *a, const sgi_body_node *b, float most_step, bool close)
+{
+    const float covered = a->covered + b->covered + 1e-10f;
     return a->owner == b->owner && a->owner != SGI_NO_SURFACE &&
-           (a->covered + b->covered) *
-                   glms_vec3_distance(sgi_v3(a->position), sgi_v3(b->position)) <=
-               ALIKE_SPAN &&
-           fabsf(a->covered - b->covered) <= ALIKE_STEP &&
-           fabsf(brightness_of(a) - brightness_of(b)) <= ALIKE_STEP * (brightness_of(a) + around) &&
+           (!close ||
+            glm_pow2(covered) * glms_vec3_distance2(sgi_v3(a->position), sgi_v3(b->position)) <=
+                ALIKE_SPAN * ALIKE_SPAN) &&
+           fabsf(a->covered - b->covered) <= most_step &&
+           fabsf(brightness_of(a) - brightness_of(b)) * covered <=
+               most_step * (brightness_of(a) * covered + 3.0f * (a->hidden + b->hidden)) &&
            glms_vec3_dot(sgi_v3(a->normal), sgi_v3(b->normal)) > SMOOTH_COSINE;
 }
 
-/* Depth is linear along a flat surface. The last node of a tile is nearer than the others. */
-static bool fill_between(const sgi_worker *worker, uint32_t x, uint32_t y, bool across)
+/* From the nodes that are `step` before and after it. Depth is linear along a flat surface. The
+ * last node of a tile is nearer than the others. */
+VINLINE bool fill_between(const sgi_worker *worker, uint32_t x, uint32_t y, uint32_t step,
+                          bool across)
 {
     const sgi_tile *tile = worker->tile;
-    const uint32_t at = (across ? x : y) * SGI_BLOCK_SIZE,
+    const uint32_t at = (across ? x : y) * SGI_BLOCK_SIZE, span = step * SGI_BLOCK_SIZE,
                    last = (across ? tile->width : tile->height) - 1;
+    const uint32_t dx = across ? step : 0, dy = step - dx;
     sgi_body_node *node = &worker->body_grid->nodes[y * SIDE + x];
-    const sgi_body_node *a = node - (across ? 1 : SIDE), *b = node + (across ? 1 : SIDE);
-    if (at >= last || !are_alike(a, b))
+    const sgi_body_node *a = node - (dy * SIDE + dx), *b = node + (dy * SIDE + dx);
+    if (at >= last ||
+        !are_alike(a, b, step > 1 ? COARSE_STEP : ALIKE_STEP, is_close(worker->body_grid, x, y)))
         return false;
     const float *depth = worker->layer_lamps->layer->depth;
-    const float share =
-        at + SGI_BLOCK_SIZE <= last ? 0.5f : SGI_BLOCK_SIZE / (float)(SGI_BLOCK_SIZE + last - at);
-    float from = depth[pixel_of(tile, x - across, y - !across)],
-          to = depth[pixel_of(tile, x + across, y + !across)];
+    const float share = at + span <= last ? 0.5f : (float)span / (float)(span + last - at);
+    float from = depth[pixel_of(tile, x - dx, y - dy)], to = depth[pixel_of(tile, x + dx, y + dy)];
     if (fabsf(depth[pixel_of(tile, x, y)] - glm_lerp(from, to, share)) >
-        0.1f * fabsf(to - from) + 1e-4f * from)
+        0.1f / (float)step * fabsf(to - from) + 1e-4f * from)
         return false;
     VUNROLL
     for (size_t i = 0; i < offsetof(sgi_body_node, owner) / sizeof(float); i++)
         ((float *)node)[i] = glm_lerp(((const float *)a)[i], ((const float *)b)[i], share);
     node->owner = a->owner;
+    worker->body_grid->filled[y] |= (uint64_t)(step == 1) << x;
     return true;
 }
 
+/* Where a pass's nodes start in a quarter, how far apart they are, and how far from the two that
+ * they may be filled from. */
+typedef struct node_pass {
+    uint32_t left, top, across, down, step;
+} node_pass;
+
+static const node_pass PASSES[NODE_PASSES] = {{0, 0, 4, 4, 0}, {0, 0, 2, 2, 0}, {2, 0, 4, 4, 2},
+                                              {0, 2, 2, 4, 2}, {1, 0, 2, 2, 1}, {0, 1, 1, 2, 1}};
+
+VINLINE void list_row(const sgi_worker *worker, uint32_t pass, uint32_t y, uint32_t left,
+                      uint32_t right, node_list *list)
+{
+    const sgi_body_grid *grid = worker->body_grid;
+    const node_pass walk = PASSES[pass];
+    for (uint32_t x = left + walk.left; x < right; x += walk.across) {
+        const uint32_t pixel = pixel_of(worker->tile, x, y);
+        const bool is_due = pass == 1 ? (x | y) % 4 && is_close(grid, x, y)
+                                      : walk.step != 2 || !is_close(grid, x, y);
+        if (!is_due || !grid->present[pixel / SGI_BLOCK_PIXELS] ||
+            worker->layer_lamps->layer->ids[pixel] == SGI_NONE ||
+            (walk.step && fill_between(worker, x, y, walk.step, walk.left != 0)))
+            continue;
+        list->nodes[list->count] = y * SIDE + x;
+        list->pixels[list->count++] = pixel;
+    }
+}
+
+/* A quarter is walked as two columns of patches, so that a packet's nodes are near one another. The
+ * first pass is of the whole tile, whose nodes fit in one list. */
+VINLINE void list_nodes(const sgi_worker *worker, uint32_t pass, uint32_t quarter, uint32_t *done,
+                        node_list *list)
+{
+    _Static_assert((SIDE / 4 + 1) * (SIDE / 4 + 1) <= SGI_PROXY_POINTS, "one list");
+    enum { HALF = SGI_TILE_BLOCKS / 2 };
+    const node_pass walk = PASSES[pass];
+    const uint32_t columns = (worker->tile->width + SGI_BLOCK_SIZE - 1) / SGI_BLOCK_SIZE + 1;
+    const uint32_t rows = (worker->tile->height + SGI_BLOCK_SIZE - 1) / SGI_BLOCK_SIZE + 1;
+    const uint32_t top = quarter / 2 * HALF, bottom = SGI_MIN(top ? SIDE : HALF, rows);
+    if (pass == 0) {
+        for (; quarter == 0 && *done < rows; *done += walk.down)
+            list_row(worker, pass, *done, 0, columns, list);
+        return;
+    }
+    const uint32_t patches = pass == 1 ? worker->body_grid->close : worker->body_grid->patches;
+    if (!(patches & 0x33u << (quarter % 2 * 2 + quarter / 2 * 8)))
+        return;
+    for (; *done < 4 * HALF && list->count + PATCH + 1 <= SGI_PROXY_POINTS; *done += walk.down) {
+        const uint32_t left = quarter % 2 * HALF + *done / (2 * HALF) * PATCH;
+        const uint32_t right = left + PATCH + (left + PATCH == SGI_TILE_BLOCKS);
+        const uint32_t y = top + walk.top + *done % (2 * HALF);
+        if (y < bottom)
+            list_row(worker, pass, y, left, SGI_MIN(right, columns), list);
+    }
+}
+
+/* Each pass is compiled with its own steps. */
 void SGI_KERNEL(sgi_list_body_nodes)(const sgi_worker *worker, uint32_t pass, uint32_t quarter,
                                      uint32_t *done, node_list *list)
 {
-    enum { HALF = SGI_TILE_BLOCKS / 2 };
-    const sgi_tile *tile = worker->tile;
-    const sgi_body_grid *grid = worker->body_grid;
-    const uint32_t left = quarter % 2 * HALF, top = quarter / 2 * HALF;
-    const uint32_t right =
-        SGI_MIN(left ? SIDE : HALF, (tile->width + SGI_BLOCK_SIZE - 1) / SGI_BLOCK_SIZE + 1);
-    const uint32_t bottom =
-        SGI_MIN(top ? SIDE : HALF, (tile->height + SGI_BLOCK_SIZE - 1) / SGI_BLOCK_SIZE + 1);
-    const bool is_active = grid->patches & 0x33u << (quarter % 2 * 2 + quarter / 2 * 8);
-    uint32_t count = 0, y = top + (pass == 2) + *done;
-    for (; is_active && y < bottom && count + HALF + 1 <= SGI_PROXY_POINTS; y += 2, *done += 2)
-        for (uint32_t x = left + (pass == 1); x < right; x += pass == 2 ? 1 : 2) {
-            const uint32_t pixel = pixel_of(tile, x, y);
-            if (!grid->present[pixel / SGI_BLOCK_PIXELS] ||
-                worker->layer_lamps->layer->ids[pixel] == SGI_NONE ||
-                (pass && fill_between(worker, x, y, pass == 1)))
-                continue;
-            list->nodes[count] = y * SIDE + x;
-            list->pixels[count++] = pixel;
-        }
-    list->count = count;
-    for (uint32_t i = count; i % LANES; i++)
+    list->count = 0;
+    VUNROLL
+    for (uint32_t i = 0; i < NODE_PASSES; i++)
+        if (i == pass)
+            list_nodes(worker, i, quarter, done, list);
+    for (uint32_t i = list->count; i % LANES; i++)
         list->pixels[i] = list->pixels[i - 1];
 }
 
@@ -199,15 +292,22 @@ void SGI_KERNEL(sgi_light_body_nodes)(const batch *work, node_list *list)
                             points->owner[i]};
 }
 
-void SGI_KERNEL(sgi_drop_idle_bodies)(const sgi_worker *worker)
+void SGI_KERNEL(sgi_drop_idle_bodies)(const sgi_pipeline *pipeline, const sgi_worker *worker,
+                                      bool keep_close)
 {
     sgi_body_grid *grid = worker->body_grid;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < grid->near.count && grid->patches; i++)
-        if (grid->notes.at[grid->near.at[i]].acted)
+    for (uint32_t i = 0; i < grid->near.count && grid->patches; i++) {
+        bool keep = grid->notes.at[grid->near.at[i]].acted;
+        for (uint32_t left = keep_close ? grid->close : 0; left && !keep;)
+            keep = has_close_part(pipeline, (sgi_proxy_list){grid->near.at + i, 1},
+                                  patch_box(worker, take_first(&left)));
+        if (keep)
             grid->near.at[count++] = grid->near.at[i];
+    }
     grid->near.count = count;
-    grid->patches = count ? grid->patches : 0;
+    if (!count)
+        grid->patches = grid->close = 0;
 }
 
 /* ---- Pixels ---- */
@@ -218,6 +318,14 @@ typedef struct body_effect {
 } body_effect;
 
 static const uint32_t CORNERS[4] = {0, 1, SIDE, SIDE + 1};
+
+/* Three corners that were filled in have been compared with the others already. */
+VINLINE bool is_filled(const sgi_body_grid *grid, uint32_t block)
+{
+    const uint64_t *rows = grid->filled + block / SGI_TILE_BLOCKS;
+    const uint32_t x = block % SGI_TILE_BLOCKS;
+    return __builtin_popcountll((rows[0] >> x & 3) | (rows[1] >> x & 3) << 2) == 3;
+}
 
 static sgi_block_kind classify(const sgi_body_node *first)
 {
@@ -256,49 +364,83 @@ VINLINE void corner_weights_of(const sgi_tile *tile, vint pixels, vfloat weights
         weights[i] = (i & 1 ? share[0] : 1.0f - share[0]) * (i & 2 ? share[1] : 1.0f - share[1]);
 }
 
-VINLINE void apply_effect(const batch *work, packet *p, const body_effect *effect)
+VINLINE void apply_effect(packet *p, const body_effect *effect, bool realtime, bool baked,
+                          bool radiance)
 {
-    const sgi_pipeline *pipeline = work->pipeline;
-    const bool realtime = sgi_shows_realtime(pipeline),
-               both = realtime && sgi_shows_baked(pipeline);
     vfloat covered = effect->of[0];
-    vfloat kept = both ? unhidden_share(covered, effect->of[1], p->irradiance) : 1.0f - covered;
+    vfloat kept =
+        realtime && baked ? unhidden_share(covered, effect->of[1], p->irradiance) : 1.0f - covered;
     vvec3 added =
         realtime ? (vvec3){effect->of[2], effect->of[3], effect->of[4]} : vgrey3(vsplat(0.0f));
     p->irradiance = vmadd3(added, p->irradiance, kept);
-    if (sgi_view_is_radiance(pipeline->frame.view))
+    if (radiance)
         p->reflected = vmadd3(added, p->reflected, kept);
 }
 
-/* For a packet in one smooth block. False if it must be weighed after all. */
-VINLINE bool shade_smooth(batch *work, uint32_t index, uint32_t block)
+static void apply_effects(batch *work, uint32_t packets, const body_effect *effects)
+{
+    const bool realtime = sgi_shows_realtime(work->pipeline),
+               baked = sgi_shows_baked(work->pipeline);
+    const bool radiance = sgi_view_is_radiance(work->pipeline->frame.view);
+    while (packets) {
+        uint32_t i = take_first(&packets);
+        if (realtime && baked && radiance)
+            apply_effect(&work->packets[i], &effects[i], true, true, true);
+        else
+            apply_effect(&work->packets[i], &effects[i], realtime, baked, radiance);
+    }
+}
+
+VINLINE void block_weights_of(const sgi_tile *tile, uint32_t block, vint pixels, vfloat weights[4])
+{
+    if ((block % SGI_TILE_BLOCKS + 1) * SGI_BLOCK_SIZE >= tile->width ||
+        (block / SGI_TILE_BLOCKS + 1) * SGI_BLOCK_SIZE >= tile->height) {
+        corner_weights_of(tile, pixels, weights);
+        return;
+    }
+    const vfloat across = vto_float(pixels & 3) * 0.25f, down = vto_float(pixels & 12) * 0.0625f;
+    weights[3] = across * down;
+    weights[2] = down - weights[3];
+    weights[1] = across - weights[3];
+    weights[0] = 1.0f - across - weights[2];
+}
+
+/* The kind of a packet's block, or mixed if some of its pixels are on another surface. */
+VINLINE sgi_block_kind kind_of(const batch *work, uint32_t index, uint32_t block)
 {
     sgi_body_grid *grid = work->worker->body_grid;
     const sgi_body_node *first = &grid->nodes[block + block / SGI_TILE_BLOCKS];
-    packet *p = &work->packets[index];
+    const packet *p = &work->packets[index];
     if (grid->blocks[block] == SGI_BLOCK_UNKNOWN)
-        grid->blocks[block] = (uint8_t)classify(first);
+        grid->blocks[block] =
+            (uint8_t)(first->hidden + first->added[1] > 0.0f && is_filled(grid, block)
+                          ? SGI_BLOCK_SMOOTH
+                          : classify(first));
     if (grid->blocks[block] == SGI_BLOCK_MIXED || first->owner != work->submesh->owner)
-        return false;
+        return SGI_BLOCK_MIXED;
     vvec3 offset = vsub3(p->position, vsplat3(first->position)), normal = vsplat3(first->normal);
     vfloat off = vdot3(offset, normal);
     if (vany((off * off > NEAR_SINE * NEAR_SINE * vdot3(offset, offset) + 1e-8f) |
              (vdot3(p->vertex_normal, normal) < SMOOTH_COSINE)))
-        return false;
-    if (grid->blocks[block] == SGI_BLOCK_CLEAR)
-        return true;
+        return SGI_BLOCK_MIXED;
+    return grid->blocks[block];
+}
+
+/* For a packet in one smooth block. */
+VINLINE void interpolate_smooth(const batch *work, uint32_t index, body_effect *effect)
+{
+    const uint32_t *pixels = work->sources[index].pixels, block = pixels[0] / SGI_BLOCK_PIXELS;
+    const sgi_body_node *first = &work->worker->body_grid->nodes[block + block / SGI_TILE_BLOCKS];
     vfloat weights[4];
-    body_effect effect;
-    corner_weights_of(work->worker->tile, vload_int(work->sources[index].pixels), weights);
+    block_weights_of(work->worker->tile, block, vload_int(pixels), weights);
     VUNROLL
     for (int c = 0; c < CHANNELS; c++) {
-        effect.of[c] = weights[0] * ((const float *)first)[c];
+        vfloat sum = weights[0] * ((const float *)first)[c];
         VUNROLL
         for (int i = 1; i < 4; i++)
-            effect.of[c] += weights[i] * ((const float *)(first + CORNERS[i]))[c];
+            sum += weights[i] * ((const float *)(first + CORNERS[i]))[c];
+        effect->of[c] = sum;
     }
-    apply_effect(work, p, &effect);
-    return true;
 }
 
 typedef struct corner_sums {
@@ -309,7 +451,7 @@ typedef struct corner_sums {
     vint any_near;
 } corner_sums;
 
-VINLINE void add_corner(const batch *work, uint32_t index, vint nodes, vfloat weight,
+VINLINE void add_corner(const batch *work, uint32_t index, vint nodes, bool one_node, vfloat weight,
                         vfloat per_light, corner_sums *sums)
 {
     const packet *p = &work->packets[index];
@@ -318,7 +460,13 @@ VINLINE void add_corner(const batch *work, uint32_t index, vint nodes, vfloat we
     vint words[12];
     vstore_indices(indices, nodes);
     VUNROLL
-    for (size_t row = 0; row < 3; row++)
+    for (size_t i = 0; i < 12 && one_node; i++) {
+        int32_t word;
+        memcpy(&word, base + indices[0] * sizeof(sgi_body_node) + 4 * i, sizeof word);
+        words[i] = vsplat_int(word);
+    }
+    VUNROLL
+    for (size_t row = 0; row < 3 && !one_node; row++)
         vload_records(base + 16 * row, indices, sizeof(sgi_body_node), words + 4 * row);
     const vfloat *node = (const vfloat *)words;
     vvec3 normal = {node[5], node[6], node[7]};
@@ -356,8 +504,14 @@ static uint32_t interpolate(const batch *work, uint32_t index, body_effect *effe
     vfloat weights[4];
     corner_sums sums = {.low = vsplat(FLT_MAX)};
     corner_weights_of(work->worker->tile, pixels, weights);
-    for (int i = 0; i < 4; i++)
-        add_corner(work, index, blocks + row + (int32_t)CORNERS[i], weights[i], per_light, &sums);
+    if (blocks[0] == blocks[LANES - 1])
+        for (int i = 0; i < 4; i++)
+            add_corner(work, index, blocks + row + (int32_t)CORNERS[i], true, weights[i], per_light,
+                       &sums);
+    else
+        for (int i = 0; i < 4; i++)
+            add_corner(work, index, blocks + row + (int32_t)CORNERS[i], false, weights[i],
+                       per_light, &sums);
     vfloat scale = vkeep(active, 1.0f / (sums.weight + 1e-30f));
     for (int c = 0; c < CHANNELS; c++)
         effect->of[c] = sums.effect.of[c] * scale;
@@ -403,19 +557,24 @@ static bool is_in_active_patch(const sgi_body_grid *grid, uint32_t block)
            1;
 }
 
+/* Each step is a short loop of its own, so that the processor overlaps the packets. */
 void SGI_KERNEL(sgi_add_bodies)(batch *work)
 {
     const sgi_body_grid *grid = work->worker->body_grid;
-    uint32_t mixed = 0;
+    uint32_t mixed = 0, smooth = 0;
     for (uint32_t i = 0; i < work->packet_count; i++) {
         const uint32_t *pixels = work->sources[i].pixels, block = pixels[0] / SGI_BLOCK_PIXELS;
-        if (block != pixels[LANES - 1] / SGI_BLOCK_PIXELS ||
-            (is_in_active_patch(grid, block) && !shade_smooth(work, i, block)))
-            mixed |= 1u << i;
+        const sgi_block_kind kind = block != pixels[LANES - 1] / SGI_BLOCK_PIXELS ? SGI_BLOCK_MIXED
+                                    : is_in_active_patch(grid, block) ? kind_of(work, i, block)
+                                                                      : SGI_BLOCK_CLEAR;
+        mixed |= (uint32_t)(kind == SGI_BLOCK_MIXED) << i;
+        smooth |= (uint32_t)(kind == SGI_BLOCK_SMOOTH) << i;
     }
-    if (!mixed)
-        return;
     body_effect effects[BATCH_PACKETS];
+    for (uint32_t set = smooth; set;) {
+        uint32_t i = take_first(&set);
+        interpolate_smooth(work, i, &effects[i]);
+    }
     lone_pixels lone;
     sgi_proxy_points_start(&lone.points, SGI_LEAST_BODY_SHARE);
     for (uint32_t set = mixed; set;) {
@@ -425,8 +584,5 @@ void SGI_KERNEL(sgi_add_bodies)(batch *work)
         if (lone.points.count > (set ? SGI_PROXY_POINTS - LANES : 0))
             light_lone_pixels(work, &lone, effects);
     }
-    while (mixed) {
-        uint32_t i = take_first(&mixed);
-        apply_effect(work, &work->packets[i], &effects[i]);
-    }
+    apply_effects(work, mixed | smooth, effects);
 }

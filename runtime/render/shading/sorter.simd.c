@@ -273,8 +273,9 @@ static void light_body_grid(sorter *sort, const sgi_layer_buffer *layer)
         return;
     node_list list;
     for (uint32_t step = 0; step < NODE_PASSES * TILE_QUARTERS; step++) {
-        if (step == TILE_QUARTERS)
-            SGI_KERNEL(sgi_drop_idle_bodies)(sort->work.worker);
+        if (step == TILE_QUARTERS || step == 2 * TILE_QUARTERS)
+            SGI_KERNEL(sgi_drop_idle_bodies)
+        (sort->work.pipeline, sort->work.worker, step == TILE_QUARTERS);
         for (uint32_t done = 0;;) {
             SGI_KERNEL(sgi_list_body_nodes)
             (sort->work.worker, step / TILE_QUARTERS, step % TILE_QUARTERS, &done, &list);
