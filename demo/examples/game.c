@@ -91,7 +91,8 @@ static const sgi_mesh *cube(void)
         uvs[i][0] = positions[i][axis ? 0 : 2] + 0.5f;
         uvs[i][1] = positions[i][axis == 1 ? 2 : 1] + 0.5f;
     }
-    static const sgi_mesh mesh = {sizeof mesh, 36, 12, .positions = {positions}, .uv0 = {uvs}};
+    static const sgi_mesh mesh = {sizeof mesh, 36, 12, .positions.data = positions,
+                                  .uv0.data = uvs};
     return &mesh;
 }
 
@@ -344,7 +345,7 @@ static void burn(game *g, const sgi_hit *hit)
     if (struck->dynamic)
         return;
     sgi_decal *scorch = &g->scorches[g->scorch_count++ % SCORCHES];
-    *scorch = (sgi_decal){.size = {1, 1}, .color = {0.02f, 0.02f, 0.02f, 1}, .part = {g->puff}};
+    *scorch = (sgi_decal){.size = {1, 1}, .color = {0.02f, 0.02f, 0.02f, 1}, .part.image = g->puff};
     SDL_memcpy(scorch->position, hit->position, sizeof hit->position);
     SDL_memcpy(scorch->normal, hit->normal, sizeof hit->normal);
 }
@@ -412,7 +413,7 @@ static sgi_sprite glow(const game *g, vec3s place, float size, vec3s color, floa
     return (sgi_sprite){.position = XYZ(place),
                         .size = {size, size},
                         .color = {color.x, color.y, color.z, alpha},
-                        .part = {g->puff},
+                        .part.image = g->puff,
                         .mode = SGI_SPRITE_ADDITIVE};
 }
 

@@ -26,7 +26,7 @@ static uint32_t add_soup(sgi_scene *scene, const soup *faces)
 {
     uint32_t index;
     sgi_mesh mesh = {sizeof mesh, .vertex_count = faces->count, .triangle_count = faces->count / 3,
-                     .positions = {faces->corners}};
+                     .positions.data = faces->corners};
     assert_ok(sgi_scene_add_mesh(scene, NULL, &mesh, &index, &error));
     return index;
 }

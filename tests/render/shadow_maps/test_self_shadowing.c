@@ -74,8 +74,8 @@ static void add_ball(trial *t, vec3s centre, float radius, int sides, int rings)
 static sgi_level *build(trial *t, vec3s lamp, bool dynamic)
 {
     sgi_scene *scene = test_scene(NULL);
-    sgi_mesh mesh = {sizeof mesh, t->count, t->count / 3, .positions = {t->positions},
-                     .normals = {t->smooth ? t->normals : NULL}};
+    sgi_mesh mesh = {sizeof mesh, t->count, t->count / 3, .positions.data = t->positions,
+                     .normals.data = t->smooth ? t->normals : NULL};
     sgi_renderer renderer = {.struct_size = sizeof renderer, .dynamic = dynamic};
     assert_ok(sgi_scene_add_mesh(scene, NULL, &mesh, &renderer.mesh, &error));
     assert_ok(sgi_scene_add_renderer(scene, NULL, &renderer, NULL, NULL, &error));
