@@ -27,10 +27,12 @@ static const float OTHER_REGION_COST = 1e8f;
  * let only one pair merge in each round. */
 static const float TIE_BREAK = 1e-5f;
 
-/* How much more a link's accuracy matters if it is to the sky or to what a sun may light, and at
+/* How much more a link's accuracy matters if it is to what a sun may light, and at
  * most if it is to an emitter. Without the first, daylit rooms have up to half a point more error.
  */
 static const float DAYLIGHT_IMPORTANCE = 6.0f, EMITTER_IMPORTANCE = 30.0f;
+/* With this, the sky's links on a roof give a sun in a sky image its cosine within 8%. */
+static const float SKY_IMPORTANCE = 7.7f;
 
 /* A node that has no parent yet. Unlike in sgi_hierarchy_node, its leaves count equally. */
 typedef struct active_cluster {
@@ -212,7 +214,7 @@ static void add_sky_leaves(clustering *work)
         *leaf = (sgi_hierarchy_node){.leaves.count = 1,
                                      .center = glms_vec3_divs(vector, length),
                                      .weight = sgi_sky_cell_angle(length),
-                                     .importance = DAYLIGHT_IMPORTANCE};
+                                     .importance = SKY_IMPORTANCE};
         work->active[first + count++] =
             (active_cluster){.center = leaf->center, .leaves = 1.0f, .node = first + cell};
     }
@@ -303,7 +305,8 @@ sgi_result sgi_hierarchy_build(sgi_baking *baking, float share, const sgi_surfel
     const sgi_transport numbering = {.groups.count = layout->group_count};
     *out = (sgi_hierarchy){.first_sky_node = sgi_first_sky_node(&numbering),
                            .black_node = sgi_black_node(&numbering),
-                           .tree_count = layout->system_count + 1};
+                           .tree_count = layout->system_count + 1,
+                           .lane_surfels = layout->lane_surfels};
     clustering work = {.surfels = surfels,
                        .tally = tally,
                        .layout = layout,

@@ -34,7 +34,8 @@ typedef struct sgi_hierarchy {
     const uint32_t *surfel_leaves; /* of each surfel that is stored */
     const uint32_t *sky_leaves;    /* of each of the sky's cells */
     const uint32_t *leaf_nodes;
-    const double *weight_before; /* the sum over all earlier leaves; one more than there are */
+    const uint32_t *lane_surfels; /* the surfel of each node below `first_sky_node` */
+    const double *weight_before;  /* the sum over all earlier leaves; one more than there are */
 } sgi_hierarchy;
 
 /* Of `surfels` it reads only `at` and `count`. */

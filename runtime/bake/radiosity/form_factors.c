@@ -7,31 +7,44 @@
  *
  * This is the ratio estimator of Heitz, Hill and McGuire 2018, "Combining Analytic Direct
  * Illumination and Stochastic Shadows". For a link to the sky, the divisor is the rays that went
- * its way, so that an open sky has almost no noise. docs/realtime-gi.md has the whole method. */
+ * its way, so that an open sky has little noise. docs/realtime-gi.md has the whole method. */
 #include "bake/radiosity/form_factors.h"
 
+#include "bake/radiosity/near_field.h"
+#include "bake/radiosity/quality.h"
 #include "bake/radiosity/ray_ends.h"
 #include "bake/radiosity/ray_pools.h"
 #include "format/radiosity_codecs.h"
 #include "lighting/probes/sh.h"
 
-/* Blocks with a plain view, as on a roof, get fewer links than their budget. With this, the sky's
- * links there are still fine enough to give a sun in a sky image its cosine within 8%. */
-static const float BLOCK_TOLERANCE = 0.7f;
+/* Blocks with a plain view, as on a roof, get fewer links than their budget. More would each have
+ * fewer rays, and add noise. */
+static const float BLOCK_TOLERANCE = 0.9f;
 
 /* In G: the variance of position that a gather point adds to a node's, in texels squared. */
 static const float TEXEL_SPREAD2 = 0.1f;
 /* Keeps a cosine above zero, so that a ratio of two stays bounded. */
 static const float COSINE_SOFTNESS = 0.01f;
 
+/* In texels. G is summed over points for a node within the first of these, and is taken between the
+ * centres past the second, where the two agree. */
+static const float NEAR_TEXELS = 2.0f, FAR_TEXELS = 3.0f;
+/* G between the centres keeps the rest, since a ray may find a part that has no point. */
+static const float MOST_NEAR_SHARE = 0.95f;
+/* A bilinear lookup blurs the texels once more, so each takes G over this much of its width. At a
+ * point, G would be zero on the edge of a chart that meets a wall. */
+static const float INNER_WIDTH = 0.5f;
+
 typedef float link_row[SGI_LINK_COLUMNS];
 
 /* The cut's nodes, a row for each number, so that loops over links vectorise. */
 typedef struct link_table {
     link_row center[3], normal[3], spread2;
-    link_row is_surface,
-        is_ordinary; /* 0 or 1. An ordinary link is to a surface that is no emitter */
+    /* 0 or 1. An ordinary link is to a surface that is no emitter. */
+    link_row is_sky, is_surface, is_ordinary;
     uint16_t sky_links[SGI_SKY_CELLS];
+    bool has_points[SGI_MAX_LINKS]; /* they are spread when first needed */
+    sgi_node_points points[SGI_MAX_LINKS];
 } link_table;
 
 typedef struct sgi_form_factor_scratch {
@@ -78,6 +91,21 @@ static void add_gated_links(sgi_form_factors *factors, size_t set)
             sgi_cut_link_of(&factors->cut, end->leaf, end->gates);
 }
 
+/* Chooses the cut for the rays of some sets, whose `weights` may be NULL. Links through openings
+ * come on top of the budget, so it is lowered until they fit too. */
+static void choose_cut(sgi_form_factors *factors, const uint32_t *sets, const float *weights,
+                       uint32_t count, uint32_t budget, float tolerance)
+{
+    do {
+        for (uint32_t i = 0; i < count; i++)
+            add_set_to_cut(factors, sets[i], weights ? weights[i] : 1.0f);
+        sgi_cut_choose(&factors->cut, budget, tolerance);
+        for (uint32_t i = 0; i < count; i++)
+            add_gated_links(factors, sets[i]);
+        budget = budget * 2 / 3;
+    } while (factors->in.rays->gates && factors->cut.link_count == SGI_MAX_LINKS && budget > 1);
+}
+
 static void describe_links(const sgi_cut *cut, link_table *links)
 {
     for (uint32_t l = 0; l < cut->link_count; l++) {
@@ -87,7 +115,9 @@ static void describe_links(const sgi_cut *cut, link_table *links)
             links->normal[axis][l] = node->normal.raw[axis];
         }
         links->spread2[l] = node->spread2;
+        links->has_points[l] = false;
         links->is_surface[l] = sgi_is_sky_node(cut->hierarchy, cut->links[l].node) ? 0.0f : 1.0f;
+        links->is_sky[l] = 1.0f - links->is_surface[l];
         links->is_ordinary[l] = node->emitted > 0.0f ? 0.0f : links->is_surface[l];
     }
     sgi_cut_cover_sky(cut, links->sky_links);
@@ -130,6 +160,34 @@ static void surface_geometry(const link_table *restrict links, uint32_t count, v
     }
 }
 
+/* Corrects surface_geometry for the nodes near a gather point, as seen from `origins`. */
+static void refine_near_links(sgi_form_factors *factors, const sgi_gather_point *point,
+                              const vec3s origins[SGI_TEXEL_SAMPLES], float *row)
+{
+    link_table *links = &factors->scratch->links;
+    uint32_t count = factors->cut.link_count;
+    vec3s from = point->centroid;
+    link_row nearness;
+    for (uint32_t l = 0; l < count; l++) {
+        float x = links->center[0][l] - from.x, y = links->center[1][l] - from.y;
+        float z = links->center[2][l] - from.z;
+        float texels = (sqrtf(x * x + y * y + z * z) - sqrtf(links->spread2[l])) / point->size;
+        nearness[l] = links->is_surface[l] * (FAR_TEXELS - texels) / (FAR_TEXELS - NEAR_TEXELS);
+    }
+    for (uint32_t l = 0; l < count; l++) {
+        if (nearness[l] <= 0.0f)
+            continue;
+        if (!links->has_points[l])
+            sgi_node_points_spread(factors->tracer, factors->in.surfels, factors->in.hierarchy,
+                                   sgi_cut_node(&factors->cut, l), &links->points[l]);
+        links->has_points[l] = true;
+        /* Each of surface_geometry's cosines is doubled. */
+        float summed =
+            4.0f * sgi_node_points_geometry(&links->points[l], origins, point->anchor.normal);
+        row[l] = glm_lerp(row[l], summed, glm_min(nearness[l], MOST_NEAR_SHARE));
+    }
+}
+
 /* Adds G for the links to the sky: how many rays of a set would reach each, if nothing blocked
  * them. A zero normal is a probe's. */
 static void add_sky_geometry(const sgi_form_factors *factors, vec3s normal, float *row)
@@ -148,6 +206,11 @@ static void add_sky_geometry(const sgi_form_factors *factors, vec3s normal, floa
 
 /* ---- Blocks ---- */
 
+static const vec3s *origins_of(const sgi_form_factors *factors, size_t set)
+{
+    return factors->in.rays->origins + set * SGI_TEXEL_SAMPLES;
+}
+
 static void count_member(sgi_form_factors *factors, uint32_t m)
 {
     sgi_form_factor_scratch *scratch = factors->scratch;
@@ -165,6 +228,7 @@ static void count_member(sgi_form_factors *factors, uint32_t m)
     }
     scratch->lit[m] = ends->lit;
     surface_geometry(&scratch->links, count, point->centroid, point, scratch->expected[m]);
+    refine_near_links(factors, point, origins_of(factors, set), scratch->expected[m]);
     count_headings(factors, set, scratch->expected[m]);
 }
 
@@ -185,23 +249,24 @@ static void take_ratios(const sgi_cut *cut, const link_table *links, const float
     }
 }
 
-/* G is rough for near nodes. It may move weight among the ordinary links, but must take none from
- * the sky or from emitters, which are few and bright. */
-static void keep_total(const link_table *links, uint32_t count, const float *rays,
-                       float pool_weight, float *weights)
+/* G is rough for near nodes, and a ratio of few rays is biased, whereas a count is not. So G only
+ * moves weight among the links of one kind: those that are 1 in `kind`. */
+static void keep_total(const float *kind, uint32_t count, const float *rays, float pool_weight,
+                       float *weights)
 {
     float counted = 0.0f, estimated = FLT_MIN;
     for (uint32_t l = 0; l < count; l++) {
-        counted += links->is_ordinary[l] * rays[l];
-        estimated += links->is_ordinary[l] * weights[l];
+        counted += kind[l] * rays[l];
+        estimated += kind[l] * weights[l];
     }
     float scale = counted / pool_weight / estimated;
     for (uint32_t l = 0; l < count; l++)
-        weights[l] *= links->is_ordinary[l] != 0.0f ? scale : 1.0f;
+        weights[l] *= kind[l] != 0.0f ? scale : 1.0f;
 }
 
-static void estimate_lane(sgi_form_factors *factors, uint32_t lane, const sgi_gather_point *point)
+static void estimate_lane(sgi_form_factors *factors, uint32_t lane, uint32_t set)
 {
+    const sgi_gather_point *point = &factors->in.points->at[set];
     const sgi_form_factor_scratch *scratch = factors->scratch;
     uint32_t count = factors->cut.link_count;
     link_row rays = {0}, expected = {0}, geometry;
@@ -216,9 +281,14 @@ static void estimate_lane(sgi_form_factors *factors, uint32_t lane, const sgi_ga
         total += entry.weight;
     }
     surface_geometry(&scratch->links, count, point->position, point, geometry);
+    vec3s inner[SGI_TEXEL_SAMPLES];
+    for (uint32_t i = 0; i < SGI_TEXEL_SAMPLES; i++)
+        inner[i] = glms_vec3_lerp(point->position, origins_of(factors, set)[i], INNER_WIDTH);
+    refine_near_links(factors, point, inner, geometry);
     add_sky_geometry(factors, point->anchor.normal, geometry);
     take_ratios(&factors->cut, &scratch->links, rays, expected, geometry, factors->weights[lane]);
-    keep_total(&scratch->links, count, rays, total, factors->weights[lane]);
+    keep_total(scratch->links.is_ordinary, count, rays, total, factors->weights[lane]);
+    keep_total(scratch->links.is_sky, count, rays, total, factors->weights[lane]);
     factors->lit[lane] = lit / total;
 }
 
@@ -228,11 +298,8 @@ void sgi_form_factors_of_block(sgi_form_factors *factors, const uint32_t block[S
     sgi_cut *cut = &factors->cut;
     sgi_ray_pools *pools = &factors->scratch->pools;
     sgi_ray_pools_find(factors->tracer, factors->in.points, block, pools);
-    for (uint32_t m = 0; m < pools->member_count; m++)
-        add_set_to_cut(factors, pools->members[m], pools->relevance[m]);
-    sgi_cut_choose(cut, budget, BLOCK_TOLERANCE);
-    for (uint32_t m = 0; m < pools->member_count; m++)
-        add_gated_links(factors, pools->members[m]);
+    choose_cut(factors, pools->members, pools->relevance, pools->member_count, budget,
+               BLOCK_TOLERANCE);
     describe_links(cut, &factors->scratch->links);
     for (uint32_t m = 0; m < pools->member_count; m++)
         count_member(factors, m);
@@ -240,7 +307,7 @@ void sgi_form_factors_of_block(sgi_form_factors *factors, const uint32_t block[S
         memset(factors->weights[lane], 0, cut->link_count * sizeof(float));
         factors->lit[lane] = 0.0f;
         if (block[lane] != SGI_NONE)
-            estimate_lane(factors, lane, &factors->in.points->at[block[lane]]);
+            estimate_lane(factors, lane, block[lane]);
     }
 }
 
@@ -275,13 +342,12 @@ void sgi_form_factors_of_probe(sgi_form_factors *factors, uint32_t probe, vec3s 
     sgi_cut *cut = &factors->cut;
     const sgi_gather_rays *rays = factors->in.rays;
     uint32_t sets = rays->sets_per_probe, first = rays->first_probe_set + probe * sets;
-    for (uint32_t set = first; set < first + sets; set++)
-        add_set_to_cut(factors, set, 1.0f);
+    uint32_t listed[SGI_MAX_PROBE_SETS];
+    for (uint32_t i = 0; i < sets; i++)
+        listed[i] = first + i;
     /* No error is tolerated: the higher coefficients are differences of weights, which stay precise
      * only in small links. */
-    sgi_cut_choose(cut, budget, 0.0f);
-    for (uint32_t set = first; set < first + sets; set++)
-        add_gated_links(factors, set);
+    choose_cut(factors, listed, NULL, sets, budget, 0.0f);
     describe_links(cut, &factors->scratch->links);
 
     link_row heading = {0}, open_sky = {0};

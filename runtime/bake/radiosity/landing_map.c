@@ -20,10 +20,6 @@ enum {
 /* A face within this many spacings above a point covers it, as a rug does: about a centimetre. */
 static const float COVER_SPACINGS = 0.025f;
 
-/* A count is put down to chance within this many standard deviations. With fewer rays than these,
- * that would pass real differences of a quarter. */
-static const float CHANCE = 3.0f, FEWEST_RAYS = 144.0f;
-
 typedef struct area_share {
     uint32_t lane;
     float area;
@@ -133,28 +129,6 @@ static void map_patch(void *context, uint32_t index)
     work->owners[index] = sgi_owner_pack(owner, 1.0f - solid, patch->crossed);
 }
 
-/* The gather sees a surfel as large as the number of rays that happened to end in it, which is off
- * by a few percent. A beam that lights that surfel alone would gain or lose as much. So where a
- * count differs from the group's by no more than chance, the area follows the count. */
-static void follow_rays(const map_making *work, uint32_t group, float areas[SGI_BATCH])
-{
-    const uint32_t *ids;
-    uint32_t count = sgi_group_surfels(work->layout, group, &ids);
-    float rays[SGI_BATCH] = {0}, all_rays = 0.0f, all_area = FLT_MIN;
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t *members = sgi_bucket_items(&work->surfels->members, ids[i]);
-        for (uint32_t m = 0; m < sgi_bucket_size(&work->surfels->members, ids[i]); m++)
-            rays[i] += (float)work->surfels->hits[members[m]];
-        all_rays += rays[i];
-        all_area += areas[i];
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        float expected = all_rays * (areas[i] / all_area);
-        if (expected > FEWEST_RAYS && fabsf(rays[i] - expected) < CHANCE * sqrtf(expected))
-            areas[i] *= rays[i] / expected;
-    }
-}
-
 static bool list_lanes(sgi_heap *heap, map_making *work)
 {
     for (uint32_t s = 0; s < work->surfels->count; s++)
@@ -192,8 +166,6 @@ sgi_result sgi_landing_map_make(sgi_baking *baking, float share, const sgi_surfe
     for (uint32_t i = 0; i < patches->count; i++)
         for (int room = 0; room < ROOMS && work.shares[i][room].lane != SGI_NONE; room++)
             out->areas.at[work.shares[i][room].lane] += work.shares[i][room].area;
-    for (uint32_t g = 0; g < layout->group_count; g++)
-        follow_rays(&work, g, out->areas.at + (size_t)g * SGI_BATCH);
     sgi_point_tree_free(&work.tree, heap);
     sgi_free(heap, work.shares);
     return SGI_OK;

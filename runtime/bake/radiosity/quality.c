@@ -10,7 +10,7 @@ static const sgi_radiosity_quality QUALITIES[] = {
                              .obscurance_rays = 8,
                              .source_rays = 4},
     [SGI_QUALITY_DEFAULT] = {.surfel_spacing = 1.0f,
-                             .set_rays = 256,
+                             .set_rays = 512,
                              .ray_total = 2 << 20,
                              .block_links = 320,
                              .obscurance_rays = 16,

@@ -6,7 +6,7 @@
 
 #include <softgi/bake.h>
 
-enum { SGI_MAX_SET_RAYS = 2048 };
+enum { SGI_MAX_SET_RAYS = 2048, SGI_MAX_PROBE_SETS = 4 };
 
 /* The usual distance between surfels, in realtime texels. */
 #define SGI_SURFEL_TEXELS 0.8f

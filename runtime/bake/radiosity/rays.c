@@ -29,6 +29,7 @@ typedef struct ray_tracing {
     sgi_aimed_ray *aimed;
     atomic_uint *hits;
     sgi_outlook *outlooks;
+    vec3s *origins;
 } ray_tracing;
 
 /* ---- From a hit to its surfel ---- */
@@ -229,6 +230,9 @@ static void trace_gather_point(void *context, uint32_t index)
         outlook.sky += length == INFINITY ? 1.0f / (float)rays : 0.0f;
     }
     work->outlooks[index] = outlook;
+    for (uint32_t i = 0; i < SGI_TEXEL_SAMPLES; i++)
+        work->origins[(size_t)index * SGI_TEXEL_SAMPLES + i] =
+            samples[i * count / SGI_TEXEL_SAMPLES].position;
     aim_set(work, index, point->position, samples, count);
 }
 
@@ -261,8 +265,9 @@ static bool allocate_rays(sgi_heap *heap, size_t sets, ray_tracing *work)
     work->hits = SGI_NEW(heap, atomic_uint, surfels->patches->count);
     work->gates = work->gate_table.slots ? SGI_NEW(heap, uint32_t, sets * work->per_set) : NULL;
     work->outlooks = SGI_NEW(heap, sgi_outlook, work->in.points->count);
+    work->origins = SGI_NEW(heap, vec3s, (size_t)work->in.points->count * SGI_TEXEL_SAMPLES);
     return work->ends && work->sky_cells && (work->aimed || !aims) && work->hits &&
-           (work->gates || !work->gate_table.slots) && work->outlooks &&
+           (work->gates || !work->gate_table.slots) && work->outlooks && work->origins &&
            SGI_RESIZE(heap, work->surfel_tree.points, surfels->count);
 }
 
@@ -297,6 +302,7 @@ sgi_result sgi_gather_rays_trace(sgi_baking *baking, float share, const sgi_ray_
                              .hits = work.hits,
                              .gates = work.gates,
                              .gate_table = work.gate_table,
-                             .outlooks = work.outlooks};
+                             .outlooks = work.outlooks,
+                             .origins = work.origins};
     return SGI_OK;
 }

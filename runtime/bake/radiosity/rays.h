@@ -41,6 +41,8 @@ typedef struct sgi_gather_rays {
      * inside a crack, where what it sees matters to little else. */
     const atomic_uint *hits;
     const sgi_outlook *outlooks; /* of each gather point */
+    /* SGI_TEXEL_SAMPLES for each gather point: where its rays start. Some may be the same. */
+    const vec3s *origins;
 } sgi_gather_rays;
 
 static inline uint32_t sgi_ray_gates(const sgi_gather_rays *rays, size_t ray)
