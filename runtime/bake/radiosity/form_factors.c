@@ -160,7 +160,9 @@ static void surface_geometry(const link_table *restrict links, uint32_t count, v
     }
 }
 
-/* Corrects surface_geometry for the nodes near a gather point, as seen from `origins`. */
+/* Corrects surface_geometry for the nodes near a gather point, as seen from `origins`. The
+ * sum is poor across a gap that is narrower than its points are apart. That matters little where
+ * keep_total bounds it, so emitters are left out. */
 static void refine_near_links(sgi_form_factors *factors, const sgi_gather_point *point,
                               const vec3s origins[SGI_TEXEL_SAMPLES], float *row)
 {
@@ -172,7 +174,7 @@ static void refine_near_links(sgi_form_factors *factors, const sgi_gather_point 
         float x = links->center[0][l] - from.x, y = links->center[1][l] - from.y;
         float z = links->center[2][l] - from.z;
         float texels = (sqrtf(x * x + y * y + z * z) - sqrtf(links->spread2[l])) / point->size;
-        nearness[l] = links->is_surface[l] * (FAR_TEXELS - texels) / (FAR_TEXELS - NEAR_TEXELS);
+        nearness[l] = links->is_ordinary[l] * (FAR_TEXELS - texels) / (FAR_TEXELS - NEAR_TEXELS);
     }
     for (uint32_t l = 0; l < count; l++) {
         if (nearness[l] <= 0.0f)
@@ -228,7 +230,6 @@ static void count_member(sgi_form_factors *factors, uint32_t m)
     }
     scratch->lit[m] = ends->lit;
     surface_geometry(&scratch->links, count, point->centroid, point, scratch->expected[m]);
-    refine_near_links(factors, point, origins_of(factors, set), scratch->expected[m]);
     count_headings(factors, set, scratch->expected[m]);
 }
 
@@ -303,6 +304,10 @@ void sgi_form_factors_of_block(sgi_form_factors *factors, const uint32_t block[S
     describe_links(cut, &factors->scratch->links);
     for (uint32_t m = 0; m < pools->member_count; m++)
         count_member(factors, m);
+    /* Only all the members' rays tell which links are ordinary. */
+    for (uint32_t m = 0; m < pools->member_count; m++)
+        refine_near_links(factors, &factors->in.points->at[pools->members[m]],
+                          origins_of(factors, pools->members[m]), factors->scratch->expected[m]);
     for (uint32_t lane = 0; lane < SGI_BATCH; lane++) {
         memset(factors->weights[lane], 0, cut->link_count * sizeof(float));
         factors->lit[lane] = 0.0f;
