@@ -83,7 +83,7 @@ static const sgi_mesh *cube(void)
 {
     static float positions[36][3], uvs[36][2];
     for (int i = 0; i < 36; i++) {
-        int axis = i / 12, corner = "\0\1\2\2\1\3"[i % 6];
+        int axis = i / 12, corner = (const int[]){0, 1, 2, 2, 1, 3}[i % 6];
         float side = i / 6 % 2 ? 1.0f : -1.0f;
         positions[i][axis] = 0.5f * side;
         positions[i][(axis + 1) % 3] = side * ((float)(corner & 1) - 0.5f);

@@ -101,7 +101,8 @@ static void depths_follow_the_documented_logarithm(void **state)
     (void)state;
     sgi_random random = {4};
     for (size_t i = 0; i < TRIES; i++) {
-        double radii = exp2(sgi_random_between(&random, -1.0f, 10.4f)), octave = floor(log2(radii));
+        double radii = exp2f(sgi_random_between(&random, -1.0f, 10.4f)),
+               octave = floor(log2(radii));
         double code = 11.0 * (octave + radii / exp2(octave) - 1.0) + 11.0;
         assert_near(sgi_depth_decode((float)code) / radii, 1.0, 1e-5);
     }
