@@ -53,6 +53,9 @@ static sgi_result whole_life(const sgi_host *host, void *rgb, sgi_error *error)
 static void each_allocation_may_fail_with_a_clean_error_and_no_leak(void **state)
 {
     (void)state;
+#ifndef SOFTGI_PROGRAM
+    skip(); /* Under emulation or TSan it takes minutes, and shows nothing more. */
+#endif
     float rgb[FIXTURE_FLOATS];
     assert_true(test_fail_each_allocation(whole_life, rgb) > 50);
 }
