@@ -41,7 +41,7 @@ typedef float link_row[SGI_LINK_COLUMNS];
 typedef struct link_table {
     link_row center[3], normal[3], spread2;
     /* 0 or 1. An ordinary link is to a surface that is no emitter. */
-    link_row is_sky, is_surface, is_ordinary;
+    link_row is_surface, is_ordinary;
     uint16_t sky_links[SGI_SKY_CELLS];
     bool has_points[SGI_MAX_LINKS]; /* they are spread when first needed */
     sgi_node_points points[SGI_MAX_LINKS];
@@ -117,7 +117,6 @@ static void describe_links(const sgi_cut *cut, link_table *links)
         links->spread2[l] = node->spread2;
         links->has_points[l] = false;
         links->is_surface[l] = sgi_is_sky_node(cut->hierarchy, cut->links[l].node) ? 0.0f : 1.0f;
-        links->is_sky[l] = 1.0f - links->is_surface[l];
         links->is_ordinary[l] = node->emitted > 0.0f ? 0.0f : links->is_surface[l];
     }
     sgi_cut_cover_sky(cut, links->sky_links);
@@ -250,8 +249,8 @@ static void take_ratios(const sgi_cut *cut, const link_table *links, const float
     }
 }
 
-/* G is rough for near nodes, and a ratio of few rays is biased, whereas a count is not. So G only
- * moves weight among the links of one kind: those that are 1 in `kind`. */
+/* G is rough for near nodes. It may move weight among the links that are 1 in `kind`, but must take
+ * none from the others: the sky and emitters, which are few and bright. */
 static void keep_total(const float *kind, uint32_t count, const float *rays, float pool_weight,
                        float *weights)
 {
@@ -289,7 +288,6 @@ static void estimate_lane(sgi_form_factors *factors, uint32_t lane, uint32_t set
     add_sky_geometry(factors, point->anchor.normal, geometry);
     take_ratios(&factors->cut, &scratch->links, rays, expected, geometry, factors->weights[lane]);
     keep_total(scratch->links.is_ordinary, count, rays, total, factors->weights[lane]);
-    keep_total(scratch->links.is_sky, count, rays, total, factors->weights[lane]);
     factors->lit[lane] = lit / total;
 }
 
