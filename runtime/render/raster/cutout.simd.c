@@ -56,8 +56,7 @@ static void set_up_planes(const sgi_meshlet_instance *instance, const sgi_batch 
     uint32_t place =
         instance->meshlet->first_triangle + (batch->ids[triangle] >> 1) % SGI_MESHLET_TRIANGLES;
     const uint32_t *v = ((const sgi_triangle *)mesh->indices)[instance->shape->triangles[place]].v;
-    const sgi_float2 *uvs =
-        texture->uv_set && mesh->material_uv.data ? mesh->material_uv.data : mesh->uv0.data;
+    const sgi_float2 *uvs = sgi_mask_uvs(instance->mask, mesh);
     const sgi_float4 *colors = mesh->colors.data;
     const float *m = texture->transform;
     attributes corners[3];

@@ -11,4 +11,10 @@ sgi_mask *sgi_mask_new(sgi_heap *heap, const sgi_material *material, const uint3
                        uint32_t width, uint32_t height);
 void sgi_mask_free(sgi_heap *heap, sgi_mask *mask);
 
+/* The texture coordinates that a mask is read with, or NULL. */
+static inline const void *sgi_mask_uvs(const sgi_mask *mask, const sgi_mesh *mesh)
+{
+    return mask->texture.uv_set && mesh->material_uv.data ? mesh->material_uv.data : mesh->uv0.data;
+}
+
 #endif

@@ -78,8 +78,7 @@ static void walk(cast *c, const sgi_tree *tree, uint32_t index, const slabs *ray
 static bool is_solid(const sgi_mask *mask, const sgi_mesh *mesh, uint32_t triangle, vec3s weights)
 {
     const uint32_t *v = ((const sgi_triangle *)mesh->indices)[triangle].v;
-    const sgi_float2 *uvs =
-        mask->texture.uv_set && mesh->material_uv.data ? mesh->material_uv.data : mesh->uv0.data;
+    const sgi_float2 *uvs = sgi_mask_uvs(mask, mesh);
     const sgi_float4 *colors = mesh->colors.data;
     vec3s at = {{0, 0, 0}}; /* u, v and vertex alpha */
     for (int i = 0; i < 3; i++) {
