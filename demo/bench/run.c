@@ -122,7 +122,8 @@ sgi_result bench_measure(const cli_stage *stage, const cli_options *options, ben
                              .height = options->height,
                              .pixels = calloc((size_t)options->width * options->height, 4),
                              .camera = &play.camera,
-                             .disabled = options->disabled};
+                             .disabled = options->disabled,
+                             .shading = options->shading};
     run->frames = options->frames;
     run->times = calloc(run->frames, sizeof *run->times);
     sgi_result result = cli_stage_camera(stage, options->camera, &play.camera, error);

@@ -17,10 +17,10 @@ typedef struct command {
 
 static const command COMMANDS[] = {
     {"view", "[SCENE]", "Open the interactive demo, on the bundled scene by default",
-     COMMON "czvedTfoF", false, command_view},
+     COMMON "czvredTfoF", false, command_view},
     {"bake", "SCENE -o FILE.sgi", "Precompute a scene into one file", COMMON "oF", true,
      command_bake},
-    {"render", "SCENE -o IMAGE", "Draw one frame into a .png or .pfm file", COMMON "oFczvfTed",
+    {"render", "SCENE -o IMAGE", "Draw one frame into a .png or .pfm file", COMMON "oFczvrfTed",
      true, command_render},
     {"probe", "SCENE", "Print the light probe at each line \"x y z\" of standard input",
      COMMON "fT", true, command_probe},
@@ -29,7 +29,7 @@ static const command COMMANDS[] = {
      true, command_compare},
     {"export", "SCENE -o FILE.glb", "Write a glTF with both UV sets, lightmaps, mask and probes",
      COMMON "oFT", true, command_export},
-    {"bench", "[SCENE]", "Measure frame times by stage, with no window", COMMON "czfdjCPASLBoF",
+    {"bench", "[SCENE]", "Measure frame times by stage, with no window", COMMON "czrfdjCPASLBoF",
      false, command_bench},
 };
 

@@ -20,6 +20,11 @@ static const char *view_word(uint32_t value)
     return sgi_view_name((sgi_view)value);
 }
 
+static const char *shading_word(uint32_t value)
+{
+    return sgi_shading_name((sgi_shading)value);
+}
+
 static const char *quality_word(uint32_t value)
 {
     return WORD(value, "default", "preview", "high", "none");
@@ -49,6 +54,7 @@ static const option_type OPTIONS[] = {
     {'c', "camera", "NAME", "one of the level's cameras", NULL},
     {'z', "size", "WxH", "of the image; 1280x720 by default, 320x180 to compare", NULL},
     {'v', "view", "VIEW", "what to show:", view_word},
+    {'r', "shading", "SHADING", "how much work a pixel gets:", shading_word},
     {'f', "frames", "N", "run exactly this many frames", NULL},
     {'n', "samples", "N", "paths for each pixel; 128 by default", NULL},
     {'T', "time", "SECONDS", "pose animations at this time", NULL},
@@ -143,6 +149,7 @@ static bool store(const option_type *type, const char *text, cli_options *o)
     case 'e': return read_real(text, 1e-30f, &o->exposure);
     case 'd': return read_features(text, &o->disabled);
     case 'v': o->view = (sgi_view)word; return word != SGI_NONE;
+    case 'r': o->shading = (sgi_shading)word; return word != SGI_NONE;
     case 'q': o->quality = (sgi_quality)word; return word != SGI_NONE;
     case 'i': o->host.max_isa = (sgi_isa)word; return word != SGI_NONE;
     case 'o': o->output = text; break;

@@ -14,7 +14,8 @@ static sgi_result draw_and_write(const cli_stage *stage, const cli_options *opti
                        .camera = &camera,
                        .view = options->view,
                        .disabled = options->disabled,
-                       .exposure = options->exposure};
+                       .exposure = options->exposure,
+                       .shading = options->shading};
     frame.pixels = calloc((size_t)frame.width * frame.height, linear ? 3 * sizeof(float) : 4);
     if (!frame.pixels)
         return cli_error(error, SGI_ERROR_MEMORY, "out of memory");

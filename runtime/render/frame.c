@@ -36,6 +36,8 @@ static sgi_result accept_frame(sgi_frame *ours, const sgi_frame *theirs, sgi_err
                 "unknown target format %u", (uint32_t)ours->format);
     SGI_REQUIRE(sgi_view_name(ours->view), SGI_ERROR_ARGUMENT, "unknown view %u",
                 (uint32_t)ours->view);
+    SGI_REQUIRE(sgi_shading_name(ours->shading), SGI_ERROR_ARGUMENT, "unknown shading %u",
+                (uint32_t)ours->shading);
     size_t row = ours->width * (ours->format == SGI_TARGET_RGB32F ? sizeof(float[3]) : 4);
     ours->pitch = ours->pitch ? ours->pitch : row;
     SGI_REQUIRE(ours->pitch >= row, SGI_ERROR_ARGUMENT, "the frame's pitch is less than a row");

@@ -13,6 +13,12 @@ const char *sgi_view_name(sgi_view view)
     return (size_t)view < SGI_COUNT_OF(names) ? names[view] : NULL;
 }
 
+const char *sgi_shading_name(sgi_shading shading)
+{
+    static const char *const names[] = {"full", "fast", "reference"};
+    return (size_t)shading < SGI_COUNT_OF(names) ? names[shading] : NULL;
+}
+
 static bool interleave_baked_layers(sgi_pipeline *pipeline)
 {
     const uint64_t sign = 0x80;

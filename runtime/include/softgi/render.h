@@ -46,6 +46,17 @@ typedef enum sgi_feature {
     SGI_FEATURE_BODY_GI = 1 << 8       /* moving bodies hide indirect light, and give their own */
 } sgi_feature;
 
+/* How much work a frame spends on each pixel. */
+typedef enum sgi_shading {
+    /* Smooth light is worked out once for a few pixels. Edges, textures and shadows stay sharp. */
+    SGI_SHADING_FULL,
+    SGI_SHADING_FAST,     /* shades about half of the pixels, and is a little softer in motion */
+    SGI_SHADING_REFERENCE /* shades everything in every pixel */
+} sgi_shading;
+
+/* The name that the command line uses, or NULL past the last. */
+SGI_API const char *sgi_shading_name(sgi_shading shading);
+
 typedef enum sgi_target_format {
     SGI_TARGET_RGBA8, /* bytes in this order: exposed, tone-mapped sRGB */
     SGI_TARGET_BGRA8,
@@ -106,6 +117,8 @@ typedef struct sgi_frame {
     const sgi_line *lines;
     const sgi_overlay *overlays;
     uint32_t sprite_count, decal_count, line_count, overlay_count;
+    sgi_shading shading;
+    uint32_t reserved;
 } sgi_frame;
 
 /* Of the last frame. Times are wall-clock milliseconds. */
