@@ -41,7 +41,7 @@ bool sgi_triangle_project(const sgi_meshlet_instance *instance, uint32_t triangl
         exact->corners[c][Y] = apply_row(transform->exact[1], p);
         exact->z[c] = apply_row(transform->exact[2], p);
         exact->corners[c][W] = apply_row(transform->exact[3], p);
-        exact->past_near[c] = exact->corners[c][W] - exact->z[c] * transform->near_cut;
+        exact->past_near[c] = apply_row(transform->exact[4], p) + transform->cut_slack;
     }
     double determinant = 0, magnitude = 0;
     for (int c = 0; c < 3; c++) {
@@ -58,7 +58,7 @@ bool sgi_triangle_project(const sgi_meshlet_instance *instance, uint32_t triangl
     for (int c = 0; c < 3; c++)
         for (int i = 0; i < 3; i++)
             exact->weights[c][i] *= scale;
-    exact->has_near = transform->near_cut > 0;
+    exact->has_near = transform->has_near;
     exact->clockwise = determinant > 0;
     return true;
 }

@@ -45,16 +45,17 @@ static void transform_vertices(const sgi_meshlet_instance *instance, sgi_screen_
         p = vsub3(p, vsplat3(transform->pivot));
         vfloat x = apply_row(transform->rows[0], p), y = apply_row(transform->rows[1], p);
         vfloat w = apply_row(transform->rows[3], p), over_w = 1.0f / w;
-        vfloat z = apply_row(transform->rows[2], p), past_near = w - z * transform->near_cut;
+        vfloat z = apply_row(transform->rows[2], p), past_near = apply_row(transform->rows[4], p);
         vfloat side = 0.5f * SGI_TILE_SIZE * w;
         vint guarded = vmax(vmax(vabs(x), vabs(y)), vsplat(LEAST_W)) < (float)SGI_GUARD_BAND * w;
-        guarded &= past_near >= 0.0f;
+        guarded &= past_near >= -transform->cut_slack;
         vfloat scale = vkeep(guarded, over_w * (float)SGI_SUBPIXELS);
         vint words[4] = {vround(x * scale + SGI_TILE_HALF * SGI_SUBPIXELS),
                          vround(y * scale + SGI_TILE_HALF * SGI_SUBPIXELS), (vint)(z * over_w),
                          sign_to_bit(side + x, 0) | sign_to_bit(side - x, 1) |
                              sign_to_bit(side + y, 2) | sign_to_bit(side - y, 3) |
-                             sign_to_bit(past_near, 4) | (~guarded & SGI_OUT_GUARD)};
+                             sign_to_bit(past_near - transform->cut_slack, 4) |
+                             (~guarded & SGI_OUT_GUARD)};
         vstore_records(vertices + i, words);
     }
 }
@@ -201,8 +202,7 @@ VINLINE void mark_triangles(const sgi_tile *tile, sgi_batch *batch, uint32_t cou
         if (tile->work->kind == SGI_PASS_DEPTH) {
             vuint slope_x = (vuint)vload_int(batch->depth[0] + first);
             vuint slope_y = (vuint)vload_int(batch->depth[1] + first);
-            vuint back = (mark & 1) ^ (uint32_t)tile->work->projection.mirrored;
-            vuint low = at_least_ending_in((slope_y + 0x8000) >> 16, back, 1);
+            vuint low = at_least_ending_in((slope_y + 0x8000) >> 16, mark & 1, 1);
             mark = at_least_ending_in(slope_x, low, 0xffff);
         }
         vstore_int(batch->marks + first, (vint)mark);

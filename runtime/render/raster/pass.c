@@ -43,7 +43,9 @@ static sgi_projection project_tile(const sgi_viewpoint *viewpoint, uint32_t x, u
     double shift_x = 0.5 * viewpoint->width - x - 0.5 * SGI_TILE_SIZE;
     double shift_y = 0.5 * viewpoint->height - y - 0.5 * SGI_TILE_SIZE;
     double focal = viewpoint->focal;
-    sgi_projection projection = {.near_cut = viewpoint->near_plane};
+    sgi_projection projection = {.near_cut = viewpoint->near_plane,
+                                 .mirrored = viewpoint->mirrored,
+                                 .cut_slack = viewpoint->cut_slack};
     double *z = projection.rows[2], *w = projection.rows[3];
     for (int i = 0; i < 3; i++) {
         projection.origin[i] = viewpoint->eye[i];
@@ -55,6 +57,7 @@ static sgi_projection project_tile(const sgi_viewpoint *viewpoint, uint32_t x, u
     z[3] = viewpoint->orthographic ? viewpoint->far_plane : 1;
     w[3] = viewpoint->orthographic;
     for (int i = 0; i < 4; i++) {
+        projection.cut[i] = viewpoint->cut[i];
         projection.rows[0][i] += shift_x * w[i];
         projection.rows[1][i] += shift_y * w[i];
     }
@@ -63,20 +66,37 @@ static sgi_projection project_tile(const sgi_viewpoint *viewpoint, uint32_t x, u
     return projection;
 }
 
-void sgi_raster_draw_tile(const sgi_raster *raster, const sgi_viewpoint *viewpoint, uint32_t x,
-                          uint32_t y, sgi_tile *tile)
+void sgi_raster_start_tile(const sgi_viewpoint *viewpoint, uint32_t x, uint32_t y, sgi_tile *tile)
 {
     tile->x = x;
     tile->y = y;
     tile->width = SGI_MIN(viewpoint->width - x, (uint32_t)SGI_TILE_SIZE);
     tile->height = SGI_MIN(viewpoint->height - y, (uint32_t)SGI_TILE_SIZE);
     tile->triangles = 0;
+    tile->met_polished = false;
     tile->work->projection = project_tile(viewpoint, x, y);
-    tile->work->holder = viewpoint->orthographic ? 0 : 1 + viewpoint->viewport;
+    tile->work->holder =
+        viewpoint->orthographic || viewpoint->mirrored ? 0 : 1 + viewpoint->viewport;
     tile->work->met_blended = false;
     memset(tile->solid.depth, 0, sizeof tile->solid.depth);
     memset(tile->solid.ids, 0xff, sizeof tile->solid.ids);
+}
+
+void sgi_raster_draw_solid(const sgi_raster *raster, sgi_tile *tile)
+{
     run_pass(raster, tile, SGI_PASS_SOLID, ALL_TREES);
+}
+
+void sgi_raster_draw_tile(const sgi_raster *raster, const sgi_viewpoint *viewpoint, uint32_t x,
+                          uint32_t y, sgi_tile *tile)
+{
+    sgi_raster_start_tile(viewpoint, x, y, tile);
+    sgi_raster_draw_solid(raster, tile);
+}
+
+void sgi_raster_rewind_layers(sgi_tile *tile)
+{
+    tile->work->kind = SGI_PASS_SOLID;
 }
 
 static void draw_blended(const sgi_raster *raster, sgi_tile *tile)

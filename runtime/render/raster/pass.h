@@ -37,9 +37,10 @@ typedef enum sgi_pass_kind {
 typedef struct sgi_transform {
     uint32_t draw; /* SGI_NONE: from the world */
     float pivot[3];
-    float near_cut; /* as in sgi_projection */
-    float rows[4][4];
-    double exact[4][4];
+    bool has_near;
+    float cut_slack;  /* as in sgi_projection */
+    float rows[5][4]; /* the last is negative for what the near plane cuts away */
+    double exact[5][4];
 } sgi_transform;
 
 /* A box that waits to be visited. */

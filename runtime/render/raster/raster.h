@@ -47,6 +47,7 @@ typedef struct sgi_tile {
     uint32_t x, y, width, height; /* in the frame's pixels */
     uint32_t triangles;           /* drawn into this tile, after culling */
     bool two_sided;               /* set by the caller: draw every face from behind too */
+    bool met_polished;            /* it may show a face that is `polished` */
     struct sgi_tile_work *work;
 } sgi_tile;
 
@@ -54,6 +55,7 @@ typedef struct sgi_tile {
 typedef struct sgi_raster_state {
     bool double_sided;
     bool blended;
+    bool polished;        /* smooth enough to be a mirror, where it is flat */
     const sgi_mask *mask; /* or NULL */
 } sgi_raster_state;
 
@@ -101,10 +103,17 @@ float sgi_raster_held_reach(const sgi_raster *raster, const sgi_viewpoint *viewp
 void sgi_raster_draw_tile(const sgi_raster *raster, const sgi_viewpoint *viewpoint, uint32_t x,
                           uint32_t y, sgi_tile *tile);
 
+/* Its two halves. Between them the caller may make the tile smaller, and close pixels with a depth
+ * of FLT_MAX, which then hide everything. */
+void sgi_raster_start_tile(const sgi_viewpoint *viewpoint, uint32_t x, uint32_t y, sgi_tile *tile);
+void sgi_raster_draw_solid(const sgi_raster *raster, sgi_tile *tile);
+
 /* After sgi_raster_draw_tile: each call fills tile->blended with every pixel's next alpha-blended
  * face, from front to back. False when there are no more; that is free in a tile with none. Pixels
  * that are marked `opaque` may be left out. */
 bool sgi_raster_next_layer(const sgi_raster *raster, sgi_tile *tile);
+/* Makes the next layer the first again. */
+void sgi_raster_rewind_layers(sgi_tile *tile);
 
 sgi_fragment_source sgi_raster_source(const sgi_raster *raster, uint32_t id);
 

@@ -27,6 +27,10 @@ typedef struct sgi_viewpoint {
     bool orthographic;
     float far_plane; /* orthographic: beyond all that is in view */
     float advance;   /* orthographic: metres from the camera to the eye */
+    /* Of a camera's image in a mirror. Its axes are left-handed, it sees no held mesh, and the
+     * mirror's plane is its near plane: see `cut` in depth.h. */
+    bool mirrored;
+    float cut[4], cut_slack;
 } sgi_viewpoint;
 
 /* A camera that looks straight down has -Z at the top of its frame. */

@@ -52,9 +52,12 @@ static void compose(const sgi_tile_work *work, uint32_t draw, sgi_transform *tra
     const float *m = placed->draw.world;
     const double *origin = work->projection.origin;
     double eye[3] = {origin[0] - m[12], origin[1] - m[13], origin[2] - m[14]}, rest[3];
-    float *pivot = transform->pivot;
+    const double *cut = work->projection.cut;
+    bool is_cut = cut[0] != 0 || cut[1] != 0 || cut[2] != 0;
+    float *pivot = transform->pivot, near_cut = placed->draw.holder ? 0 : work->projection.near_cut;
     transform->draw = draw;
-    transform->near_cut = work->projection.near_cut;
+    transform->has_near = is_cut || near_cut > 0;
+    transform->cut_slack = work->projection.cut_slack;
     for (int i = 0; i < 3; i++) {
         const double *row = placed->to_mesh[i];
         pivot[i] = (float)(row[0] * eye[0] + row[1] * eye[1] + row[2] * eye[2]);
@@ -62,8 +65,8 @@ static void compose(const sgi_tile_work *work, uint32_t draw, sgi_transform *tra
     for (int i = 0; i < 3; i++)
         rest[i] = (double)m[i] * pivot[0] + (double)m[4 + i] * pivot[1] +
                   (double)m[8 + i] * pivot[2] - eye[i];
-    for (int r = 0; r < 4; r++) {
-        const double *row = work->projection.rows[r];
+    for (int r = 0; r < 4 + is_cut; r++) {
+        const double *row = r < 4 ? work->projection.rows[r] : cut;
         double *exact = transform->exact[r];
         for (int c = 0; c < 3; c++)
             exact[c] = row[0] * m[4 * c] + row[1] * m[4 * c + 1] + row[2] * m[4 * c + 2];
@@ -71,9 +74,11 @@ static void compose(const sgi_tile_work *work, uint32_t draw, sgi_transform *tra
         for (int c = 0; c < 4; c++)
             transform->rows[r][c] = (float)exact[c];
     }
-    if (placed->draw.holder) {
+    if (placed->draw.holder)
         transform->exact[2][3] = transform->rows[2][3] = SGI_HELD_SHRINK;
-        transform->near_cut = 0;
+    for (int c = 0; c < 4 && !is_cut; c++) {
+        transform->exact[4][c] = transform->exact[3][c] - transform->exact[2][c] * near_cut;
+        transform->rows[4][c] = (float)transform->exact[4][c];
     }
 }
 
@@ -132,6 +137,9 @@ static uint32_t project_node(const sgi_tile *tile, const sgi_transform *transfor
                    &bottom);
         vint touches = (w.high > 0.0f) & (depth > 0.0f) & (left <= right) & (top <= bottom) &
                        (vload_int(node->children + i) != (int32_t)SGI_NONE);
+        if (transform->has_near)
+            touches &=
+                project_boxes(transform->rows[4], centre, extent).high >= transform->cut_slack;
         touching |= vbits(touches) << i;
         vstore(nearest + i, vmin(depth, vsplat(NEAREST)));
         vstore_int(blocks + i, (vint)sgi_pack_blocks(left, right, top, bottom));
@@ -254,6 +262,7 @@ static void visit_meshlet(sgi_tile *tile, const sgi_visit *visit)
     const sgi_meshlet *meshlet = &placed->draw.shape->meshlets.at[index];
     const sgi_raster_state *state = &placed->draw.states[meshlet->submesh];
     work->met_blended |= state->blended;
+    tile->met_polished |= state->polished;
     if (state->blended != (work->kind == SGI_PASS_BLENDED))
         return;
     sgi_meshlet_instance instance = {
@@ -262,7 +271,7 @@ static void visit_meshlet(sgi_tile *tile, const sgi_visit *visit)
         .meshlet = meshlet,
         .mask = state->blended ? NULL : state->mask,
         .first_id = (placed->first_meshlet + index) << SGI_ID_MESHLET_SHIFT,
-        .mirrored = placed->mirrored,
+        .mirrored = placed->mirrored != work->projection.mirrored,
         .two_sided = state->double_sided || tile->two_sided || work->kind == SGI_PASS_DEPTH};
     if (state->blended && was_drawn_before(work, instance.transform, &meshlet->bounds))
         return;

@@ -253,6 +253,20 @@ sgi_result sgi_shadows_begin(sgi_shadows *shadows, const sgi_world *world,
     return SGI_OK;
 }
 
+void sgi_shadows_aim(sgi_shadows *shadows, const sgi_viewpoint *viewpoint)
+{
+    set_lens(shadows, viewpoint);
+    for (uint32_t i = 0; i < shadows->maps.count; i++)
+        if (may_have_map(&shadows->world->lights.at[i]))
+            place_map(shadows, i);
+    sgi_shadows_set_sight(shadows, NULL);
+    for (uint32_t i = 0; i < shadows->workers; i++) {
+        sgi_shadow_stats stats = shadows->readers[i].stats;
+        sgi_shadow_reader_reset(&shadows->readers[i]);
+        shadows->readers[i].stats = stats;
+    }
+}
+
 bool sgi_shadows_has_map(const sgi_shadows *shadows, uint32_t light)
 {
     return light < shadows->maps.count && shadows->maps.at[light].in_frame;

@@ -26,6 +26,10 @@ sgi_shadows *sgi_shadows_new(sgi_heap *heap, const sgi_raster *raster, uint32_t 
 sgi_result sgi_shadows_begin(sgi_shadows *shadows, const sgi_world *world,
                              const sgi_viewpoint *viewpoint, sgi_error *error);
 
+/* Within a frame, takes another viewpoint for the camera: its image in a mirror, or itself again.
+ * No thread may be reading the maps. */
+void sgi_shadows_aim(sgi_shadows *shadows, const sgi_viewpoint *viewpoint);
+
 /* Until the next call, maps are read as if the camera saw every point along this vector, whose
  * length sets their level. NULL goes back to the frame's lens. No thread may be reading them. */
 void sgi_shadows_set_sight(sgi_shadows *shadows, const float sight[3]);
