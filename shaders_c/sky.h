@@ -26,13 +26,13 @@ VINLINE vvec3 sky_pixel(const sgi_sky_image *image, vfloat column, vfloat row)
                    vgather(image->rgb + 2, at)};
 }
 
-/* Bilinear, and seamless all the way round. */
-VINLINE vvec3 sky_image_radiance(const sgi_sky_image *image, vvec3 direction)
+/* Bilinear, and seamless all the way round. `turn` is added to u. */
+VINLINE vvec3 sky_image_radiance(const sgi_sky_image *image, float turn, vvec3 direction)
 {
     float width = (float)image->width, height = (float)image->height;
     vfloat ring = vsqrt(direction.x * direction.x + direction.z * direction.z);
-    vfloat u = vsaturate(0.5f + arc_tangent(direction.z, direction.x) * (0.5f / SGI_PI));
-    vfloat x = u * width - 0.5f;
+    vfloat u = 0.5f + turn + arc_tangent(direction.z, direction.x) * (0.5f / SGI_PI);
+    vfloat x = vsaturate(u - vfloor(u)) * width - 0.5f;
     vfloat y = vclamp(arc_tangent(ring, direction.y) * (height / SGI_PI) - 0.5f, 0.0f, height - 1);
     vfloat left = vfloor(x), top = vfloor(y), across = x - left;
     vfloat right = vkeep(left + 1.0f < width, left + 1.0f);
@@ -52,7 +52,7 @@ VINLINE vvec3 sky_radiance(const sgi_sky *sky, const sgi_sky_image *image, vvec3
             vlerp3(vsplat3(sky->horizon),
                    vselect3(direction.y > 0.0f, radiance, vsplat3(sky->ground)), vabs(direction.y));
     else if (sky->type == SGI_SKY_IMAGE)
-        radiance = sky_image_radiance(image, direction);
+        radiance = sky_image_radiance(image, sky->rotation / 360.0f, direction);
     return vscale3(radiance, vsplat(sky->intensity));
 }
 

@@ -113,6 +113,7 @@ sgi_result sgi_camera_accept(sgi_camera *ours, const sgi_camera *theirs, sgi_err
     CHECK_SANE(up);
     CHECK_POSITIVE(near_plane);
     CHECK_POSITIVE(ortho_height);
+    CHECK_POSITIVE(exposure);
     CHECK_RANGE(fov, 0.001f, 179.0f);
     SGI_REQUIRE(glms_vec3_distance2(sgi_v3(ours->position), sgi_v3(ours->target)) >= FLT_MIN,
                 SGI_ERROR_ARGUMENT, "a camera's target must differ from its position");
@@ -139,6 +140,8 @@ sgi_result sgi_sky_accept(sgi_sky *ours, const sgi_sky *theirs, sgi_error *error
     CHECK_POSITIVE(horizon);
     CHECK_POSITIVE(ground);
     CHECK_POSITIVE(intensity);
+    CHECK_SANE(rotation);
+    ours->rotation = fmodf(ours->rotation, 360.0f);
     return SGI_OK;
 }
 

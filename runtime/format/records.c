@@ -29,7 +29,7 @@ static const sgi_record_field SETTINGS[] = {
 #define RECORD sgi_sky
 static const sgi_record_field SKY[] = {
     REMOVED(2, struct_size), FIELD(type), FIELD(mode), FIELD(color), FIELD(horizon), FIELD(ground),
-    FIELD(intensity)};
+    FIELD(intensity), ADDED(2, rotation)};
 #undef RECORD
 
 #define RECORD sgi_object
@@ -65,7 +65,7 @@ static const sgi_record_field LIGHT[] = {
 #define RECORD sgi_camera
 static const sgi_record_field CAMERA[] = {
     REMOVED(2, struct_size), FIELD(position), FIELD(target), FIELD(fov), ADDED(2, up),
-    ADDED(2, near_plane), ADDED(2, ortho_height)};
+    ADDED(2, near_plane), ADDED(2, ortho_height), ADDED(2, exposure)};
 #undef RECORD
 
 #define TEXTURE(t) \

@@ -55,11 +55,10 @@ static sgi_result start(sgi_runtime *runtime, const sgi_host *host, sgi_error *e
     sgi_recycler_init(&state->recycler, heap);
     state->world.handles =
         (sgi_handles){.first = SGI_FIRST_RUNTIME_HANDLE, .end = SGI_FIRST_PIPELINE_HANDLE};
-    sgi_environment_start(state);
     runtime->realtime_probes = SGI_NEW(heap, sgi_sh, level->probes.positions.count);
     runtime->door_watch = sgi_door_watch_new(level, heap);
     state->world.doors = &runtime->solved.light.doors;
-    if (!runtime->realtime_probes || !runtime->door_watch ||
+    if (!sgi_environment_start(state) || !runtime->realtime_probes || !runtime->door_watch ||
         !sgi_dimmer_start(&runtime->dimmer, level, heap) ||
         !allocate_light(heap, level, &runtime->solved.light) ||
         !allocate_light(heap, level, &runtime->published.light) || !sgi_lights_start(state) ||

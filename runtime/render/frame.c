@@ -42,8 +42,10 @@ static sgi_result accept_frame(sgi_frame *ours, const sgi_frame *theirs, sgi_err
     ours->pitch = ours->pitch ? ours->pitch : row;
     SGI_REQUIRE(ours->pitch >= row, SGI_ERROR_ARGUMENT, "the frame's pitch is less than a row");
     SGI_REQUIRE(sgi_all_between(&ours->exposure, 1, 0.0f, FLT_MAX) &&
-                    sgi_all_between(&ours->elapsed, 1, 0.0f, FLT_MAX),
-                SGI_ERROR_ARGUMENT, "exposure and elapsed time must be finite, and not negative");
+                    sgi_all_between(&ours->elapsed, 1, 0.0f, FLT_MAX) &&
+                    sgi_all_between(&ours->dusk_radiance, 1, 0.0f, FLT_MAX),
+                SGI_ERROR_ARGUMENT,
+                "exposure, elapsed time and dusk radiance must be finite, and not negative");
     SGI_REQUIRE(sgi_all_between(&ours->exposure_bias, 1, -MAX_BIAS, MAX_BIAS), SGI_ERROR_ARGUMENT,
                 "the exposure bias must be within %g stops", (double)MAX_BIAS);
     SGI_REQUIRE(sgi_all_between(&ours->wipe, 1, 0.0f, 1.0f), SGI_ERROR_ARGUMENT,
@@ -114,6 +116,8 @@ static bool make_room(sgi_pipeline *pipeline, const sgi_frame *frame)
             return false;
     bool shows_charts = frame->view == SGI_VIEW_UV1 || frame->view == SGI_VIEW_UV2;
     return take_bodies(pipeline) &&
+           (!sgi_frame_blooms(frame) ||
+            sgi_bloom_fit(&pipeline->bloom, heap, frame->width, frame->height)) &&
            (!shows_charts || sgi_chart_labels_find(&pipeline->charts, pipeline->level, heap)) &&
            (frame->format == SGI_TARGET_RGB32F || fit_canvas(&pipeline->canvas, heap, frame));
 }
@@ -143,6 +147,7 @@ static sgi_result prepare(sgi_pipeline *pipeline, const sgi_frame *given, sgi_er
     sgi_camera camera;
     SGI_TRY(accept_frame(&frame, given, error));
     SGI_TRY(sgi_camera_accept(&camera, frame.camera, error));
+    frame.exposure = frame.exposure > 0.0f ? frame.exposure : camera.exposure;
     SGI_TRY(sgi_effects_accept(&frame, pipeline->runtime, error));
     sgi_viewpoint viewpoint = sgi_viewpoint_of(&camera, frame.width, frame.height);
     SGI_TRY(sgi_pipeline_update_draws(pipeline, error));
@@ -275,7 +280,7 @@ static void draw_tiles(sgi_pipeline *pipeline)
     for (uint32_t i = 1; i < workers; i++)
         for (int bin = 0; bin < SGI_HISTOGRAM_BINS; bin++)
             total->counts[bin] += pipeline->workers[i].histogram.counts[bin];
-    sgi_adaptation_measure(pipeline->adaptation, total);
+    sgi_adaptation_measure(pipeline->adaptation, total, frame->dusk_radiance);
 }
 
 /* A frame is exposed by what the one before it measured. Without one, it is drawn twice. */
@@ -311,13 +316,15 @@ static void run_on_rows(const sgi_pipeline *pipeline, sgi_rows_fn *kernel)
                  &(row_pass){pipeline, kernel});
 }
 
-static void present(const sgi_pipeline *pipeline)
+static void present(sgi_pipeline *pipeline)
 {
     bool has_canvas = pipeline->frame.format != SGI_TARGET_RGB32F;
     if (has_canvas && sgi_pipeline_has(pipeline, SGI_FEATURE_ANTIALIASING))
         run_on_rows(pipeline, SGI_KERNEL_PICK(pipeline->isa, sgi_find_edges));
     if (has_canvas)
         run_on_rows(pipeline, SGI_KERNEL_PICK(pipeline->isa, sgi_present_rows));
+    if (sgi_frame_blooms(&pipeline->frame) && sgi_bloom_spread(&pipeline->bloom))
+        run_on_rows(pipeline, SGI_KERNEL_PICK(pipeline->isa, sgi_add_bloom));
     if (pipeline->effects.lines.count || pipeline->effects.overlays.count)
         run_on_rows(pipeline, SGI_KERNEL_PICK(pipeline->isa, sgi_paint_rows));
 }

@@ -29,12 +29,16 @@ SGI_KERNEL_DECLARE(sgi_write_depth_fn, sgi_write_depth);
 /* Exposes and tone-maps the worker's shaded tile onto the canvas. */
 typedef void sgi_tone_map_tile_fn(const sgi_pipeline *pipeline, const sgi_worker *worker);
 SGI_KERNEL_DECLARE(sgi_tone_map_tile_fn, sgi_tone_map_tile);
+/* Fills in the tile's cells of the bloom's first level. */
+SGI_KERNEL_DECLARE(sgi_tone_map_tile_fn, sgi_sum_glare);
 
 typedef void sgi_rows_fn(const sgi_pipeline *pipeline, uint32_t first_row, uint32_t end_row);
 /* Fills in rows of the canvas's edges. */
 SGI_KERNEL_DECLARE(sgi_rows_fn, sgi_find_edges);
 /* Copies rows of the canvas to the target. With anti-aliasing, it needs every row's edges. */
 SGI_KERNEL_DECLARE(sgi_rows_fn, sgi_present_rows);
+/* Adds the bloom to rows of the target, from the top of one of its cells. */
+SGI_KERNEL_DECLARE(sgi_rows_fn, sgi_add_bloom);
 /* Paints the lines and overlays on rows of the target. */
 SGI_KERNEL_DECLARE(sgi_rows_fn, sgi_paint_rows);
 

@@ -9,6 +9,7 @@
 #include "render/effects/effects.h"
 #include "render/history.h"
 #include "render/meshes.h"
+#include "render/post/bloom.h"
 #include "render/post/exposure.h"
 #include "render/raster/scene.h"
 #include "render/shading/body_grid.h"
@@ -80,6 +81,7 @@ struct sgi_pipeline {
     const sgi_proxy_kernels *proxy_kernels;
     sgi_effects effects;
     sgi_canvas canvas;
+    sgi_bloom bloom;
     float exposure;
     sgi_shadows *shadows; /* these two are of its history */
     sgi_adaptation *adaptation;
@@ -95,6 +97,12 @@ static inline bool sgi_pipeline_has(const sgi_pipeline *pipeline, sgi_feature fe
 static inline bool sgi_view_is_radiance(sgi_view view)
 {
     return view == SGI_VIEW_FINAL || view == SGI_VIEW_PROBES;
+}
+
+static inline bool sgi_frame_blooms(const sgi_frame *frame)
+{
+    return frame->format != SGI_TARGET_RGB32F && sgi_view_is_radiance(frame->view) &&
+           !(frame->disabled & (SGI_FEATURE_BLOOM | SGI_FEATURE_TONE_MAPPING));
 }
 
 static inline bool sgi_view_is_irradiance(sgi_view view)

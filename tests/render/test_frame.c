@@ -53,7 +53,8 @@ static void a_sky_image_is_filtered_all_the_way_round(void **state)
     static float pixels[HEIGHT][WIDTH][3];
     for (int y = 0; y < HEIGHT; y++)
         for (int x = 0; x < WIDTH; x++) {
-            vec3s way = sgi_sky_direction(((float)x + 0.5f) / WIDTH, ((float)y + 0.5f) / HEIGHT);
+            vec3s way = sgi_sky_direction(&(sgi_sky){0}, ((float)x + 0.5f) / WIDTH,
+                                          ((float)y + 0.5f) / HEIGHT);
             sgi_v3_store(pixels[y][x], glms_vec3_adds(way, 1));
         }
     const sgi_sky sky = {.struct_size = sizeof sky, .type = SGI_SKY_IMAGE, .intensity = 1};
@@ -86,7 +87,7 @@ static int grey_under(studio *s, float radiance)
 static void exposure_suits_any_brightness_at_once_or_adapts_in_time(void **state)
 {
     studio *s = *state;
-    assert_in_range(grey_under(s, 1e-4f), 130, 152);
+    assert_in_range(grey_under(s, 0.04f), 130, 152);
     int settled = grey_under(s, 3e4f), last = 255;
     assert_in_range(settled, 130, 152);
     s->frame.exposure_bias = 1;
@@ -147,9 +148,9 @@ static void antialiasing_puts_a_slanted_edge_in_its_place(void **state)
                                .positions = {wedges[transposed], 0}};
         uint32_t index = 0;
         assert_ok(sgi_pipeline_add_mesh(s->pipeline, &mesh, &white, &index, &error));
-        s->frame.disabled = SGI_FEATURE_ANTIALIASING | SGI_FEATURE_DITHER;
+        s->frame.disabled = SGI_FEATURE_ANTIALIASING | SGI_FEATURE_DITHER | SGI_FEATURE_BLOOM;
         assert_true(edge_error(s, transposed) > 0.4);
-        s->frame.disabled = SGI_FEATURE_DITHER;
+        s->frame.disabled = SGI_FEATURE_DITHER | SGI_FEATURE_BLOOM;
         assert_near(edge_error(s, transposed), 0, 0.05);
         assert_ok(sgi_pipeline_remove_mesh(s->pipeline, index, &error));
     }

@@ -79,6 +79,7 @@ static void set_frame_uniforms(gl_renderer *self, GLuint program)
     glUniformMatrix3fv(UNIFORM("sky_rays"), 1, GL_FALSE, self->sky_rays[0]);
     glUniform1i(UNIFORM("sky_has_image"), sky.type == SGI_SKY_IMAGE);
     glUniform1f(UNIFORM("sky_intensity"), sky.intensity);
+    glUniform1f(UNIFORM("sky_turn"), sky.rotation / 360.0f);
     glUniform3fv(UNIFORM("sky_zenith"), 1, sky.color);
     glUniform3fv(UNIFORM("sky_horizon"), 1, graded ? sky.horizon : sky.color);
     glUniform3fv(UNIFORM("sky_ground"), 1, graded ? sky.ground : sky.color);

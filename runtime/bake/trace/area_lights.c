@@ -109,8 +109,9 @@ static sgi_incident sample_sky(const sgi_paths *paths, vec3s origin, vec3s norma
 {
     const sgi_area_light_table *table = &paths->area_lights[SGI_AREA_LIGHT_SKY];
     const uint32_t *pixel = table->items[sgi_pick_weighted(table->sums, table->count, &square.x)];
-    vec3s toward = sgi_sky_direction(((float)pixel[0] + square.x) / (float)paths->sky_image.width,
-                                     ((float)pixel[1] + square.y) / (float)paths->sky_image.height);
+    vec3s toward =
+        sgi_sky_direction(&paths->sky, ((float)pixel[0] + square.x) / (float)paths->sky_image.width,
+                          ((float)pixel[1] + square.y) / (float)paths->sky_image.height);
     sgi_incident incident = {toward, INFINITY, glms_vec3_zero()};
     if (glms_vec3_dot(toward, normal) < 0.0f ||
         sgi_tracer_shadowed(paths->tracer, origin, toward, INFINITY))

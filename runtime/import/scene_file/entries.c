@@ -67,6 +67,8 @@ bool sgi_write_sky(const sgi_sky *sky, json_t *entry)
     for (size_t i = 0; i < SGI_COUNT_OF(forms); i++)
         if (forms[i].type != sky->type)
             json_object_del(entry, forms[i].key);
+    if (sky->rotation == 0.0f)
+        json_object_del(entry, "rotation");
     return true;
 }
 

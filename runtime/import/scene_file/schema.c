@@ -54,6 +54,7 @@ const sgi_key sgi_sky_keys[] = {
     {NUMBERS("horizon", sky.horizon), NOT_NEGATIVE},
     {NUMBERS("ground", sky.ground), NOT_NEGATIVE},
     {NUMBERS("intensity", sky.intensity), NOT_NEGATIVE},
+    {NUMBERS("rotation", sky.rotation), ANY_SIGN},
     {KEY("mode", WORD, sky.mode), REALTIME_OR_BAKED},
     {NULL},
 };
@@ -106,6 +107,7 @@ const sgi_key sgi_camera_keys[] = {
     {NUMBERS("up", camera.up), ANY_SIGN},
     {NUMBERS("near", camera.near_plane), NOT_NEGATIVE},
     {NUMBERS("ortho_height", camera.ortho_height), NOT_NEGATIVE},
+    {NUMBERS("exposure", camera.exposure), NOT_NEGATIVE},
     {NULL},
 };
 #undef STRUCT

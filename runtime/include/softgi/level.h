@@ -104,9 +104,11 @@ typedef struct sgi_sky {
     float horizon[3]; /* gradient: linear in the direction's y toward `color` and `ground` */
     float ground[3];
     float intensity; /* multiplies every type; 0 is a black sky */
+    float rotation;  /* degrees by which an image is turned about +Y, as an object would be */
 } sgi_sky;
 
-/* Equirectangular radiance: the top row is up, and u = 0.5 + atan2(z, x) / 2 pi. */
+/* Equirectangular radiance: the top row is up, and u = 0.5 + atan2(z, x) / 2 pi, to which
+ * a sky adds its `rotation` / 360. */
 typedef struct sgi_sky_image {
     uint32_t width, height;
     const float *rgb;
@@ -120,6 +122,7 @@ typedef struct sgi_camera {
     float up[3];        /* toward the top of the frame; all 0: +Y */
     float near_plane;   /* metres along the camera's axis; what is nearer is cut away */
     float ortho_height; /* metres that an orthographic lens shows; 0: perspective */
+    float exposure;     /* multiplies radiance, unless the frame has its own; 0: automatic */
 } sgi_camera;
 
 typedef struct sgi_image {

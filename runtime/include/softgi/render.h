@@ -43,7 +43,8 @@ typedef enum sgi_feature {
     SGI_FEATURE_DITHER = 1 << 5,
     SGI_FEATURE_SKY = 1 << 6,          /* as the background */
     SGI_FEATURE_TONE_MAPPING = 1 << 7, /* without it, exposed radiance is cut off at 1 */
-    SGI_FEATURE_BODY_GI = 1 << 8       /* moving bodies hide indirect light, and give their own */
+    SGI_FEATURE_BODY_GI = 1 << 8,      /* moving bodies hide indirect light, and give their own */
+    SGI_FEATURE_BLOOM = 1 << 9         /* it needs tone mapping */
 } sgi_feature;
 
 /* How much work a frame spends on each pixel. */
@@ -95,7 +96,7 @@ typedef struct sgi_frame {
     const sgi_camera *camera;
     sgi_view view;
     uint32_t disabled; /* sgi_feature bits */
-    float exposure;    /* multiplies radiance; 0: automatic */
+    float exposure;    /* multiplies radiance; 0: the camera's, or else automatic */
     /* Automatic exposure adapts over this many seconds since the last frame. 0: at once, which
      * costs a second pass. */
     float elapsed;
@@ -118,7 +119,9 @@ typedef struct sgi_frame {
     const sgi_overlay *overlays;
     uint32_t sprite_count, decal_count, line_count, overlay_count;
     sgi_shading shading;
-    uint32_t reserved;
+    /* Automatic exposure shows a subject that has less radiance than this as dark. 0: 0.03, which
+     * suits a sun of intensity 3 to 30. */
+    float dusk_radiance;
 } sgi_frame;
 
 /* Of the last frame. Times are wall-clock milliseconds. */

@@ -39,7 +39,8 @@ static inline void sgi_sh_add(sgi_sh *sh, vec3s toward, vec3s amount)
             sh->c[9 * channel + i] += basis[i] * amount.raw[channel];
 }
 
-/* The open sky's probe. It is linear in `sky->intensity`. */
-sgi_sh sgi_sh_from_sky(const sgi_sky *sky, const sgi_sky_image *image);
+struct sgi_coarse_sky;
+/* The open sky's probe. Only a sky of that type needs an `image`. */
+sgi_sh sgi_sh_from_sky(const sgi_sky *sky, const struct sgi_coarse_sky *image);
 
 #endif

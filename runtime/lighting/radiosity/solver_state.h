@@ -244,7 +244,7 @@ void sgi_sources_gather(const sgi_solver *solver, uint32_t system);
 /* ---- sky.c ---- */
 
 /* Sets the mean of an image in each of the sky's cells. */
-void sgi_sky_image_average(const sgi_sky_image *image, sgi_rgb *cells);
+void sgi_sky_image_average(const sgi_sky *sky, const struct sgi_coarse_sky *image, sgi_rgb *cells);
 /* Black unless the sky is realtime. */
 vec3s sgi_sky_cell_radiance(const sgi_sky *sky, const sgi_rgb *image_cells, uint32_t cell);
 /* Sets the radiance of the sky's cells. */

@@ -12,6 +12,7 @@
 #include "lighting/radiosity/sources.h"
 
 #include "format/texel.h"
+#include "lighting/level/sky.h"
 #include "lighting/radiosity/solver_state.h"
 
 static vec3s baked_emission(const sgi_level *level, uint32_t slot)
@@ -48,17 +49,24 @@ static float reference_emitters(const sgi_level *level, bool *realtime, float *n
     return total;
 }
 
-static void reference_sky(const sgi_level *level, bool must_shine, sgi_rgb *image, float *cells)
+typedef struct sky_scratch {
+    sgi_coarse_sky coarse;
+    sgi_rgb cells[SGI_SKY_CELLS];
+} sky_scratch;
+
+static void reference_sky(const sgi_level *level, bool must_shine, sky_scratch *image, float *cells)
 {
     sgi_sky sky = *level->sky.at;
     sgi_sky_image pixels = sgi_level_sky_image(level);
     must_shine &= sky.mode == SGI_MODE_REALTIME;
     sky.intensity = must_shine && sky.intensity == 0.0f ? 1.0f : sky.intensity;
-    if (sky.mode == SGI_MODE_REALTIME && sky.type == SGI_SKY_IMAGE)
-        sgi_sky_image_average(&pixels, image);
+    if (sky.mode == SGI_MODE_REALTIME && sky.type == SGI_SKY_IMAGE) {
+        sgi_sky_coarsen(&pixels, &image->coarse);
+        sgi_sky_image_average(&sky, &image->coarse, image->cells);
+    }
     float total = 0.0f;
     for (uint32_t cell = 0; cell < SGI_SKY_CELLS; cell++) {
-        cells[cell] = sgi_luminance(sgi_sky_cell_radiance(&sky, image, cell));
+        cells[cell] = sgi_luminance(sgi_sky_cell_radiance(&sky, image->cells, cell));
         total += cells[cell];
     }
     for (uint32_t cell = 0; must_shine && total == 0.0f && cell < SGI_SKY_CELLS; cell++)
@@ -69,7 +77,7 @@ bool sgi_reference_sources(const sgi_level *level, sgi_heap *heap, float *nodes)
 {
     const sgi_transport *t = &level->transport;
     bool *realtime = SGI_NEW(heap, bool, level->appearance.slots.count);
-    sgi_rgb *image = SGI_NEW(heap, sgi_rgb, SGI_SKY_CELLS);
+    sky_scratch *image = SGI_NEW(heap, sky_scratch, 1);
     if (!realtime || !image)
         return false;
     float emitted = reference_emitters(level, realtime, nodes);

@@ -1,37 +1,46 @@
 /* The settings and the sky of a running level. */
 #include "format/descriptors.h"
+#include "lighting/level/sky.h"
 #include "lighting/probes/sh.h"
 #include "lighting/world/state.h"
 
-static void project_image(sgi_world_state *state)
+static void adopt_sky(sgi_world_state *state, const sgi_sky *sky, bool new_image)
 {
     sgi_world *world = &state->world;
-    const sgi_sky unit = {.struct_size = sizeof unit, .type = SGI_SKY_IMAGE, .intensity = 1.0f};
-    if (world->sky_image.width)
-        state->image_ambient = sgi_sh_from_sky(&unit, &world->sky_image);
-    world->sky_image_revision = world->revision;
-}
-
-static void adopt_sky(sgi_world_state *state, const sgi_sky *sky)
-{
-    sgi_world *world = &state->world;
+    if (world->coarse_sky && (new_image || sky->rotation != world->sky.rotation)) {
+        sgi_sky unit = {.type = SGI_SKY_IMAGE, .intensity = 1.0f, .rotation = sky->rotation};
+        state->image_ambient = sgi_sh_from_sky(&unit, world->coarse_sky);
+        world->sky_image_revision = world->revision;
+    }
     world->sky = *sky;
     world->sky_revision = world->revision;
     if (sky->type != SGI_SKY_IMAGE) {
-        world->ambient = sgi_sh_from_sky(sky, &world->sky_image);
+        world->ambient = sgi_sh_from_sky(sky, NULL);
         return;
     }
     for (size_t i = 0; i < SGI_COUNT_OF(world->ambient.c); i++)
         world->ambient.c[i] = state->image_ambient.c[i] * sky->intensity;
 }
 
-void sgi_environment_start(sgi_world_state *state)
+static bool coarsen(sgi_world_state *state, const sgi_sky_image *image)
+{
+    sgi_world *world = &state->world;
+    if (!world->coarse_sky)
+        world->coarse_sky = SGI_NEW(&state->heap, sgi_coarse_sky, 1);
+    if (world->coarse_sky)
+        sgi_sky_coarsen(image, world->coarse_sky);
+    return world->coarse_sky != NULL;
+}
+
+bool sgi_environment_start(sgi_world_state *state)
 {
     sgi_world *world = &state->world;
     world->settings = *world->level->settings.at;
     world->sky_image = sgi_level_sky_image(world->level);
-    project_image(state);
-    adopt_sky(state, world->level->sky.at);
+    if (world->sky_image.width && !coarsen(state, &world->sky_image))
+        return false;
+    adopt_sky(state, world->level->sky.at, true);
+    return true;
 }
 
 static bool uses_shadowmask(sgi_mixed_mode mode)
@@ -78,14 +87,14 @@ static sgi_result replace_image(sgi_world_state *state, const sgi_sky_image *ima
     SGI_TRY(sgi_sky_image_check(image, error));
     size_t floats = 3 * (size_t)image->width * image->height;
     float *copy = SGI_NEW(&state->heap, float, floats);
-    if (!copy)
+    if (!copy || !coarsen(state, image)) {
+        sgi_free(&state->heap, copy);
         return SGI_OUT_OF_MEMORY(error);
+    }
     memcpy(copy, image->rgb, floats * sizeof *copy);
     if (world->sky_image.rgb != sgi_level_sky_image(world->level).rgb)
         sgi_free(&state->heap, (float *)world->sky_image.rgb);
     world->sky_image = (sgi_sky_image){image->width, image->height, copy};
-    world->revision++;
-    project_image(state);
     return SGI_OK;
 }
 
@@ -109,7 +118,7 @@ sgi_result sgi_sky_set(sgi_runtime *runtime, const sgi_sky *sky, const sgi_sky_i
     if (new_image)
         SGI_TRY(replace_image(state, image, error));
     world->revision++;
-    adopt_sky(state, &wanted);
+    adopt_sky(state, &wanted, new_image);
     return SGI_OK;
 }
 

@@ -81,7 +81,7 @@ static inline bool sgi_same(const void *a, const void *b, size_t size)
 }
 
 /* Each starts its part from the level. False: out of memory. */
-void sgi_environment_start(sgi_world_state *state);
+bool sgi_environment_start(sgi_world_state *state);
 bool sgi_lights_start(sgi_world_state *state);
 bool sgi_colors_start(sgi_world_state *state);
 sgi_result sgi_objects_start(sgi_world_state *state, sgi_error *error);

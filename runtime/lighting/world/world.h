@@ -91,8 +91,10 @@ typedef struct sgi_world {
 
     sgi_sky sky;
     sgi_sky_image sky_image;
-    uint64_t sky_revision, sky_image_revision;
-    sgi_sh ambient; /* the open sky's probe, whatever its mode */
+    struct sgi_coarse_sky *coarse_sky; /* of `sky_image`, or NULL if there is none */
+    uint64_t sky_revision;
+    uint64_t sky_image_revision; /* of its pixels and its rotation */
+    sgi_sh ambient;              /* the open sky's probe, whatever its mode */
 
     SGI_ARRAY(sgi_light_slot) lights;
     SGI_ARRAY(sgi_reach) reaches; /* one a light slot */

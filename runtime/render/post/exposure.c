@@ -1,6 +1,7 @@
 /* Metering takes the geometric mean of a slice of the histogram, after the log-average luminance of
- * Reinhard et al., "Photographic Tone Reproduction for Digital Images", 2002. The exposure then
- * approaches what was metered exponentially, in stops. */
+ * Reinhard et al., "Photographic Tone Reproduction for Digital Images", 2002. Below dusk the
+ * picture is left darker than the meter asks. The exposure then approaches its goal exponentially,
+ * in stops. */
 #include "render/post/exposure.h"
 
 #include "base/types.h"
@@ -20,6 +21,9 @@ enum {
 static const float SUBJECT_FROM = 0.4f, SUBJECT_TO = 0.95f, SUBJECT = 0.26f;
 /* Unless that would put this slice above HIGHLIGHT, where the tone curve has little left. */
 static const float HIGHLIGHT_FROM = 0.9f, HIGHLIGHT_TO = 0.98f, HIGHLIGHT = 2.5f;
+/* Stops by which a night is shown under the meter, and the most that are added after dusk. */
+static const float NIGHT_STOPS = 3.5f, NIGHT_RANGE = 12.0f;
+static const float DUSK_RADIANCE = 0.03f;
 /* Seconds. As with the eye, glare passes sooner than darkness. */
 static const float TO_BRIGHT_TIME = 0.3f, TO_DARK_TIME = 0.8f;
 
@@ -43,7 +47,20 @@ static float mean_stops(const sgi_histogram *histogram, float from, float to)
     return sum / (to - from);
 }
 
-void sgi_adaptation_measure(sgi_adaptation *adaptation, const sgi_histogram *histogram)
+/* At dusk the exposure stops rising, so the picture darkens with the light. As it nears the level
+ * of a night, the exposure takes up the rest, until it reaches its bound. Less light is never
+ * brighter. */
+static float for_night(float metered, float dusk_radiance)
+{
+    float dusk = log2f(SUBJECT) - log2f(dusk_radiance > 0.0f ? dusk_radiance : DUSK_RADIANCE);
+    if (metered <= dusk)
+        return metered;
+    return fminf(metered + NIGHT_STOPS * expm1f((dusk - metered) / NIGHT_STOPS),
+                 dusk + NIGHT_RANGE);
+}
+
+void sgi_adaptation_measure(sgi_adaptation *adaptation, const sgi_histogram *histogram,
+                            float dusk_radiance)
 {
     float lit = 0.0f;
     for (int bin = FIRST_BIN; bin < END_BIN; bin++)
@@ -52,7 +69,8 @@ void sgi_adaptation_measure(sgi_adaptation *adaptation, const sgi_histogram *his
         return;
     float subject = mean_stops(histogram, SUBJECT_FROM * lit, SUBJECT_TO * lit);
     float highlight = mean_stops(histogram, HIGHLIGHT_FROM * lit, HIGHLIGHT_TO * lit);
-    adaptation->wanted = fminf(log2f(SUBJECT) - subject, log2f(HIGHLIGHT) - highlight);
+    adaptation->wanted =
+        fminf(for_night(log2f(SUBJECT) - subject, dusk_radiance), log2f(HIGHLIGHT) - highlight);
     if (!adaptation->known)
         adaptation->stops = adaptation->wanted;
     adaptation->known = true;

@@ -20,8 +20,9 @@ typedef struct sgi_adaptation {
     float stops;  /* log2 of the exposure that has been reached */
 } sgi_adaptation;
 
-/* Sets `wanted`. A black frame changes nothing. */
-void sgi_adaptation_measure(sgi_adaptation *adaptation, const sgi_histogram *histogram);
+/* Sets `wanted`. A black frame changes nothing. `dusk_radiance` is as in sgi_frame. */
+void sgi_adaptation_measure(sgi_adaptation *adaptation, const sgi_histogram *histogram,
+                            float dusk_radiance);
 /* Moves toward `wanted`; all the way if `seconds` is 0. */
 void sgi_adaptation_advance(sgi_adaptation *adaptation, float seconds);
 

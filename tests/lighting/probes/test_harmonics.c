@@ -1,4 +1,5 @@
 #include "bake/trace/sampling.h"
+#include "lighting/level/sky.h"
 #include "lighting/probes/kernels.h"
 #include "lighting/probes/sh.h"
 #include "support/check.h"
@@ -124,7 +125,9 @@ static void a_gradient_sky_equals_its_picture(void **state)
                    .intensity = 2};
     sgi_sh graded = sgi_sh_from_sky(&sky, NULL);
     sky.type = SGI_SKY_IMAGE;
-    sgi_sh pictured = sgi_sh_from_sky(&sky, &(sgi_sky_image){1, ROWS, rgb[0]});
+    static sgi_coarse_sky coarse;
+    sgi_sky_coarsen(&(sgi_sky_image){1, ROWS, rgb[0]}, &coarse);
+    sgi_sh pictured = sgi_sh_from_sky(&sky, &coarse);
     for (int c = 0; c < 27; c++)
         assert_near(pictured.c[c], graded.c[c], 0.01);
     assert_near(shade(&graded, (vec3s){{0, 1, 0}}), 2 * SGI_PI * (1 + 2 * 2.0 / 3), 0.1);
