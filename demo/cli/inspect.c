@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const LIGHT_TYPES[] = {"directional", "point", "spot"};
+static const char *const LIGHT_TYPES[] = {"directional", "point", "spot", "area"};
 static const char *const UV_SOURCES[] = {NULL, "generated", "texcoord_1", "texcoord_2"};
 
 static json_t *index_or_null(uint32_t index)

@@ -7,7 +7,7 @@
 
 static void light_rows(viewer *v, uint32_t index)
 {
-    static const char *const types[] = {"directional", "point", "spot"};
+    static const char *const types[] = {"directional", "point", "spot", "area"};
     static const char *const modes[] = {"Realtime", "Mixed", "Baked"};
     ui *u = &v->ui;
     sgi_light *light = &v->rig.lights[index], running = {.struct_size = sizeof running};

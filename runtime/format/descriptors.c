@@ -18,6 +18,8 @@
 
 enum { MAX_PADDING = 256, MIN_ATLAS_SIZE = 4 };
 
+#define LEAST_SIZE 1e-6f /* metres, of an area light or a cookie */
+
 bool sgi_all_between(const float *values, size_t count, float low, float high)
 {
     bool within = true;
@@ -79,7 +81,7 @@ static void normalise(float v[3])
 sgi_result sgi_light_accept(sgi_light *ours, const sgi_light *theirs, sgi_error *error)
 {
     SGI_TRY(SGI_STRUCT_READ(sgi_light, ours, theirs, error));
-    CHECK_AT_MOST(type, SGI_LIGHT_SPOT);
+    CHECK_AT_MOST(type, SGI_LIGHT_AREA);
     CHECK_AT_MOST(mode, SGI_MODE_BAKED);
     CHECK_SANE(position);
     CHECK_SANE(direction);
@@ -91,6 +93,15 @@ sgi_result sgi_light_accept(sgi_light *ours, const sgi_light *theirs, sgi_error 
     CHECK_RANGE(radius, 0.0f, ours->type == SGI_LIGHT_DIRECTIONAL ? 90.0f : SGI_MAX_MAGNITUDE);
     CHECK_RANGE(indirect_boost, -1.0f, SGI_MAX_MAGNITUDE);
     CHECK_AT_MOST(mask_slot, 4);
+    if (ours->type == SGI_LIGHT_AREA)
+        sgi_default_if_zero(ours->size, (float[]){1.0f, 1.0f}, 2);
+    CHECK_RANGE(size, ours->type == SGI_LIGHT_AREA ? LEAST_SIZE : 0.0f, SGI_MAX_MAGNITUDE);
+    CHECK_SANE(roll);
+    bool tiled = ours->cookie && ours->type == SGI_LIGHT_DIRECTIONAL;
+    if (tiled)
+        sgi_default_if_zero(ours->cookie_size, (float[]){10.0f, 10.0f}, 2);
+    CHECK_RANGE(cookie_size, tiled ? LEAST_SIZE : 0.0f, SGI_MAX_MAGNITUDE);
+    CHECK_AT_MOST(cookie_wrap, SGI_WRAP_MIRROR);
     if (ours->type == SGI_LIGHT_POINT)
         sgi_default_if_zero(ours->direction, (float[]){0.0f, -1.0f, 0.0f}, 3);
     SGI_REQUIRE(!sgi_all_between(ours->direction, 3, 0.0f, 0.0f), SGI_ERROR_ARGUMENT,

@@ -85,7 +85,7 @@ static sgi_result read_chunk(source *from, const sgi_file_chunk *chunk, uint32_t
     SGI_REQUIRE(type, SGI_ERROR_FORMAT, "the directory names an unknown chunk");
     sgi_array *array = sgi_chunk_array(level, type);
     SGI_REQUIRE(array->count == 0, SGI_ERROR_FORMAT, "chunk %s comes twice", type->tag);
-    SGI_REQUIRE(chunk->record_size == sgi_record_size(type, version) &&
+    SGI_REQUIRE(sgi_record_size_is_valid(type, version, chunk->record_size) &&
                     chunk->count - 1 < UINT32_MAX,
                 SGI_ERROR_FORMAT, "chunk %s has a wrong record size or count", type->tag);
     if (!sgi_array_reserve(&level->heap, array, chunk->count, type->struct_size))
@@ -95,7 +95,7 @@ static sgi_result read_chunk(source *from, const sgi_file_chunk *chunk, uint32_t
     void *records = sgi_record_layout_of(type) ? sgi_alloc(&level->heap, size, 1) : array->at;
     SGI_TRY(take_records(from, chunk, records, error));
     if (records != array->at) {
-        sgi_records_decode(type, version, records, array->count, array->at);
+        sgi_records_decode(type, version, records, chunk->record_size, array->count, array->at);
         sgi_free(&level->heap, records);
     }
     return SGI_OK;

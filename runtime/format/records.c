@@ -59,7 +59,8 @@ static const sgi_record_field LIGHT[] = {
     REMOVED(2, struct_size), FIELD(type), FIELD(mode), FIELD(position), FIELD(direction),
     FIELD(color), FIELD(intensity), FIELD(range), FIELD(inner_angle), FIELD(outer_angle),
     FIELD(radius), FIELD(indirect_boost), FIELD(no_shadows), FIELD(mask_slot),
-    ADDED(2, bake_far_light)};
+    ADDED(2, bake_far_light), ADDED(2, size), ADDED(2, roll), ADDED(2, cookie),
+    ADDED(2, cookie_size), ADDED(2, cookie_wrap)};
 #undef RECORD
 
 #define RECORD sgi_camera
@@ -169,15 +170,26 @@ void sgi_records_encode(const sgi_chunk_type *type, const void *structs, size_t 
         }
 }
 
+bool sgi_record_size_is_valid(const sgi_chunk_type *type, uint32_t version, uint32_t size)
+{
+    const sgi_record_layout *layout = sgi_record_layout_of(type);
+    uint32_t whole = sgi_record_size(type, version);
+    for (size_t f = layout ? layout->field_count : 0;
+         f > 0 && whole > size && layout->fields[f - 1].added > 1; f--)
+        whole -= stored_size(&layout->fields[f - 1], version);
+    return size == whole;
+}
+
 void sgi_records_decode(const sgi_chunk_type *type, uint32_t version, const void *records,
-                        size_t count, void *structs)
+                        uint32_t record_size, size_t count, void *structs)
 {
     const sgi_record_layout *layout = sgi_record_layout_of(type);
     const char *from = records;
     char *to = structs;
     memset(structs, 0, count * type->struct_size);
     for (size_t i = 0; i < count; i++, to += type->struct_size) {
-        for (size_t f = 0; f < layout->field_count; f++) {
+        const char *end = from + record_size;
+        for (size_t f = 0; from < end; f++) {
             uint32_t size = stored_size(&layout->fields[f], version);
             if (layout->fields[f].offset != SGI_FIELD_GONE)
                 memcpy(to + layout->fields[f].offset, from, size);

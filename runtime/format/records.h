@@ -30,10 +30,13 @@ const sgi_record_layout *sgi_record_layout_of(const sgi_chunk_type *type);
 /* Bytes of one of a chunk's records in a file of that version. */
 uint32_t sgi_record_size(const sgi_chunk_type *type, uint32_t version);
 
+/* A record may end before any of the fields that were added to its end. Those are then zero. */
+bool sgi_record_size_is_valid(const sgi_chunk_type *type, uint32_t version, uint32_t size);
+
 /* For a chunk that has a table. Encoding writes the current version. */
 void sgi_records_encode(const sgi_chunk_type *type, const void *structs, size_t count,
                         void *records);
 void sgi_records_decode(const sgi_chunk_type *type, uint32_t version, const void *records,
-                        size_t count, void *structs);
+                        uint32_t record_size, size_t count, void *structs);
 
 #endif

@@ -154,7 +154,8 @@ static sgi_result invent_light(sgi_importer *self, const char *name, sgi_light l
                                sgi_error *error)
 {
     sgi_light_entry entry = {
-        light, sgi_claim_name(&self->reader.heap, self->light_names, name, self->lights.count)};
+        .light = light,
+        .name = sgi_claim_name(&self->reader.heap, self->light_names, name, self->lights.count)};
     if (!entry.name || !SGI_PUSH(&self->reader.heap, self->lights, entry))
         return SGI_OUT_OF_MEMORY(error);
     return SGI_OK;

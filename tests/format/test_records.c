@@ -42,7 +42,8 @@ static void decoding_and_encoding_give_the_same_records(void **state)
             continue;
         for (size_t b = 0; b < sizeof records; b++)
             records[b] = (uint8_t)sgi_random_below(&random, 256);
-        sgi_records_decode(type, SGI_FILE_VERSION, records, 3, structs);
+        sgi_records_decode(type, SGI_FILE_VERSION, records, sgi_record_size(type, SGI_FILE_VERSION),
+                           3, structs);
         sgi_records_encode(type, structs, 3, again);
         assert_memory_equal(again, records, 3 * sgi_record_size(type, SGI_FILE_VERSION));
     }

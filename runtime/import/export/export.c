@@ -21,7 +21,7 @@ static json_t *aimed_node(sgi_writer *writer, const char *name, const float posi
 
 static json_t *describe_light(sgi_writer *writer, const sgi_light *light)
 {
-    static const char *const types[] = {"directional", "point", "spot"};
+    static const char *const types[] = {"directional", "point", "spot", "spot"};
     float brightest = fmaxf(glms_vec3_max(sgi_v3(light->color)), 1.0f);
     vec3s color = glms_vec3_divs(sgi_v3(light->color), brightest);
     json_t *entry =

@@ -8,7 +8,7 @@
 
 typedef enum sgi_key_type {
     SGI_KEY_NUMBERS,    /* `count` floats; one is written bare */
-    SGI_KEY_SCALE,      /* three floats, or one for all three */
+    SGI_KEY_SCALE,      /* `count` floats, or one for all */
     SGI_KEY_COLOR,      /* four floats, of which the last may be left out */
     SGI_KEY_MULTIPLIER, /* a float, stored less one */
     SGI_KEY_INTEGER,    /* a uint32_t */

@@ -205,9 +205,9 @@ static sgi_result add_light(model_placer *self, const sgi_model_light *source, s
     SGI_REQUIRE(importer->lights.count < SGI_MAX_LIGHTS, SGI_ERROR_LIMIT,
                 "%s: more lights than the limit of %u", self->model->path, SGI_MAX_LIGHTS);
     mat4s world = world_of(self, source->node);
-    sgi_light_entry entry = {source->light,
-                             sgi_claim_name(&importer->reader.heap, importer->light_names,
-                                            source->name, importer->lights.count)};
+    sgi_light_entry entry = {.light = source->light,
+                             .name = sgi_claim_name(&importer->reader.heap, importer->light_names,
+                                                    source->name, importer->lights.count)};
     sgi_v3_store(entry.light.position, sgi_m4_point(world, sgi_v3(source->light.position)));
     sgi_v3_store(entry.light.direction, transform_direction(world, source->light.direction));
     read_extras(self, sgi_light_extras, source->extras, source->name, &entry);

@@ -73,12 +73,17 @@ const sgi_key sgi_probes_keys[] = {
 #define STRUCT sgi_light_entry
 const sgi_key sgi_light_keys[] = {
     {KEY("name", TEXT, name)},
-    {KEY("type", WORD, light.type), WORDS("directional", "point", "spot")},
+    {KEY("type", WORD, light.type), WORDS("directional", "point", "spot", "area")},
     {NUMBERS("position", light.position), ANY_SIGN},
     {NUMBERS("direction", light.direction), ANY_SIGN},
     {NUMBERS("color", light.color), NOT_NEGATIVE},
     {NUMBERS("inner_angle", light.inner_angle), RANGE(0, 360)},
     {NUMBERS("outer_angle", light.outer_angle), RANGE(0, 360)},
+    {KEY("size", SCALE, light.size), 2, NOT_NEGATIVE},
+    {NUMBERS("roll", light.roll), ANY_SIGN},
+    {KEY("cookie", TEXT, cookie)},
+    {KEY("cookie_size", SCALE, light.cookie_size), 2, NOT_NEGATIVE},
+    {KEY("cookie_wrap", WORD, light.cookie_wrap), WORDS("repeat", "clamp", "mirror")},
     {.more = sgi_light_extras},
 };
 const sgi_key sgi_light_extras[] = {

@@ -23,7 +23,7 @@ typedef struct sgi_probes_entry {
 
 typedef struct sgi_light_entry {
     sgi_light light;
-    const char *name;
+    const char *name, *cookie;
 } sgi_light_entry;
 
 typedef struct sgi_camera_entry {

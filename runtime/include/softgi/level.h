@@ -66,10 +66,13 @@ typedef struct sgi_settings {
     uint32_t no_probe_dering;
 } sgi_settings;
 
+typedef enum sgi_wrap { SGI_WRAP_REPEAT, SGI_WRAP_CLAMP, SGI_WRAP_MIRROR } sgi_wrap;
+
 typedef enum sgi_light_type {
     SGI_LIGHT_DIRECTIONAL,
     SGI_LIGHT_POINT,
-    SGI_LIGHT_SPOT
+    SGI_LIGHT_SPOT,
+    SGI_LIGHT_AREA /* a rectangle that shines from its front, and is not drawn */
 } sgi_light_type;
 
 typedef struct sgi_light {
@@ -79,11 +82,11 @@ typedef struct sgi_light {
     float position[3];
     float direction[3]; /* the way the light travels; any length but 0, kept normalised */
     float color[3];
-    float intensity;      /* irradiance, at 1 m for a point or spot light */
+    float intensity;      /* irradiance, at 1 m for a lamp; an area light's radiance times area */
     float range;          /* metres; 0: none */
     float inner_angle;    /* half-angle in degrees, at most outer_angle */
     float outer_angle;    /* half-angle in degrees, above 0 and at most 90 for a spot */
-    float radius;         /* softens baked shadows: metres, or degrees if directional */
+    float radius;         /* softens shadows: metres, or degrees if directional */
     float indirect_boost; /* its bounce is multiplied by 1 + this; -1 or more */
     uint32_t no_shadows;
     /* The shadowmask channel of a mixed light plus one. 0 in a scene: the baker chooses. 0 in a
@@ -92,6 +95,17 @@ typedef struct sgi_light {
     /* Of a mixed light: what its range cuts off is baked, so that the two add up to a light with no
      * range. The baker sets it on a light that it gives a range. */
     uint32_t bake_far_light;
+    float size[2]; /* an area light's width and height, in metres; all 0: 1 */
+    /* Turns a rectangle or a cookie about `direction`, in degrees, clockwise as the light sees it.
+     * At 0 its top is toward +Y, or toward -Z if the light points down, and +Z if it points up. */
+    float roll;
+    /* An sRGB image that multiplies a spot or directional light, as does its alpha; 0: none. It
+     * spans a spot's outer cone. In a runtime it must have RGBA8 pixels; a bake decodes a file. */
+    uint32_t cookie;
+    /* Of a directional light: the metres that its cookie spans, about `position`, and what lies
+     * beyond. All 0: 10. */
+    float cookie_size[2];
+    sgi_wrap cookie_wrap;
 } sgi_light;
 
 typedef enum sgi_sky_type { SGI_SKY_COLOR, SGI_SKY_GRADIENT, SGI_SKY_IMAGE } sgi_sky_type;
@@ -131,8 +145,6 @@ typedef struct sgi_image {
     uint32_t size;          /* bytes */
     const void *data;
 } sgi_image;
-
-typedef enum sgi_wrap { SGI_WRAP_REPEAT, SGI_WRAP_CLAMP, SGI_WRAP_MIRROR } sgi_wrap;
 
 /* How a texture is magnified. */
 typedef enum sgi_filter { SGI_FILTER_LINEAR, SGI_FILTER_NEAREST } sgi_filter;
