@@ -8,7 +8,8 @@
 
 #define BENCH_MEGABYTE 1e6
 
-/* The whole frame, its stages, and last the processor time of all threads together. */
+/* The whole frame, its stages, and then the processor time of all threads together, the part of
+ * that which was work, and the time that no number of threads would shorten. */
 typedef enum bench_column {
     BENCH_FRAME,
     BENCH_ANIMATION,
@@ -18,10 +19,17 @@ typedef enum bench_column {
     BENCH_PIXELS,
     BENCH_POST,
     BENCH_CPU,
+    BENCH_WORK,
+    BENCH_SERIAL,
     BENCH_COLUMNS
 } bench_column;
 
 enum { BENCH_FIRST_STAGE = BENCH_ANIMATION, BENCH_LAST_STAGE = BENCH_POST };
+
+static inline bool bench_is_stage(bench_column column)
+{
+    return column >= BENCH_ANIMATION && column <= BENCH_POST;
+}
 
 typedef struct bench_times {
     double ms[BENCH_COLUMNS];

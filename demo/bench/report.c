@@ -1,6 +1,7 @@
 /* The parts of a run's report. */
 #include "bench/bench.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,18 +38,23 @@ static json_t *summarise_column(const bench_times *times, uint32_t frames, bench
 
 json_t *bench_summarise(const bench_times *times, uint32_t frames)
 {
-    json_t *stages = json_object();
-    for (int stage = BENCH_FIRST_STAGE; stage <= BENCH_LAST_STAGE; stage++)
-        json_object_set_new(stages, bench_column_name(stage),
-                            summarise_column(times, frames, stage));
-    return json_pack("{so so so}", "frame", summarise_column(times, frames, BENCH_FRAME), "stages",
-                     stages, "cpu", summarise_column(times, frames, BENCH_CPU));
+    json_t *summary = json_pack("{s{}}", "stages");
+    int failed = 0;
+    for (bench_column column = 0; column < BENCH_COLUMNS; column++)
+        failed |= json_object_set_new(
+            bench_is_stage(column) ? json_object_get(summary, "stages") : summary,
+            bench_column_name(column), summarise_column(times, frames, column));
+    double share = bench_figure(summary, BENCH_SERIAL, "median") /
+                   fmax(bench_figure(summary, BENCH_WORK, "median"), DBL_MIN);
+    if (!failed && json_object_set_new(summary, "serial_share", json_real(share)) == 0)
+        return summary;
+    json_decref(summary);
+    return NULL;
 }
 
 double bench_figure(const json_t *report, bench_column column, const char *statistic)
 {
-    bool is_stage = column != BENCH_FRAME && column != BENCH_CPU;
-    const json_t *parent = is_stage ? json_object_get(report, "stages") : report;
+    const json_t *parent = bench_is_stage(column) ? json_object_get(report, "stages") : report;
     return json_number_value(
         json_object_get(json_object_get(parent, bench_column_name(column)), statistic));
 }

@@ -25,7 +25,8 @@ typedef struct player {
 const char *bench_column_name(bench_column column)
 {
     static const char *const NAMES[BENCH_COLUMNS] = {"frame",    "animation", "gi",   "shadows",
-                                                     "geometry", "pixels",    "post", "cpu"};
+                                                     "geometry", "pixels",    "post", "cpu",
+                                                     "work",     "serial"};
     return NAMES[column];
 }
 
@@ -34,23 +35,23 @@ static sgi_result play_frame(player *play, int32_t number, bench_times *times, s
     clock_t cpu_start = clock();
     double start = cli_seconds();
     sgi_result result = bench_script_play(&play->script, number, &play->camera, error);
-    double posed = cli_seconds();
+    double animation = 1e3 * (cli_seconds() - start);
     if (result == SGI_OK)
-        result = sgi_runtime_update(play->runtime);
-    double solved = cli_seconds();
-    if (result == SGI_OK)
-        result = sgi_pipeline_draw(play->pipeline, &play->frame, error);
+        result = sgi_pipeline_draw_and_update(play->pipeline, &play->frame, play->runtime, NULL,
+                                              NULL, error);
     double drawn = cli_seconds();
 
     sgi_pipeline_get_stats(play->pipeline, &play->stats);
     *times = (bench_times){{[BENCH_FRAME] = 1e3 * (drawn - start),
-                            [BENCH_ANIMATION] = 1e3 * (posed - start),
-                            [BENCH_GI] = 1e3 * (solved - posed),
+                            [BENCH_ANIMATION] = animation,
+                            [BENCH_GI] = play->stats.update_ms,
                             [BENCH_SHADOWS] = play->stats.shadow_ms,
                             [BENCH_GEOMETRY] = play->stats.geometry_ms,
                             [BENCH_PIXELS] = play->stats.pixel_ms,
                             [BENCH_POST] = play->stats.post_ms,
-                            [BENCH_CPU] = 1e3 * (double)(clock() - cpu_start) / CLOCKS_PER_SEC}};
+                            [BENCH_CPU] = 1e3 * (double)(clock() - cpu_start) / CLOCKS_PER_SEC,
+                            [BENCH_WORK] = animation + play->stats.work_ms,
+                            [BENCH_SERIAL] = animation + play->stats.serial_ms}};
     play->frame.elapsed = (float)BENCH_TIME_STEP; /* exposure adapts from the frame before */
     return result;
 }

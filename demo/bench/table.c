@@ -34,8 +34,7 @@ static void print_conditions(const json_t *report)
 
 static void print_column_name(bench_column column)
 {
-    bool is_stage = column != BENCH_FRAME && column != BENCH_CPU;
-    printf(is_stage ? "  %-10s" : "%-12s", bench_column_name(column));
+    printf(bench_is_stage(column) ? "  %-10s" : "%-12s", bench_column_name(column));
 }
 
 static void print_times(const json_t *report)
@@ -47,6 +46,8 @@ static void print_times(const json_t *report)
                bench_figure(report, column, "p95"), bench_figure(report, column, "p99"),
                bench_figure(report, column, "max"));
     }
+    printf("The serial share is %.1f%% of the work.\n",
+           100.0 * bench_number(report, "serial_share"));
 }
 
 static void print_sweep(const json_t *sweep)

@@ -1,5 +1,6 @@
 /* A small game on softgi::render: steer a golden die with the arrow keys. It lends softgi its
  * own job system, adds a mesh, a lamp and an occluder at run time, and draws into SDL's memory.
+ * While one frame is drawn, the last is presented and the light of the next is solved.
  *
  *   game_loop LEVEL.sgi [FRAMES] */
 #include <softgi/render.h>
@@ -148,11 +149,30 @@ static void advance(game *g, float elapsed)
     check(sgi_occluder_set_transform(g->gi, g->hero_occluder, (const float *)pose, &error));
     check(sgi_light_set(g->gi, g->lamp_index, &g->lamp, &error));
     check(sgi_runtime_set_time(g->gi, g->seconds, &error));
-    check(sgi_runtime_update(g->gi));
 }
 
-static void present(const game *g, SDL_Window *window, SDL_Surface *image, float elapsed)
+/* ---- The screen. Frames are drawn into its two images in turn. ---- */
+
+typedef struct screen {
+    SDL_Window *window;
+    SDL_Surface *finished, *spare;
+} screen;
+
+static SDL_Surface *new_image(void)
 {
+    return SDL_CreateRGBSurfaceWithFormat(0, WIDTH, HEIGHT, 32, SDL_PIXELFORMAT_RGB888);
+}
+
+static void present(void *user)
+{
+    const screen *s = user;
+    SDL_BlitSurface(s->finished, NULL, SDL_GetWindowSurface(s->window), NULL);
+    SDL_UpdateWindowSurface(s->window);
+}
+
+static void draw(const game *g, screen *s, float elapsed)
+{
+    SDL_Surface *image = s->spare;
     const sgi_frame frame = {.struct_size = sizeof frame,
                              .width = WIDTH,
                              .height = HEIGHT,
@@ -161,9 +181,9 @@ static void present(const game *g, SDL_Window *window, SDL_Surface *image, float
                              .pitch = (size_t)image->pitch,
                              .camera = &g->camera,
                              .elapsed = elapsed};
-    check(sgi_pipeline_draw(g->pipeline, &frame, &error));
-    SDL_BlitSurface(image, NULL, SDL_GetWindowSurface(window), NULL);
-    SDL_UpdateWindowSurface(window);
+    check(sgi_pipeline_draw_and_update(g->pipeline, &frame, g->gi, present, s, &error));
+    s->spare = s->finished;
+    s->finished = image;
 }
 
 int main(int count, char **arguments)
@@ -175,9 +195,8 @@ int main(int count, char **arguments)
     long frames = count > 2 ? strtol(arguments[2], NULL, 10) : -1;
     SDL_Window *window = SDL_CreateWindow("softgi", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
                                           WIDTH, HEIGHT, 0);
-    SDL_Surface *image =
-        SDL_CreateRGBSurfaceWithFormat(0, WIDTH, HEIGHT, 32, SDL_PIXELFORMAT_RGB888);
-    if (!window || !image) {
+    screen s = {window, new_image(), new_image()};
+    if (!window || !s.finished || !s.spare) {
         fprintf(stderr, "game_loop: %s\n", SDL_GetError());
         return 1;
     }
@@ -195,13 +214,14 @@ int main(int count, char **arguments)
         before = now;
         SDL_FlushEvents(SDL_QUIT + 1, SDL_LASTEVENT);
         advance(&g, elapsed);
-        present(&g, window, image, elapsed);
+        draw(&g, &s, elapsed);
     }
     sgi_pipeline_destroy(g.pipeline);
     sgi_runtime_destroy(g.gi);
     sgi_level_destroy(g.level);
     stop_jobs(&jobs);
-    SDL_FreeSurface(image);
+    SDL_FreeSurface(s.finished);
+    SDL_FreeSurface(s.spare);
     SDL_DestroyWindow(window);
     SDL_Quit();
     return 0;

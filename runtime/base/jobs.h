@@ -21,6 +21,27 @@ SGI_SHARED uint32_t sgi_jobs_workers(const sgi_jobs *jobs);
  */
 SGI_SHARED void sgi_jobs_run(sgi_jobs *jobs, uint32_t count, sgi_job_fn *job, void *context);
 
+/* A function, and the object whose loops it runs. */
+typedef struct sgi_strand {
+    void (*run)(void *context);
+    void *context;
+    sgi_jobs *jobs;
+} sgi_strand;
+
+/* Runs the strands side by side, and all their loops, on the threads of `jobs`. Each has an object
+ * of its own, which may be `jobs`. They start in order, and free threads help the later ones
+ * first. The errand, if it has a function, runs on the calling thread meanwhile, with no loops. */
+SGI_SHARED void sgi_jobs_overlap(sgi_jobs *jobs, const sgi_strand *strands, uint32_t count,
+                                 sgi_strand errand);
+
+/* Seconds, summed over all loops so far. */
+typedef struct sgi_job_times {
+    double loops; /* from start to end */
+    double jobs, longest_jobs;
+} sgi_job_times;
+
+SGI_SHARED sgi_job_times sgi_jobs_times(const sgi_jobs *jobs);
+
 /* A monotonic clock. */
 SGI_SHARED double sgi_seconds(void);
 

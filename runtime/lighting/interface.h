@@ -3,6 +3,7 @@
 #ifndef SGI_LIGHTING_INTERFACE_H
 #define SGI_LIGHTING_INTERFACE_H
 
+#include "base/jobs.h"
 #include "lighting/bodies/proxies.h"
 #include "lighting/openings/doors.h"
 #include "lighting/world/world.h"
@@ -34,6 +35,11 @@ SGI_SHARED const sgi_proxy_set *sgi_runtime_proxies(const sgi_runtime *runtime, 
 /* A body's in that set, or NULL if it has none. */
 SGI_SHARED const sgi_body_proxies *sgi_proxies_of(const sgi_runtime *runtime,
                                                   const sgi_proxy_set *set, uint32_t body);
+
+/* An update is these two, with sgi_runtime_solve between them. False: out of memory. */
+SGI_SHARED bool sgi_runtime_prepare(sgi_runtime *runtime);
+SGI_SHARED void sgi_runtime_publish_prepared(sgi_runtime *runtime);
+SGI_SHARED sgi_jobs *sgi_runtime_jobs(sgi_runtime *runtime);
 
 /* The open sky's probe, deringed if the level's are. */
 SGI_SHARED sgi_probe sgi_ambient_probe(const sgi_world *world);

@@ -34,7 +34,7 @@ static void finish_solve(sgi_runtime *runtime)
 
 /* Fits the bodies that are new or have new materials. A level that has no indirect light has none
  * for them to change. */
-static bool prepare_bodies(sgi_runtime *runtime)
+bool sgi_runtime_prepare(sgi_runtime *runtime)
 {
     const sgi_level *level = runtime->state.world.level;
     if (!runtime->state.world.movers.count ||
@@ -76,10 +76,11 @@ static sgi_result start(sgi_runtime *runtime, const sgi_host *host, sgi_error *e
                                           .heap = heap,
                                           .jobs = state->jobs,
                                           .kernels = sgi_proxy_kernels_for(state->isa)};
-    if (!prepare_bodies(runtime))
+    if (!sgi_runtime_prepare(runtime))
         return SGI_OUT_OF_MEMORY(error);
     finish_solve(runtime);
-    return sgi_runtime_publish(runtime);
+    sgi_runtime_publish_prepared(runtime);
+    return SGI_OK;
 }
 
 sgi_result sgi_runtime_create(const sgi_level *level, const sgi_host *host, sgi_runtime **runtime,
@@ -118,6 +119,11 @@ const sgi_level *sgi_runtime_level(const sgi_runtime *runtime)
 const sgi_world *sgi_runtime_world(const sgi_runtime *runtime)
 {
     return &runtime->state.world;
+}
+
+sgi_jobs *sgi_runtime_jobs(sgi_runtime *runtime)
+{
+    return runtime->state.jobs;
 }
 
 const sgi_indirect_light *sgi_runtime_published(const sgi_runtime *runtime)
@@ -172,7 +178,7 @@ static sgi_result fit_or_remove(sgi_runtime *runtime, uint32_t made,
                                 sgi_result (*remove)(sgi_runtime *, uint32_t, sgi_error *),
                                 uint32_t *handle, sgi_error *error)
 {
-    if (!prepare_bodies(runtime)) {
+    if (!sgi_runtime_prepare(runtime)) {
         remove(runtime, made, NULL);
         return SGI_OUT_OF_MEMORY(error);
     }
@@ -213,10 +219,8 @@ sgi_result sgi_object_spawn(sgi_runtime *runtime, uint32_t model, const float tr
     return fit_or_remove(runtime, made, sgi_object_remove, handle, error);
 }
 
-static sgi_result solve(sgi_runtime *runtime, const sgi_solver_budget *budget, int most_steps)
+static void solve(sgi_runtime *runtime, const sgi_solver_budget *budget, int most_steps)
 {
-    if (!runtime)
-        return SGI_ERROR_ARGUMENT;
     const sgi_solution solution = {runtime->solved.light.texels, runtime->realtime_probes};
     sgi_body_lighter *lighter = &runtime->lighter;
     sgi_solver_report report = {0};
@@ -239,18 +243,18 @@ static sgi_result solve(sgi_runtime *runtime, const sgi_solver_budget *budget, i
         finish_solve(runtime);
     runtime->solved.report = report;
     runtime->solved.world_revision = runtime->state.world.revision;
-    return SGI_OK;
 }
 
 sgi_result sgi_runtime_solve(sgi_runtime *runtime)
 {
-    return solve(runtime, runtime ? &runtime->budget : NULL, 1);
-}
-
-sgi_result sgi_runtime_publish(sgi_runtime *runtime)
-{
     if (!runtime)
         return SGI_ERROR_ARGUMENT;
+    solve(runtime, &runtime->budget, 1);
+    return SGI_OK;
+}
+
+void sgi_runtime_publish_prepared(sgi_runtime *runtime)
+{
     const sgi_solve_result *from = &runtime->solved;
     sgi_solve_result *to = &runtime->published;
     to->report = from->report;
@@ -267,23 +271,35 @@ sgi_result sgi_runtime_publish(sgi_runtime *runtime)
         sgi_doors_copy(&to->light.doors, &from->light.doors);
         runtime->unpublished = false;
     }
-    return prepare_bodies(runtime) ? SGI_OK : SGI_ERROR_MEMORY;
+}
+
+/* A solve may not allocate, so the bodies are fitted for the next one here. */
+sgi_result sgi_runtime_publish(sgi_runtime *runtime)
+{
+    if (!runtime)
+        return SGI_ERROR_ARGUMENT;
+    sgi_runtime_publish_prepared(runtime);
+    return sgi_runtime_prepare(runtime) ? SGI_OK : SGI_ERROR_MEMORY;
+}
+
+static sgi_result update(sgi_runtime *runtime, const sgi_solver_budget *budget, int most_steps)
+{
+    if (!sgi_runtime_prepare(runtime))
+        return SGI_ERROR_MEMORY;
+    solve(runtime, budget, most_steps);
+    sgi_runtime_publish_prepared(runtime);
+    return SGI_OK;
 }
 
 sgi_result sgi_runtime_update(sgi_runtime *runtime)
 {
-    if (runtime && !prepare_bodies(runtime))
-        return SGI_ERROR_MEMORY;
-    SGI_TRY(sgi_runtime_solve(runtime));
-    return sgi_runtime_publish(runtime);
+    return runtime ? update(runtime, &runtime->budget, 1) : SGI_ERROR_ARGUMENT;
 }
 
 sgi_result sgi_runtime_settle(sgi_runtime *runtime)
 {
-    if (runtime && !prepare_bodies(runtime))
-        return SGI_ERROR_MEMORY;
-    SGI_TRY(solve(runtime, &(sgi_solver_budget){.settling = true}, MAX_SETTLE_STEPS));
-    return sgi_runtime_publish(runtime);
+    const sgi_solver_budget unlimited = {.settling = true};
+    return runtime ? update(runtime, &unlimited, MAX_SETTLE_STEPS) : SGI_ERROR_ARGUMENT;
 }
 
 sgi_result sgi_runtime_set_budget(sgi_runtime *runtime, float milliseconds, const float focus[3],

@@ -175,7 +175,7 @@ static void a_sweep_is_written_with_its_counts(void **state)
     options.output = "last.png";
     remove(options.output);
     assert_int_equal(command_bench(&options), STATUS_DONE);
-    assert_int_equal(occurrences(options.csv, "cpu_ms,lamps,bodies,memory_bytes\n"), 1);
+    assert_int_equal(occurrences(options.csv, "serial_ms,lamps,bodies,memory_bytes\n"), 1);
     assert_int_equal(occurrences(options.csv, "\nlamps 3,"), 2);
     assert_int_equal(occurrences(options.csv, ",3,0,"), 2);
     assert_int_equal(occurrences(options.plot, "against lamps, with 0 bodies"), 2);

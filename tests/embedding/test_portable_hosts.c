@@ -129,6 +129,72 @@ static void a_frame_may_be_read_while_the_next_is_solved(void **state)
     fixture_close(&f);
 }
 
+static void count_call(void *calls)
+{
+    ++*(int *)calls;
+}
+
+enum { FILM_FRAMES = 6 };
+
+static void film(const sgi_host *host, bool overlapped, float (*frames)[FIXTURE_FLOATS])
+{
+    fixture f;
+    int calls = 0;
+    assert_ok(fixture_open(&f, host, &error));
+    for (int i = 0; i < FILM_FRAMES; i++) {
+        sgi_frame frame = {.struct_size = sizeof frame,
+                           .width = FIXTURE_WIDTH,
+                           .height = FIXTURE_HEIGHT,
+                           .format = SGI_TARGET_RGB32F,
+                           .pixels = frames[i],
+                           .camera = &f.camera};
+        assert_ok(move_lamp(&f, 0.3f * (float)i, &error));
+        assert_ok(sgi_runtime_set_time(f.runtime, 0.1 * i, &error));
+        if (overlapped) {
+            assert_ok(sgi_pipeline_draw_and_update(f.pipeline, &frame, f.runtime, count_call,
+                                                   &calls, &error));
+            assert_int_equal(calls, i + 1);
+        } else {
+            assert_ok(sgi_pipeline_draw(f.pipeline, &frame, &error));
+            assert_ok(sgi_runtime_update(f.runtime));
+        }
+    }
+    fixture_close(&f);
+}
+
+static void overlapped_frames_are_those_of_drawing_and_then_updating(void **state)
+{
+    (void)state;
+    static float in_turn[FILM_FRAMES][FIXTURE_FLOATS], overlapped[FILM_FRAMES][FIXTURE_FLOATS];
+    film(NULL, false, in_turn);
+    for (uint32_t threads = 1; threads <= 4; threads++) {
+        sgi_host host = {.struct_size = sizeof host,
+                         .threads = threads,
+                         .parallel_for = threads == 3 ? run_backwards : NULL};
+        film(&host, true, overlapped);
+        assert_memory_equal(in_turn, overlapped, sizeof in_turn);
+    }
+}
+
+static void an_overlapped_frame_that_fails_publishes_nothing(void **state)
+{
+    (void)state;
+    fixture f;
+    sgi_error why;
+    sgi_runtime_stats before = {.struct_size = sizeof before}, after = before;
+    const sgi_frame empty = {.struct_size = sizeof empty};
+    assert_ok(fixture_open(&f, NULL, &error));
+    assert_ok(move_lamp(&f, 2.0f, &error));
+    assert_ok(sgi_runtime_get_stats(f.runtime, &before));
+    assert_int_equal(sgi_pipeline_draw_and_update(f.pipeline, &empty, NULL, NULL, NULL, &why),
+                     SGI_ERROR_ARGUMENT);
+    assert_int_equal(sgi_pipeline_draw_and_update(f.pipeline, &empty, f.runtime, NULL, NULL, &why),
+                     SGI_ERROR_ARGUMENT);
+    assert_ok(sgi_runtime_get_stats(f.runtime, &after));
+    assert_int_equal(after.revision, before.revision);
+    fixture_close(&f);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -136,6 +202,8 @@ int main(void)
         cmocka_unit_test(threads_and_job_systems_give_the_same_picture),
         cmocka_unit_test(a_frame_allocates_nothing),
         cmocka_unit_test(a_frame_may_be_read_while_the_next_is_solved),
+        cmocka_unit_test(overlapped_frames_are_those_of_drawing_and_then_updating),
+        cmocka_unit_test(an_overlapped_frame_that_fails_publishes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -133,6 +133,11 @@ typedef struct sgi_frame_stats {
     uint32_t shadow_maps_drawn; /* pages of 128x128 texels, whole or in part, by all threads */
     uint32_t static_shadow_triangles, dynamic_shadow_triangles;
     uint64_t memory; /* bytes */
+    /* These three are of sgi_pipeline_draw_and_update, and otherwise 0. */
+    float update_ms; /* the whole update, most of which runs during the stages above */
+    float work_ms;   /* drawing and updating, summed over the threads */
+    float serial_ms; /* what no number of threads would shorten */
+    uint32_t reserved;
 } sgi_frame_stats;
 
 /* Decodes the level's textures. The runtime is borrowed, and must outlive the pipeline. */
@@ -144,6 +149,21 @@ SGI_API void sgi_pipeline_destroy(sgi_pipeline *pipeline);
  */
 SGI_API sgi_result sgi_pipeline_draw(sgi_pipeline *pipeline, const sgi_frame *frame,
                                      sgi_error *error);
+
+typedef void sgi_meanwhile_fn(void *user);
+
+/* As sgi_pipeline_draw and then sgi_runtime_update, with the same results, but both at once on the
+ * pipeline's threads. So indirect light follows a change one frame later. `runtime` is the
+ * pipeline's, and this call needs it to itself.
+ *
+ * `meanwhile` may be NULL. It is called once, on the calling thread, while the others work: to
+ * present the last frame from another buffer, say. It may make the runtime's const calls, and none
+ * of the pipeline's. If the call fails, nothing is published, and `meanwhile` may have been called.
+ */
+SGI_API sgi_result sgi_pipeline_draw_and_update(sgi_pipeline *pipeline, const sgi_frame *frame,
+                                                sgi_runtime *runtime, sgi_meanwhile_fn *meanwhile,
+                                                void *user, sgi_error *error);
+
 SGI_API sgi_result sgi_pipeline_get_stats(const sgi_pipeline *pipeline, sgi_frame_stats *stats);
 
 /* The matrices of a frame of this size, column by column, as OpenGL has them. `view` takes the
