@@ -2,7 +2,11 @@
  * with the GGX distribution (Walter et al., "Microfacet Models for Refraction through Rough
  * Surfaces", 2007), Smith's masking (Heitz, "Understanding the Masking-Shadowing Function in
  * Microfacet-Based BRDFs", 2014) and Schlick's Fresnel term. `alpha2` is roughness to the fourth
- * power. */
+ * power.
+ *
+ * Light that meets a second microfacet is given back to a metal by making its lobe brighter
+ * (Turquin, "Practical multiple scattering compensation for microfacet models", 2019). The diffuse
+ * albedo is at most what the lobe leaves, so no surface reflects more than it receives. */
 #ifndef SGI_SHADERS_BRDF_H
 #define SGI_SHADERS_BRDF_H
 
@@ -44,25 +48,51 @@ VINLINE vvec3 fresnel_schlick(vvec3 f0, vfloat f90, vfloat v_dot_h)
     return vlerp3(f0, vgrey3(f90), away2 * away2 * away);
 }
 
+/* The share of even light that a white lobe reflects by one scattering. This fit and the next are
+ * to numerical integrals, and this one is within 1.7% of its own. */
+VINLINE vfloat single_scattering(vfloat alpha, vfloat n_dot_v)
+{
+    vfloat t = alpha * vrcp_rough(alpha + 0.5f * n_dot_v), s = alpha * n_dot_v;
+    vfloat bend = t * (29.9098f + t * (23.6846f * t - 46.8241f - 1.3909f * s)) - 4.1853f;
+    return 1.0f - t * (0.0154f + t * (0.5761f - 0.5782f * t + s * bend));
+}
+
+/* The mean of Schlick's fifth power over that light. */
+VINLINE vfloat mean_grazing(vfloat alpha, vfloat n_dot_v)
+{
+    vfloat t = alpha * vrcp_rough(alpha + n_dot_v), away = 1.0f - n_dot_v, away2 = away * away;
+    return away2 * (away2 * away * (1.0f - 0.4845f * t) + 1.0248f * alpha) *
+           vrcp_rough(1.0f + alpha * (1.7656f + 36.07f * alpha));
+}
+
 typedef struct vreflectance {
     vvec3 diffuse; /* albedo / pi */
-    vvec3 f0;
+    vvec3 f0;      /* it and f90 include the light that scatters more than once */
     vfloat f90, alpha2;
-    vfloat n_dot_v; /* at least MIN_COSINE */
+    vfloat n_dot_v;        /* at least MIN_COSINE */
+    vvec3 specular_albedo; /* the share of even surrounding light that the lobe reflects */
 } vreflectance;
 
 /* `specular` scales a dielectric's Fresnel term, as KHR_materials_specular does. */
 VINLINE vreflectance reflectance_of_lanes(vvec3 base_color, vfloat metallic, vfloat roughness,
                                           vfloat specular, vfloat n_dot_v)
 {
-    vfloat dielectric = 1.0f - metallic, clamped = vmax(roughness, vsplat(MIN_ROUGHNESS));
-    vfloat alpha = clamped * clamped;
-    return (vreflectance){.diffuse = vscale3(base_color, dielectric * (1.0f / SGI_PI)),
-                          .f0 = vmadd3(vgrey3(dielectric * (DIELECTRIC_REFLECTANCE * specular)),
-                                       base_color, metallic),
-                          .f90 = metallic + dielectric * specular,
+    vfloat clamped = vmax(roughness, vsplat(MIN_ROUGHNESS)), alpha = clamped * clamped;
+    vfloat cosine = vmax(n_dot_v, vsplat(MIN_COSINE)), once = single_scattering(alpha, cosine);
+    vvec3 metal = vscale3(base_color, metallic);
+    vfloat brightest = vmin(vmax(vmax(base_color.x, base_color.y), base_color.z), vsplat(1.0f));
+    vfloat gain = vlerp(vsplat(1.0f), vrcp_rough(once), brightest);
+    vfloat coat = (1.0f - metallic) * specular, f90 = metallic * gain + coat;
+    vvec3 f0 = vmadd3(vgrey3(coat * DIELECTRIC_REFLECTANCE), metal, gain);
+    vvec3 albedo = vscale3(vlerp3(f0, vgrey3(f90), mean_grazing(alpha, cosine)), once);
+    vvec3 left = vmax3(vsub3(vgrey3(vsplat(1.0f)), albedo), vgrey3(vsplat(0.0f)));
+    return (vreflectance){.diffuse =
+                              vscale3(vmin3(vsub3(base_color, metal), left), vsplat(1.0f / SGI_PI)),
+                          .f0 = f0,
+                          .f90 = f90,
                           .alpha2 = alpha * alpha,
-                          .n_dot_v = vmax(n_dot_v, vsplat(MIN_COSINE))};
+                          .n_dot_v = cosine,
+                          .specular_albedo = albedo};
 }
 
 /* Where all lanes have one material. */
@@ -92,18 +122,6 @@ VINLINE vvec3 brdf(const vreflectance *surface, vlobe lobe)
 {
     return vmadd3(surface->diffuse, fresnel_schlick(surface->f0, surface->f90, lobe.v_dot_h),
                   surface->alpha2 * vrcp_rough(lobe.divisor));
-}
-
-/* The share of even surrounding light that the specular lobe reflects: Karis's fit in "Physically
- * Based Shading on Mobile" (2014), with a fifth power in place of its exponential. */
-VINLINE vvec3 specular_albedo(const vreflectance *surface, vfloat roughness)
-{
-    vfloat gloss = 1.0f - roughness, away = 1.0f - surface->n_dot_v, away2 = away * away;
-    vfloat grazing =
-        vmin(gloss * gloss, away2 * away2 * away) * gloss + (0.0425f - 0.0275f * roughness);
-    vfloat scale = 1.04f * (1.0f - grazing) - 0.572f * roughness;
-    vfloat bias = vmax(1.04f * grazing + 0.022f * roughness - 0.04f, vsplat(0.0f));
-    return vmadd3(vgrey3(bias * surface->f90), surface->f0, scale);
 }
 
 /* Where the specular lobe points: a mirror's direction, drawn to the normal as roughness grows

@@ -25,6 +25,7 @@ typedef struct cli_options {
     uint32_t frames;        /* --frames */
     uint32_t samples;       /* --samples */
     sgi_view view;          /* --view */
+    bool has_view;
     sgi_shading shading;    /* --shading */
     sgi_quality quality;    /* --quality */
     float exposure;         /* --exposure */

@@ -10,11 +10,16 @@ enum { DEFAULT_WIDTH = 320, DEFAULT_HEIGHT = 180, DEFAULT_SAMPLES = 128 };
 /* The radius in pixels of a box filter on the differences, which the truth's noise would swamp. */
 enum { SMOOTHING = 3 };
 
+/* The truth of the final view is a mean over each pixel. So the result is drawn larger, by at most
+ * this factor and up to this many pixels a side, and averaged down. */
+enum { MOST_ENLARGEMENT = 4, LARGEST_SIDE = 2560 };
+
 enum { PANELS = 3 };
 static const float ERROR_GAIN = 4.0f;
 
 /* RGB images of one size. The truth is traced in two halves, whose difference shows its noise. */
 typedef struct comparison {
+    sgi_view view;
     int width, height;
     size_t values;
     float *result, *halves[2];
@@ -23,22 +28,40 @@ typedef struct comparison {
     double difference, noise; /* sums of magnitudes */
 } comparison;
 
+static void average_down(const float *large, size_t factor, const comparison *c)
+{
+    size_t width = (size_t)c->width;
+    for (size_t y = 0; y < factor * (size_t)c->height; y++)
+        for (size_t i = 0; i < 3 * factor * width; i++)
+            c->result[3 * (y / factor * width + i / 3 / factor) + i % 3] +=
+                *large++ / (float)(factor * factor);
+}
+
 static sgi_result draw_result(const cli_stage *stage, const cli_options *options,
                               const sgi_camera *camera, const comparison *c, sgi_error *error)
 {
+    int factor = c->view == SGI_VIEW_FINAL ? MOST_ENLARGEMENT : 1;
+    while (factor > 1 && factor * (c->width > c->height ? c->width : c->height) > LARGEST_SIDE)
+        factor--;
+    float *large = calloc(c->values, (size_t)factor * factor * sizeof(float));
+    if (!large)
+        return cli_error(error, SGI_ERROR_MEMORY, "out of memory");
     const sgi_frame frame = {.struct_size = sizeof frame,
-                             .width = (uint32_t)c->width,
-                             .height = (uint32_t)c->height,
+                             .width = (uint32_t)(factor * c->width),
+                             .height = (uint32_t)(factor * c->height),
                              .format = SGI_TARGET_RGB32F,
-                             .pixels = c->result,
+                             .pixels = large,
                              .camera = camera,
-                             .view = options->view == SGI_VIEW_DIRECT ? SGI_VIEW_DIRECT
-                                                                      : SGI_VIEW_INDIRECT};
+                             .view = c->view,
+                             .shading = options->shading,
+                             .disabled = options->disabled};
     sgi_pipeline *pipeline = NULL;
     sgi_result result = sgi_pipeline_create(stage->runtime, &options->host, &pipeline, error);
     if (result == SGI_OK)
         result = sgi_pipeline_draw(pipeline, &frame, error);
+    average_down(large, (size_t)factor, c);
     sgi_pipeline_destroy(pipeline);
+    free(large);
     return result;
 }
 
@@ -46,7 +69,6 @@ static sgi_result trace_half(const cli_stage *stage, const cli_options *options,
                              const sgi_camera *camera, const comparison *c, int half,
                              sgi_error *error)
 {
-    bool is_direct = options->view == SGI_VIEW_DIRECT;
     const sgi_truth_desc desc = {
         .struct_size = sizeof desc,
         .width = (uint32_t)c->width,
@@ -54,8 +76,9 @@ static sgi_result trace_half(const cli_stage *stage, const cli_options *options,
         .samples = ((options->samples ? options->samples : DEFAULT_SAMPLES) + 1) / 2,
         .seed = (uint64_t)half,
         .camera = camera,
-        .direct = is_direct ? c->halves[half] : NULL,
-        .indirect = is_direct ? NULL : c->halves[half],
+        .direct = c->view == SGI_VIEW_DIRECT ? c->halves[half] : NULL,
+        .indirect = c->view == SGI_VIEW_INDIRECT ? c->halves[half] : NULL,
+        .radiance = c->view == SGI_VIEW_FINAL ? c->halves[half] : NULL,
         .host = &options->host};
     return sgi_truth_trace(stage->runtime, &desc, error);
 }
@@ -146,10 +169,11 @@ int command_compare(const cli_options *options)
         return STATUS_USAGE;
     }
     if (options->view > SGI_VIEW_INDIRECT) {
-        cli_fail("compare takes --view indirect or direct");
+        cli_fail("compare takes --view indirect, direct or final");
         return STATUS_USAGE;
     }
-    comparison c = {.width = options->width ? (int)options->width : DEFAULT_WIDTH,
+    comparison c = {.view = options->has_view ? options->view : SGI_VIEW_INDIRECT,
+                    .width = options->width ? (int)options->width : DEFAULT_WIDTH,
                     .height = options->height ? (int)options->height : DEFAULT_HEIGHT};
     c.values = 3 * (size_t)c.width * c.height;
     c.result = calloc((3 + PANELS) * c.values, sizeof(float));

@@ -25,7 +25,7 @@ static const command COMMANDS[] = {
     {"probe", "SCENE", "Print the light probe at each line \"x y z\" of standard input",
      COMMON "fT", true, command_probe},
     {"inspect", "SCENE", "Report what was baked", COMMON "jaF", true, command_inspect},
-    {"compare", "SCENE -o IMAGE", "Measure the lighting against a path trace", COMMON "oFczvnfTj",
+    {"compare", "SCENE -o IMAGE", "Measure the lighting against a path trace", COMMON "oFczvrnfTdj",
      true, command_compare},
     {"export", "SCENE -o FILE.glb", "Write a glTF with both UV sets, lightmaps, mask and probes",
      COMMON "oFT", true, command_export},

@@ -148,7 +148,7 @@ static bool store(const option_type *type, const char *text, cli_options *o)
     case 'T': return read_real(text, -SGI_MAX_MAGNITUDE, &o->time);
     case 'e': return read_real(text, 1e-30f, &o->exposure);
     case 'd': return read_features(text, &o->disabled);
-    case 'v': o->view = (sgi_view)word; return word != SGI_NONE;
+    case 'v': o->view = (sgi_view)word; o->has_view = true; return word != SGI_NONE;
     case 'r': o->shading = (sgi_shading)word; return word != SGI_NONE;
     case 'q': o->quality = (sgi_quality)word; return word != SGI_NONE;
     case 'i': o->host.max_isa = (sgi_isa)word; return word != SGI_NONE;

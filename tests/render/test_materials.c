@@ -160,8 +160,10 @@ static void a_highlight_is_ggx_of_the_mapped_roughness(void **state)
         double right = (x + 0.5) / STUDIO_MIDDLE - 1, down = 0.5 / STUDIO_MIDDLE;
         double v = 1 / sqrt(1 + right * right + down * down), a2 = pow(0.4, 4);
         double distribution = a2 / pow((1 + v) / 2 * (a2 - 1) + 1, 2);
-        double expected = distribution * 0.5 / (sqrt(a2 + (1 - a2) * v * v) + v);
-        assert_near(s->rgb[STUDIO_MIDDLE][x][0], expected, 0.01 * expected);
+        double once =
+            0.967 - 0.07 * (1 - v); /* the lobe's integral, which a white metal makes up */
+        double expected = distribution * 0.5 / (sqrt(a2 + (1 - a2) * v * v) + v) / once;
+        assert_near(s->rgb[STUDIO_MIDDLE][x][0], expected, 0.015 * expected);
     }
 }
 

@@ -21,9 +21,9 @@ static double smith_lambda(double cosine, double alpha2)
     return 0.5 * (sqrt(1 + alpha2 * (1 / (cosine * cosine) - 1)) - 1);
 }
 
-/* Lambert, plus D G F / (4 n.l n.v), for the normal (0, 0, 1). */
-static double expected_brdf(double color, double metallic, double roughness, const float view[3],
-                            const float light[3])
+/* D G F / (4 n.l n.v), for the normal (0, 0, 1). */
+static double microfacet_brdf(double f0, double roughness, const float view[3],
+                              const float light[3])
 {
     double x = (double)view[0] + light[0], y = (double)view[1] + light[1],
            z = (double)view[2] + light[2];
@@ -31,8 +31,7 @@ static double expected_brdf(double color, double metallic, double roughness, con
     double n_dot_h = z / length, v_dot_h = length / 2;
     double d = alpha2 / (M_PI * pow(n_dot_h * n_dot_h * (alpha2 - 1) + 1, 2));
     double g = 1 / (1 + smith_lambda(view[2], alpha2) + smith_lambda(light[2], alpha2));
-    double f0 = 0.04 + (color - 0.04) * metallic, f = f0 + (1 - f0) * pow(1 - v_dot_h, 5);
-    return color * (1 - metallic) / M_PI + d * g * f / (4 * view[2] * light[2]);
+    return d * g * (f0 + (1 - f0) * pow(1 - v_dot_h, 5)) / (4 * view[2] * light[2]);
 }
 
 static void the_brdf_is_lambert_plus_ggx(void **state)
@@ -56,11 +55,59 @@ static void the_brdf_is_lambert_plus_ggx(void **state)
         vvec3 value =
             brdf(&surface, specular_lobe(&surface, vsplat3(normal), vsplat3(view), vsplat3(light)));
         const vfloat channels[3] = {value.x, value.y, value.z};
+        const vfloat reflected[3] = {surface.specular_albedo.x, surface.specular_albedo.y,
+                                     surface.specular_albedo.z};
         for (int k = 0; k < 3 * LANES; k++) {
-            double expected =
-                expected_brdf(color[k % 3], metallic[k / 3], roughness[k / 3], view, light);
+            double metal = metallic[k / 3], base = color[k % 3], rough = roughness[k / 3];
+            double gained = surface.f90[k / 3] - (1 - metal);
+            double expected = fmin(base * (1 - metal), 1 - reflected[k % 3][k / 3]) / M_PI +
+                              (1 - metal) * microfacet_brdf(0.04, rough, view, light) +
+                              gained * microfacet_brdf(base, rough, view, light);
+            assert_true(metal > 0 ? gained > 0.995 * metal : gained == 0);
             assert_near(channels[k % 3][k / 3], expected, 0.005 * expected);
         }
+    }
+}
+
+/* The BRDF times the cosine, summed over lights in all directions. They are placed by their half
+ * vectors, which crowd about the normal as the lobe does. */
+static double reflected_share(float metallic, float roughness, float cosine)
+{
+    enum { RINGS = 96, TURNS = 64 };
+    const float normal[3] = {0, 0, 1}, view[3] = {sqrtf(1 - cosine * cosine), 0, cosine};
+    vreflectance white =
+        reflectance_of(vgrey3(vsplat(1)), vsplat(metallic), vsplat(roughness), 1, vsplat(cosine));
+    double sum = M_PI * white.diffuse.x[0], alpha = roughness * roughness;
+    white.diffuse = vgrey3(vsplat(0));
+    for (int i = 0; i < RINGS * TURNS; i++) {
+        double ring = (floor((double)i / TURNS) + 0.5) / RINGS,
+               turn = M_PI * (i % TURNS + 0.5) / TURNS;
+        double slope = tan(M_PI_2 * ring), tilt = atan(alpha * slope);
+        double step = M_PI_2 / RINGS * alpha * (1 + slope * slope) * cos(tilt) * cos(tilt);
+        double half[3] = {sin(tilt) * cos(turn), sin(tilt) * sin(turn), cos(tilt)};
+        double v_dot_h = half[0] * view[0] + half[2] * view[2];
+        float light[3];
+        for (int c = 0; c < 3; c++)
+            light[c] = (float)(2 * v_dot_h * half[c] - view[c]);
+        vlobe lobe = specular_lobe(&white, vsplat3(normal), vsplat3(view), vsplat3(light));
+        if (light[2] > 0)
+            sum += brdf(&white, lobe).x[0] * light[2] * 4 * v_dot_h * sin(tilt) * step * 2 * M_PI /
+                   TURNS;
+    }
+    return sum;
+}
+
+static void white_surfaces_reflect_what_they_receive(void **state)
+{
+    (void)state;
+    sgi_random random = {2};
+    for (int i = 0; i < 90; i++) {
+        float roughness = i < 9 ? 1 : sgi_random_between(&random, MIN_ROUGHNESS, 1);
+        float cosine = sgi_random_between(&random, 0.05f, 1), metallic = (float)(i % 3) / 2;
+        assert_near(reflected_share(metallic, roughness, cosine), 1, 0.025);
+        vreflectance white = reflectance_of(vgrey3(vsplat(1)), vsplat(metallic), vsplat(roughness),
+                                            1, vsplat(cosine));
+        assert_near(M_PI * white.diffuse.x[0] + white.specular_albedo.x[0], 1, 0.001);
     }
 }
 
@@ -192,6 +239,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_brdf_is_lambert_plus_ggx),
+        cmocka_unit_test(white_surfaces_reflect_what_they_receive),
         cmocka_unit_test(the_filter_is_trilinear_in_every_wrap_mode),
         cmocka_unit_test(the_nearest_filter_gives_one_texel_until_it_minifies)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -84,8 +84,12 @@ uint32_t test_add_mesh(sgi_scene *scene, test_shape kind)
 uint32_t test_add_object(sgi_scene *scene, const test_object *object)
 {
     sgi_material material = {.struct_size = sizeof material,
-                             .base_color = {0, 0, 0, 1},
-                             .roughness = 1,
+                             .base_color = {0, 0, 0, 1 - object->clearness},
+                             .alpha_mode =
+                                 object->clearness > 0 ? SGI_ALPHA_BLEND : SGI_ALPHA_OPAQUE,
+                             .metallic = object->metallic,
+                             .specular = object->specular,
+                             .roughness = 1 - object->polish,
                              .double_sided = object->double_sided};
     memcpy(material.base_color, object->albedo, sizeof object->albedo);
     memcpy(material.emission, object->emission, sizeof object->emission);

@@ -12,12 +12,14 @@ typedef enum test_shape {
     TEST_DOME  /* the same, facing in */
 } test_shape;
 
-/* A Lambertian object with a mesh of its own. */
+/* An object with a mesh of its own, which is Lambertian by default. */
 typedef struct test_object {
     const char *name;
     test_shape shape;
     float position[3], rotation[3], scale[3]; /* as in sgi_object */
     float albedo[3], emission[3];
+    float metallic, specular, polish; /* polish is 1 less the roughness */
+    float clearness;                  /* 1 less the alpha: above 0, it is blended */
     bool double_sided;
     sgi_renderer renderer; /* struct_size, mesh and object are filled in */
 } test_object;

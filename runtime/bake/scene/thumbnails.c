@@ -13,11 +13,7 @@ enum { UNUSED, SPARE, NEEDED };
 
 static void mark(uint8_t *uses, const sgi_material *material, uint8_t use)
 {
-    const uint32_t images[3] = {
-        material->base_color_texture.image, material->emission_texture.image,
-        material->metallic > 0.0f ? material->metallic_roughness_texture.image : 0};
-    for (int i = 0; i < 3; i++)
-        uses[images[i]] = use;
+    uses[material->base_color_texture.image] = uses[material->emission_texture.image] = use;
 }
 
 static void find_uses(const sgi_level *level, uint8_t *uses)

@@ -9,7 +9,7 @@
  * stay on the faces that it is painted on. */
 enum { COARSE_SIZE = 128, EMISSION_SIZE = 512 };
 
-enum { USED_AS_COLOR = 1, USED_AS_METALLIC = 2, USED_AS_MASK = 4, USED_AS_EMISSION = 8 };
+enum { USED_AS_COLOR = 1, USED_AS_MASK = 2, USED_AS_EMISSION = 4 };
 
 typedef struct shrinking {
     const sgi_level *level;
@@ -28,8 +28,6 @@ static void find_uses(const sgi_level *level, uint8_t *uses)
         uses[material->base_color_texture.image] |=
             material->alpha_mode == SGI_ALPHA_MASK ? USED_AS_COLOR | USED_AS_MASK : USED_AS_COLOR;
         uses[material->emission_texture.image] |= USED_AS_COLOR | USED_AS_EMISSION;
-        if (material->metallic > 0.0f)
-            uses[material->metallic_roughness_texture.image] |= USED_AS_METALLIC;
     }
     uses[0] = 0;
 }
@@ -44,22 +42,17 @@ static void shrink_block(const shrinking *work, const sgi_bitmap *bitmap,
     uint32_t top = row * bitmap->height / coarse->height;
     uint32_t bottom = (row + 1) * bitmap->height / coarse->height;
     vec3s color = glms_vec3_zero();
-    float blue = 0.0f, total = 0.0f;
+    float total = 0.0f;
     for (uint32_t y = top; y < bottom; y++) {
         for (uint32_t x = left; x < right; x++) {
             uint32_t pixel = bitmap->pixels[(size_t)y * bitmap->width + x];
             float weight = coarse->alpha ? (float)(pixel >> 24) + 0.01f : 1.0f;
             for (int c = 0; c < 3; c++)
                 color.raw[c] += weight * work->linear[pixel >> 8 * c & 255];
-            blue += weight * (float)(pixel >> 16 & 255);
             total += weight;
         }
     }
-    if (coarse->colors)
-        coarse->colors[row * coarse->width + column] =
-            sgi_rgb9e5_pack(glms_vec3_divs(color, total));
-    if (coarse->metallic)
-        coarse->metallic[row * coarse->width + column] = (uint8_t)lrintf(blue / total);
+    coarse->colors[row * coarse->width + column] = sgi_rgb9e5_pack(glms_vec3_divs(color, total));
 }
 
 static bool fill_texture(const shrinking *work, const sgi_bitmap *bitmap, uint32_t image)
@@ -73,11 +66,9 @@ static bool fill_texture(const shrinking *work, const sgi_bitmap *bitmap, uint32
     coarse->alpha_height = bitmap->height;
     size_t small = (size_t)coarse->width * coarse->height;
     size_t full = (size_t)bitmap->width * bitmap->height;
-    coarse->colors = uses & USED_AS_COLOR ? SGI_NEW(work->heap, uint32_t, small) : NULL;
-    coarse->metallic = uses & USED_AS_METALLIC ? SGI_NEW(work->heap, uint8_t, small) : NULL;
+    coarse->colors = SGI_NEW(work->heap, uint32_t, small);
     coarse->alpha = uses & USED_AS_MASK ? SGI_NEW(work->heap, uint8_t, full) : NULL;
-    if ((uses & USED_AS_COLOR && !coarse->colors) ||
-        (uses & USED_AS_METALLIC && !coarse->metallic) || (uses & USED_AS_MASK && !coarse->alpha))
+    if (!coarse->colors || (uses & USED_AS_MASK && !coarse->alpha))
         return false;
 
     for (size_t i = 0; coarse->alpha && i < full; i++)
@@ -142,14 +133,6 @@ vec3s sgi_coarse_texture_color(const sgi_coarse_texture *coarse_textures,
     const sgi_coarse_texture *coarse = &coarse_textures[texture->image];
     return sgi_rgb9e5_unpack(
         coarse->colors[sgi_nearest_pixel(texture, uv, coarse->width, coarse->height)]);
-}
-
-float sgi_coarse_texture_metallic(const sgi_coarse_texture *coarse_textures,
-                                  const sgi_texture *texture, vec2s uv)
-{
-    const sgi_coarse_texture *coarse = &coarse_textures[texture->image];
-    return (float)coarse->metallic[sgi_nearest_pixel(texture, uv, coarse->width, coarse->height)] /
-           255.0f;
 }
 
 float sgi_coarse_texture_alpha(const sgi_coarse_texture *coarse_textures,

@@ -9,8 +9,7 @@
 /* An array is NULL unless a material uses the image in that way. */
 typedef struct sgi_coarse_texture {
     uint32_t width, height;
-    uint32_t *colors;  /* linear, as RGB9E5 */
-    uint8_t *metallic; /* the blue channel */
+    uint32_t *colors; /* linear, as RGB9E5 */
     uint32_t alpha_width, alpha_height;
     uint8_t *alpha;
 } sgi_coarse_texture;
@@ -23,8 +22,6 @@ sgi_result sgi_coarse_textures_make(const sgi_level *level, sgi_heap *heap, sgi_
 /* `uv` is the mesh's: these apply the texture's transform and wrapping. */
 vec3s sgi_coarse_texture_color(const sgi_coarse_texture *coarse_textures,
                                const sgi_texture *texture, vec2s uv);
-float sgi_coarse_texture_metallic(const sgi_coarse_texture *coarse_textures,
-                                  const sgi_texture *texture, vec2s uv);
 float sgi_coarse_texture_alpha(const sgi_coarse_texture *coarse_textures,
                                const sgi_texture *texture, vec2s uv);
 

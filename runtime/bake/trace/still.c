@@ -13,7 +13,7 @@ typedef struct still_builder {
 
 static bool is_subject(const sgi_body *body, sgi_still_subject subject)
 {
-    return subject == SGI_STILL_DRAWN ? sgi_body_is_drawn(body) : body->affects_gi;
+    return subject == SGI_STILL_GI ? body->affects_gi : sgi_body_is_drawn(body);
 }
 
 bool sgi_still_serves_both(const sgi_world *world)
@@ -117,6 +117,11 @@ sgi_result sgi_still_take(sgi_still *still, const sgi_world *world, sgi_still_su
     for (uint32_t i = 0; i < world->bodies.count; i++)
         if (is_subject(&world->bodies.at[i], subject))
             SGI_TRY(take_body(&self, i, error));
+    for (uint32_t i = 0; subject == SGI_STILL_BLENDED && i < level->appearance.materials.count;
+         i++) {
+        sgi_alpha_mode *mode = &level->appearance.materials.at[i].alpha_mode;
+        *mode = *mode == SGI_ALPHA_BLEND ? SGI_ALPHA_OPAQUE : SGI_ALPHA_BLEND;
+    }
     still->world = *world;
     still->world.level = level;
     still->world.bodies.raw = self.bodies.raw;

@@ -7,8 +7,9 @@
 #include "lighting/world/world.h"
 
 typedef enum sgi_still_subject {
-    SGI_STILL_DRAWN, /* what a camera sees, and what casts shadow maps */
-    SGI_STILL_GI     /* what blocks and gives indirect light, occluders included */
+    SGI_STILL_DRAWN,   /* what a camera sees, and what casts shadow maps */
+    SGI_STILL_BLENDED, /* the same bodies, with a tracer of their blended faces alone */
+    SGI_STILL_GI       /* what blocks and gives indirect light, occluders included */
 } sgi_still_subject;
 
 typedef struct sgi_still {
@@ -18,7 +19,7 @@ typedef struct sgi_still {
     sgi_tracer *tracer;
 } sgi_still;
 
-/* Whether the two subjects are the same bodies. */
+/* Whether what is drawn and what takes part in GI are the same bodies. */
 bool sgi_still_serves_both(const sgi_world *world);
 
 /* It borrows from the world. `still` starts as zeros, and is to be freed after a failure too. */

@@ -126,13 +126,7 @@ sgi_hit_tint sgi_tracer_tint(const sgi_tracer *tracer, const sgi_hit *hit)
     if (!hit->back)
         tint.emission = texture_color(tracer, hit, &material->emission_texture);
 
-    float metallic = material->metallic;
-    const sgi_texture *texture = &material->metallic_roughness_texture;
-    if (metallic > 0.0f && texture->image)
-        metallic *= sgi_coarse_texture_metallic(tracer->coarse_textures, texture,
-                                                texture_uv(placed, hit, texture));
-    tint.albedo = glms_vec3_scale(texture_color(tracer, hit, &material->base_color_texture),
-                                  glm_clamp_zo(1.0f - metallic));
+    tint.albedo = texture_color(tracer, hit, &material->base_color_texture);
     if (placed->colors) {
         const uint32_t *v = placed->triangles[hit->triangle].v;
         const sgi_float4 *c = placed->colors;

@@ -25,9 +25,10 @@ typedef struct sgi_hit_point {
     uint32_t slot; /* into appearance.slots */
 } sgi_hit_point;
 
-/* Multiply by the slot's base colour and emission to get albedo and emitted radiance. */
+/* Multiply by the slot's base colour and emission to get albedo and emitted radiance. A metal
+ * passes on as much light as a dielectric of its colour, and in the bounce it scatters it alike. */
 typedef struct sgi_hit_tint {
-    vec3s albedo;   /* texture * vertex colour * (1 - metallic); 0 behind a one-sided face */
+    vec3s albedo;   /* texture * vertex colour; 0 behind a one-sided face */
     vec3s emission; /* texture; 0 behind any face */
 } sgi_hit_tint;
 

@@ -1,5 +1,5 @@
-/* Ground truth: the irradiance that a camera sees, by path tracing alone. */
-#include "bake/trace/paths.h"
+/* Ground truth: the light that a camera sees, by path tracing alone. */
+#include "bake/trace/glossy_paths.h"
 #include "bake/trace/still.h"
 #include "format/descriptors.h"
 #include "format/pose.h"
@@ -9,9 +9,6 @@ enum { DEFAULT_SAMPLES = 64, MOST_SAMPLES = 1 << 20 };
 
 /* Each thread traces about this many paths between two reports of progress. */
 enum { PATHS_PER_REPORT = 32768 };
-
-/* A camera ray gives up after passing through this many backs of one-sided faces. */
-enum { MOST_CULLED = 256 };
 
 typedef struct truth_work {
     sgi_truth_desc desc;
@@ -26,6 +23,7 @@ typedef struct truth_work {
      * every surface black. Their difference is the bounce that the boost scales. */
     float boost;
     sgi_paths glowing, unreflected;
+    sgi_glossy_paths glossy; /* for radiance */
 } truth_work;
 
 static void aim(truth_work *work, const sgi_camera *camera)
@@ -39,26 +37,17 @@ static void aim(truth_work *work, const sgi_camera *camera)
         (sgi_axes){axes.right, glms_vec3_negate(axes.up), glms_vec3_scale(axes.forward, focal)};
 }
 
-static bool find_surface(const truth_work *work, uint32_t pixel, sgi_hit *hit)
+/* Through a point of a pixel. Returns the direction. */
+static vec3s camera_ray(const truth_work *work, uint32_t pixel, vec2s within, vec3s *origin)
 {
-    const sgi_tracer *tracer = work->paths.tracer;
     uint32_t x = pixel % work->desc.width, y = pixel / work->desc.width;
-    vec2s across = {{(float)x + 0.5f - 0.5f * (float)work->desc.width,
-                     (float)y + 0.5f - 0.5f * (float)work->desc.height}};
+    vec2s across = {{(float)x + within.x - 0.5f * (float)work->desc.width,
+                     (float)y + within.y - 0.5f * (float)work->desc.height}};
     vec3s ahead = sgi_axes_vector(&work->view, glms_vec2_zero(), 1.0f);
     vec3s ray = work->pixel_width > 0.0f ? ahead : sgi_axes_vector(&work->view, across, 1.0f);
-    vec3s origin =
-        sgi_v3_madd(work->eye, sgi_axes_vector(&work->view, across, 0.0f), work->pixel_width);
-    origin = sgi_v3_madd(origin, ray, work->near_plane / glms_vec3_norm(ahead));
-    vec3s direction = glms_vec3_normalize(ray);
-    for (int i = 0; i < MOST_CULLED && sgi_tracer_hit(tracer, origin, direction, INFINITY, hit);
-         i++) {
-        if (!sgi_tracer_is_inside(tracer, hit))
-            return true;
-        sgi_hit_point culled = sgi_tracer_point(tracer, hit);
-        origin = sgi_tracer_lift(tracer, culled.position, glms_vec3_negate(culled.face_normal));
-    }
-    return false;
+    *origin = sgi_v3_madd(work->eye, sgi_axes_vector(&work->view, across, 0.0f), work->pixel_width);
+    *origin = sgi_v3_madd(*origin, ray, work->near_plane / glms_vec3_norm(ahead));
+    return glms_vec3_normalize(ray);
 }
 
 static bool is_drawn_per_pixel(const sgi_level *level, const sgi_light *light, uint32_t renderer)
@@ -82,25 +71,42 @@ static vec3s lamp_irradiance(const truth_work *work, uint32_t lamp, const sgi_hi
     return glms_vec3_divs(sum, (float)samples);
 }
 
-static void trace_pixel(void *context, uint32_t index, uint32_t worker)
+static vec3s bounced_irradiance(const void *context, const sgi_hit_point *point, uint32_t samples,
+                                uint32_t seed)
 {
-    (void)worker;
     const truth_work *work = context;
+    vec3s plain = sgi_paths_irradiance(&work->bounces, point, samples, seed);
+    if (work->boost == 0.0f)
+        return plain;
+    vec3s bounce = glms_vec3_sub(sgi_paths_irradiance(&work->glowing, point, samples, seed),
+                                 sgi_paths_irradiance(&work->unreflected, point, samples, seed));
+    return glms_vec3_maxv(sgi_v3_madd(plain, bounce, work->boost), glms_vec3_zero());
+}
+
+static void trace_radiance(const truth_work *work, uint32_t pixel, uint32_t seed)
+{
+    sgi_random random = {seed};
+    uint32_t scramble = sgi_random_bits(&random);
+    vec3s sum = glms_vec3_zero(), origin;
+    for (uint32_t i = 0; i < work->desc.samples; i++) {
+        vec3s direction = camera_ray(work, pixel, sgi_random_square(&random), &origin);
+        sum = glms_vec3_add(sum, sgi_glossy_radiance(&work->glossy, origin, direction,
+                                                     sgi_sobol(i, scramble), &random));
+    }
+    sgi_v3_store(work->desc.radiance + 3 * (size_t)pixel,
+                 glms_vec3_divs(sum, (float)work->desc.samples));
+}
+
+static void trace_irradiance(const truth_work *work, uint32_t pixel, uint32_t seed)
+{
     const sgi_paths *paths = &work->paths;
-    uint32_t pixel = work->first_pixel + index;
-    vec3s direct = glms_vec3_zero(), indirect = glms_vec3_zero();
+    vec3s direct = glms_vec3_zero(), indirect = glms_vec3_zero(), origin;
+    vec3s direction = camera_ray(work, pixel, (vec2s){{0.5f, 0.5f}}, &origin);
     sgi_hit hit;
-    if (find_surface(work, pixel, &hit)) {
-        uint32_t seed = sgi_hash((uint64_t)sgi_hash(work->desc.seed) << 32 | pixel);
+    if (sgi_first_drawn_face(paths->tracer, origin, direction, &hit)) {
         sgi_hit_point point = sgi_tracer_point(paths->tracer, &hit);
         if (work->desc.indirect)
-            indirect = sgi_paths_irradiance(&work->bounces, &point, work->desc.samples, seed);
-        if (work->desc.indirect && work->boost != 0.0f) {
-            vec3s bounce = glms_vec3_sub(
-                sgi_paths_irradiance(&work->glowing, &point, work->desc.samples, seed),
-                sgi_paths_irradiance(&work->unreflected, &point, work->desc.samples, seed));
-            indirect = glms_vec3_maxv(sgi_v3_madd(indirect, bounce, work->boost), glms_vec3_zero());
-        }
+            indirect = bounced_irradiance(work, &point, work->desc.samples, seed);
         for (uint32_t lamp = 0; lamp < paths->light_count; lamp++) {
             bool per_pixel =
                 is_drawn_per_pixel(paths->level, &paths->lamps[lamp].light, hit.renderer);
@@ -112,6 +118,18 @@ static void trace_pixel(void *context, uint32_t index, uint32_t worker)
         sgi_v3_store(work->desc.direct + 3 * (size_t)pixel, direct);
     if (work->desc.indirect)
         sgi_v3_store(work->desc.indirect + 3 * (size_t)pixel, indirect);
+}
+
+static void trace_pixel(void *context, uint32_t index, uint32_t worker)
+{
+    (void)worker;
+    const truth_work *work = context;
+    uint32_t pixel = work->first_pixel + index;
+    uint32_t seed = sgi_hash((uint64_t)sgi_hash(work->desc.seed) << 32 | pixel);
+    if (work->desc.direct || work->desc.indirect)
+        trace_irradiance(work, pixel, seed);
+    if (work->desc.radiance)
+        trace_radiance(work, pixel, seed);
 }
 
 static sgi_result trace_image(truth_work *work, sgi_jobs *jobs, sgi_error *error)
@@ -172,6 +190,26 @@ static sgi_result choose_sources(truth_work *work, const sgi_still *drawn, const
     return SGI_OK;
 }
 
+static bool has_blended_faces(const sgi_level *level)
+{
+    bool any = false;
+    for (uint32_t slot = 0; slot < level->appearance.slots.count; slot++)
+        any |= sgi_level_slot_material(level, slot)->alpha_mode == SGI_ALPHA_BLEND;
+    return any;
+}
+
+static sgi_result start_glossy(truth_work *work, const sgi_still *drawn, const sgi_still *blended,
+                               sgi_heap *heap, sgi_error *error)
+{
+    sgi_glossy_paths *glossy = &work->glossy;
+    glossy->paths = &work->paths;
+    glossy->blended = blended->tracer;
+    glossy->irradiance = bounced_irradiance;
+    glossy->context = work;
+    sgi_albedo_table_fill(&glossy->albedos);
+    return sgi_fine_surfaces_start(&glossy->surfaces, &drawn->world, drawn->tracer, heap, error);
+}
+
 sgi_result sgi_truth_trace(const sgi_runtime *runtime, const sgi_truth_desc *desc, sgi_error *error)
 {
     SGI_REQUIRE(runtime, SGI_ERROR_ARGUMENT, "the runtime is NULL");
@@ -184,7 +222,7 @@ sgi_result sgi_truth_trace(const sgi_runtime *runtime, const sgi_truth_desc *des
     sgi_heap heap;
     sgi_heap_init(&heap, &host);
     sgi_jobs *jobs = NULL;
-    sgi_still drawn = {0}, lit = {0};
+    sgi_still drawn = {0}, lit = {0}, blended = {0};
     bool serves_both = sgi_still_serves_both(world);
     sgi_result result = sgi_jobs_start(&heap, &host, &jobs, error);
     if (result == SGI_OK)
@@ -193,10 +231,15 @@ sgi_result sgi_truth_trace(const sgi_runtime *runtime, const sgi_truth_desc *des
         result = sgi_still_take(&lit, world, SGI_STILL_GI, &host, jobs, error);
     if (result == SGI_OK)
         result = choose_sources(&work, &drawn, serves_both ? &drawn : &lit, &heap, error);
+    if (result == SGI_OK && work.desc.radiance && has_blended_faces(drawn.level))
+        result = sgi_still_take(&blended, world, SGI_STILL_BLENDED, &host, jobs, error);
+    if (result == SGI_OK && work.desc.radiance)
+        result = start_glossy(&work, &drawn, &blended, &heap, error);
     if (result == SGI_OK)
         result = trace_image(&work, jobs, error);
     sgi_still_free(&drawn);
     sgi_still_free(&lit);
+    sgi_still_free(&blended);
     sgi_jobs_stop(jobs);
     sgi_heap_clear(&heap);
     return result;

@@ -35,17 +35,18 @@ typedef struct sgi_bake_desc {
 SGI_API sgi_result sgi_bake(const sgi_scene *scene, const sgi_bake_desc *desc, sgi_level **level,
                             sgi_error *error);
 
-/* A path trace of the `direct` and `indirect` views of render.h. */
+/* A path trace of the `direct`, `indirect` and `final` views of render.h. */
 typedef struct sgi_truth_desc {
     uint32_t struct_size;
     uint32_t width, height;
-    uint32_t samples; /* paths for each pixel's centre; 0: 64 */
+    uint32_t samples; /* paths for each pixel; 0: 64 */
     uint64_t seed;    /* images of different seeds have independent noise */
     const sgi_camera *camera;
     float *direct, *indirect; /* the caller's: RGB irradiance, top row first. Either may be NULL */
     const sgi_host *host;
     sgi_progress_fn *progress;
     void *user;
+    float *radiance; /* the `final` view, likewise. It is a mean over each pixel, not its centre */
 } sgi_truth_desc;
 
 /* Traces a runtime as it is now, reading it as the const calls of runtime.h do and using none of

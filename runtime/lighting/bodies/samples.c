@@ -109,10 +109,8 @@ static bool paint(const sampler *from, const sgi_material *material, uint32_t in
     const sgi_float4 *colors = SGI_VERTICES(from->geometry, from->mesh, colors);
     uint32_t base = pixel_at(from, &material->base_color_texture, sample, index);
     uint32_t glow = pixel_at(from, &material->emission_texture, sample, index);
-    uint32_t metal = pixel_at(from, &material->metallic_roughness_texture, sample, index);
-    float diffuse = glm_clamp_zo(1.0f - material->metallic * channel_of(metal, 2));
     for (int c = 0; c < 3; c++) {
-        sample->albedo.raw[c] = diffuse * sgi_srgb_to_linear(channel_of(base, c)) *
+        sample->albedo.raw[c] = sgi_srgb_to_linear(channel_of(base, c)) *
                                 (colors ? interpolate(sample, colors->v + c, 4) : 1.0f);
         sample->emission.raw[c] = sgi_srgb_to_linear(channel_of(glow, c));
     }

@@ -266,7 +266,7 @@ void SGI_KERNEL(sgi_light_surface)(batch *work)
         vreflectance surface =
             reflectance_of(p->base_color, p->metallic, p->roughness,
                            work->submesh->material->specular, vdot3(p->normal, p->view));
-        vvec3 specular = vmul3(specular_albedo(&surface, p->roughness), p->reflected);
+        vvec3 specular = vmul3(surface.specular_albedo, p->reflected);
         vvec3 indirect =
             vmadd3(vmul3(surface.diffuse, p->irradiance), specular, vsplat(1.0f / SGI_PI));
         p->color = vmadd3(p->emission, indirect, p->occlusion);

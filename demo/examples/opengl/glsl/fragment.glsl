@@ -15,7 +15,7 @@ vec3 shade(Surface s)
     vec3 irradiance = lightmap.irradiance * lightmap_bump(lightmap, s.normal, s.vertex_normal);
     vec3 reflected = lightmap.irradiance * lightmap_tilt(lightmap, 1.5 * lobe);
 #endif
-    vec3 indirect = r.diffuse * irradiance + specular_albedo(r, s.roughness) * reflected / PI;
+    vec3 indirect = r.diffuse * irradiance + r.specular_albedo * reflected / PI;
     vec3 radiance = s.emission + indirect * s.occlusion;
 #define ADD(light) radiance += direct_radiance(light, s, r, occlusion)
     FOR_EACH_LIGHT(ADD)
