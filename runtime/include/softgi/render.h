@@ -165,6 +165,11 @@ SGI_API sgi_result sgi_pipeline_draw_and_update(sgi_pipeline *pipeline, const sg
                                                 void *user, sgi_error *error);
 
 SGI_API sgi_result sgi_pipeline_get_stats(const sgi_pipeline *pipeline, sgi_frame_stats *stats);
+/* For a render scale: filters a frame of bytes that was drawn small over other pixels of its
+ * format, bilinearly and on all threads. A `pitch` of 0 is tightly packed. */
+SGI_API sgi_result sgi_pipeline_stretch(sgi_pipeline *pipeline, const sgi_frame *drawn,
+                                        uint32_t width, uint32_t height, void *pixels, size_t pitch,
+                                        sgi_error *error);
 
 /* The matrices of a frame of this size, column by column, as OpenGL has them. `view` takes the
  * world to the camera, whose -z is the metres of sgi_frame's `depth`. After `projection`, a point
