@@ -21,6 +21,7 @@ static void build_leaf(shaper *s, float side)
         float y = 0.4f + 0.95f * (float)strap;
         shape_box(s, V3(-0.012f, y, z0 + 0.06f), V3(0.082f, y + 0.07f, z1 - 0.06f), 0.006f);
     }
+    s->material = BRASS;
     shape_ball(s, V3(-0.04f, 1.15f, side * (width - 0.13f)), 0.045f, 10);
 }
 
@@ -138,7 +139,7 @@ void build_visitor(glb *g)
 
 void build_ball(glb *g)
 {
-    g->shaper->material = GLAZE;
+    g->shaper->material = BRASS;
     shape_ball(g->shaper, V3(0, 0.36f, 0), 0.36f, 40);
     glb_part(g, "ball", NULL);
 }

@@ -5,7 +5,7 @@
  *     |    north arcade            |         |
  *     | w  +-----------------------+  house  |
  *     | e  |                       +------+  |
- *     | s  |       fountain       door hall  |
+ *     | s  | pool  fountain       door hall  |
  *     | t  |                       +------+  |
  *     |    +-----------------------+         |
  *     |    south arcade       sign |         |

@@ -93,5 +93,5 @@ void build_furnishings(glb *g)
     const vec3s small[] = {V3(12.33f, 1.35f, 1.7f), V3(12.33f, 1.35f, -1.7f),
                            V3(-BAY, 1.35f, -11.73f)};
     place_jars(g, CLAY, 1.1f, tall, COUNT(tall));
-    place_jars(g, CLAY, 0.5f, small, COUNT(small));
+    place_jars(g, BRASS, 0.5f, small, COUNT(small));
 }

@@ -1,4 +1,4 @@
-/* The fountain and the plants. */
+/* The fountain, the pool and the plants. */
 #include "courtyard.h"
 
 #define LEAF_GREEN V3(.10f, .26f, .035f)
@@ -23,17 +23,34 @@ static void build_fountain(glb *g)
     shape_lathe(s, centre, step, COUNT(step), 8);
     shape_lathe(s, centre, rim, COUNT(rim), 8);
     shape_lathe(s, centre, stem, COUNT(stem), 24);
-    shape_lathe(s, centre, finial, COUNT(finial), 12);
+    s->material = BRASS;
+    shape_lathe(s, centre, finial, COUNT(finial), 24);
     s->material = WATER;
     for (int i = 0; i < 8; i++) {
         vec3s a = glms_vec3_rotate(V3(0, 0, 1), ((float)i + 0.5f) * GLM_PI_4f, V3(0, 1, 0));
         vec3s b = glms_vec3_rotate(a, GLM_PI_4f, V3(0, 1, 0));
-        const vec2s pools[] = {{{1.34f, .46f}}, {{.665f, 1.32f}}};
+        const vec2s pools[] = {{{1.34f, .53f}}, {{.665f, 1.32f}}};
         for (const vec2s *p = pools; p < pools + COUNT(pools); p++)
             shape_quad(s, V3(0, p->y, 0), V3(a.x * p->x, p->y, a.z * p->x),
                        V3(b.x * p->x, p->y, b.z * p->x), V3(0, p->y, 0));
     }
     glb_part(g, "fountain", NULL);
+}
+
+/* A long sheet of water between the fountain and the west arcade, nearly level with its kerb. */
+static void build_pool(glb *g)
+{
+    const float west = -6.3f, east = -3.7f, half_width = 1.5f, kerb = 0.16f, top = 0.12f;
+    shaper *s = g->shaper;
+    s->material = LIMESTONE;
+    for (int i = 0; i < 2; i++) {
+        float x = i ? east : west - kerb, z = i ? half_width : -half_width - kerb;
+        shape_box(s, V3(x, 0, -half_width), V3(x + kerb, top, half_width), 0);
+        shape_box(s, V3(west - kerb, 0, z), V3(east + kerb, top, z + kerb), 0);
+    }
+    s->material = WATER;
+    shape_floor(s, west, east, -half_width, half_width, top - 0.03f);
+    glb_part(g, "pool", NULL);
 }
 
 static vec3s random_direction(int item, int purpose)
@@ -123,6 +140,7 @@ static void plant_bougainvillea(glb *g)
 void build_garden(glb *g)
 {
     build_fountain(g);
+    build_pool(g);
     plant_trees(g);
     plant_bougainvillea(g);
 }

@@ -147,11 +147,12 @@ static json_t *material_index(glb *g, material_id id)
     const material *m = material_of(id);
     json_t **textures = textures_of(g, id);
     float reflected = m->emission > 0 ? 0.1f : 1; /* what glows keeps its colour by day */
-    json_t *entry = json_pack(
-        "{sssbsO*s{s[ffff]sfsfsO*}}", "name", m->name, "doubleSided", m->double_sided,
-        "normalTexture", m->bumpy ? textures[1] : NULL, "pbrMetallicRoughness", "baseColorFactor",
-        m->color[0] * reflected, m->color[1] * reflected, m->color[2] * reflected, 1.0,
-        "metallicFactor", 0.0, "roughnessFactor", m->roughness, "baseColorTexture", textures[0]);
+    json_t *entry =
+        json_pack("{sssbsO*s{s[ffff]sfsfsO*}}", "name", m->name, "doubleSided", m->double_sided,
+                  "normalTexture", m->bumpy ? textures[1] : NULL, "pbrMetallicRoughness",
+                  "baseColorFactor", m->color[0] * reflected, m->color[1] * reflected,
+                  m->color[2] * reflected, 1.0, "metallicFactor", m->metal ? 1.0 : 0.0,
+                  "roughnessFactor", m->roughness, "baseColorTexture", textures[0]);
     if (m->emission > 0)
         json_object_update_new(entry, json_pack("{s[fff]s{s{sf}}}", "emissiveFactor", m->color[0],
                                                 m->color[1], m->color[2], "extensions",

@@ -18,9 +18,9 @@ typedef enum material_id {
     OAK,
     BLUE_WOOD,
     IRON,
+    BRASS,
     CLAY,
     SOIL,
-    GLAZE,
     DARK_GLASS,
     LAMP_GLASS,
     LAMP_PAPER,
@@ -44,6 +44,7 @@ typedef struct material {
     pattern_fn *pattern;
     bool bumpy, double_sided;
     float emission; /* radiance, in multiples of the colour */
+    bool metal;
 } material;
 
 const material *material_of(material_id id);

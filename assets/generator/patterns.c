@@ -160,8 +160,8 @@ texel pattern_water(float u, float v)
 {
     float swell = noise(u, v, 8, 8, 2, 11);
     float caustic = 1 - glm_smoothstep(0, 0.13f, fabsf(noise(u + 0.05f * swell, v, 8, 8, 2, 12)));
-    return (texel){mix(rgb(0x1b8794), rgb(0x7fd8d2), 0.2f + 0.4f * swell + 0.35f * caustic),
-                   22 * swell};
+    return (texel){mix(rgb(0x08343a), rgb(0x1d6a68), 0.2f + 0.4f * swell + 0.25f * caustic),
+                   3 * swell};
 }
 
 /* Stepped diamonds on red, within a border. */
