@@ -27,6 +27,7 @@ typedef struct cli_options {
     sgi_view view;          /* --view */
     bool has_view;
     sgi_shading shading;    /* --shading */
+    bool has_shading;       /* since --shading may be full */
     sgi_quality quality;    /* --quality */
     float exposure;         /* --exposure */
     uint32_t disabled;      /* --disable: sgi_feature bits */

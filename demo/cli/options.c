@@ -149,7 +149,7 @@ static bool store(const option_type *type, const char *text, cli_options *o)
     case 'e': return read_real(text, 1e-30f, &o->exposure);
     case 'd': return read_features(text, &o->disabled);
     case 'v': o->view = (sgi_view)word; o->has_view = true; return word != SGI_NONE;
-    case 'r': o->shading = (sgi_shading)word; return word != SGI_NONE;
+    case 'r': o->shading = (sgi_shading)word; o->has_shading = true; return word != SGI_NONE;
     case 'q': o->quality = (sgi_quality)word; return word != SGI_NONE;
     case 'i': o->host.max_isa = (sgi_isa)word; return word != SGI_NONE;
     case 'o': o->output = text; break;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #define MESSAGE_SECONDS 4.0
+#define SUNNY_BIAS 0.4f   /* stops: the courtyard is paler than the grey that a meter expects */
 #define LOWEST_SUN 0.02f  /* radians: lower, it would be lost under the ground */
 #define HIGHEST_SUN 1.55f /* radians: overhead, a sideways drag would do nothing */
 
@@ -34,6 +35,24 @@ void viewer_open_file(viewer *v, const char *path)
     loader_request(v->loader, path, NULL);
 }
 
+float viewer_usual_bias(const viewer *v)
+{
+    return viewer_shows_bundled(v) ? SUNNY_BIAS : 0;
+}
+
+/* An exposure from the command line, or one that the user holds, outlasts a camera that has none.
+ */
+static void take_exposure(viewer *v, float exposure)
+{
+    bool has_own = exposure > 0 && v->options->exposure == 0;
+    if (!has_own && !v->camera_holds)
+        return;
+    v->on.hold_exposure = v->camera_holds = has_own;
+    v->on.exposure_bias = has_own ? 0 : viewer_usual_bias(v);
+    if (has_own)
+        v->exposure = exposure;
+}
+
 void viewer_jump(viewer *v, uint32_t camera)
 {
     if (camera >= v->world->camera_count)
@@ -41,6 +60,7 @@ void viewer_jump(viewer *v, uint32_t camera)
     v->camera = camera;
     v->cut = true;
     flight_jump(&v->flight, &v->world->cameras[camera]);
+    take_exposure(v, v->world->cameras[camera].exposure);
 }
 
 void viewer_bake_again(viewer *v)
@@ -60,7 +80,6 @@ void viewer_reset_lights(viewer *v)
     if (v->sun != SGI_NONE)
         v->day = daylight_through(&v->rig.lights[v->sun]);
     v->day_rules = v->on.day_runs = false;
-    v->night_bias = 0;
     world_set_sky(v->world, NULL);
 }
 

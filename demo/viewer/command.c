@@ -1,5 +1,7 @@
 #include "viewer/viewer.h"
 
+#include <stdio.h>
+
 /* For --frames, which counts from the end of the bake. */
 static bool has_drawn_enough(viewer *v)
 {
@@ -26,8 +28,12 @@ int command_view(const cli_options *options)
     sgi_result result = viewer_open(options, &v, &error);
     while (result == SGI_OK && !v->quit && !cli_interrupted() && !has_drawn_enough(v))
         result = viewer_step(v, &error);
-    if (result == SGI_OK && options->frames > 0 && v->timing.count > 0)
+    if (result == SGI_OK && options->frames > 0 && v->timing.count > 0) {
+        char given_up[96];
         timing_print(&v->timing);
+        if (viewer_describe_pace(v, given_up, sizeof given_up))
+            puts(given_up);
+    }
     if (result == SGI_OK && options->output && !cli_interrupted())
         result = save_last_frame(v, &error);
     viewer_close(v);

@@ -3,6 +3,8 @@
 #define RADIANS_PER_HOUR (GLM_PIf / 12)
 #define USUAL_NOON_ELEVATION 0.95f /* radians: a Mediterranean spring */
 
+#define DUSK_PER_IRRADIANCE 0.002f
+
 /* A day passes in 40 s and a night in 15. Dusk and dawn, where most happens, take their time. */
 #define DAY_HOURS_PER_SECOND 0.3f
 #define NIGHT_HOURS_PER_SECOND 1.1f
@@ -13,7 +15,6 @@ typedef struct palette {
     float height; /* the sine of the sun's elevation */
     vec3s light;
     vec3s zenith, horizon;
-    float exposure_bias;
 } palette;
 
 #define RGB(r, g, b) \
@@ -25,13 +26,13 @@ typedef struct palette {
 
 /* clang-format off */
 static const palette palettes[] = { /* in thousandths */
-    {-0.30f, RGB(3, 5.5f, 12),    RGB(0.2f, 0.6f, 2.2f), RGB(0.6f, 1.3f, 3.4f), -1.5f},
-    {-0.12f, RGB(1, 1.5f, 3),     RGB(0.5f, 1.9f, 8),    RGB(3.5f, 4.5f, 10),   -1.1f},
-    { 0.00f, RGB(0, 0, 0),        RGB(1.5f, 7.5f, 26),   RGB(34, 21, 20),       -0.4f},
-    { 0.08f, RGB(480, 170, 45),   RGB(4, 16, 52),        RGB(70, 48, 40),        0.0f},
-    { 0.25f, RGB(880, 560, 280),  RGB(7, 28, 95),        RGB(80, 85, 105),       0.0f},
-    { 0.55f, RGB(1000, 870, 690), RGB(8, 35, 130),       RGB(70, 110, 165),      0.0f},
-    { 1.00f, RGB(1000, 950, 860), RGB(8, 38, 140),       RGB(70, 115, 175),      0.0f}};
+    {-0.30f, RGB(0.5f, 0.9f, 2),  RGB(.01f, .03f, .12f), RGB(.03f, .07f, 0.2f)},
+    {-0.12f, RGB(.2f, .3f, .6f),  RGB(0.2f, 0.7f, 3),    RGB(1.4f, 1.8f, 4)},
+    { 0.00f, RGB(0, 0, 0),        RGB(1.5f, 7.5f, 26),   RGB(34, 21, 20)},
+    { 0.08f, RGB(480, 170, 45),   RGB(4, 16, 52),        RGB(70, 48, 40)},
+    { 0.25f, RGB(880, 560, 280),  RGB(7, 28, 95),        RGB(80, 85, 105)},
+    { 0.55f, RGB(1000, 870, 690), RGB(8, 35, 130),       RGB(70, 110, 165)},
+    { 1.00f, RGB(1000, 950, 860), RGB(8, 38, 140),       RGB(70, 115, 175)}};
 /* clang-format on */
 
 static palette palette_at(float height)
@@ -43,8 +44,7 @@ static palette palette_at(float height)
     float t = glm_clamp_zo((height - low->height) / (high->height - low->height));
     return (palette){height, glms_vec3_lerp(low->light, high->light, t),
                      glms_vec3_lerp(low->zenith, high->zenith, t),
-                     glms_vec3_lerp(low->horizon, high->horizon, t),
-                     glm_lerp(low->exposure_bias, high->exposure_bias, t)};
+                     glms_vec3_lerp(low->horizon, high->horizon, t)};
 }
 
 /* The sun runs on a great circle, as at an equinox. */
@@ -88,8 +88,7 @@ daylight_state daylight_evaluate(const daylight *day)
                             .intensity = brightest * day->irradiance,
                             .sky = {.struct_size = sizeof state.sky,
                                     .type = SGI_SKY_GRADIENT,
-                                    .intensity = day->irradiance},
-                            .exposure_bias = colors.exposure_bias};
+                                    .intensity = day->irradiance}};
     /* The moon is full, and so opposite the sun. The light is out when they change places. */
     vec_store(state.direction, sun.y > 0 ? glms_vec3_negate(sun) : sun);
     if (brightest > 0)
@@ -98,4 +97,9 @@ daylight_state daylight_evaluate(const daylight *day)
     vec_store(state.sky.horizon, colors.horizon);
     vec_store(state.sky.ground, glms_vec3_scale(colors.horizon, ground_albedo));
     return state;
+}
+
+float daylight_dusk_radiance(const daylight *day)
+{
+    return DUSK_PER_IRRADIANCE * day->irradiance;
 }

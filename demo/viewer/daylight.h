@@ -15,7 +15,6 @@ typedef struct daylight {
 typedef struct daylight_state {
     float direction[3], color[3], intensity; /* of the sun, or at night of the moon */
     sgi_sky sky;
-    float exposure_bias; /* stops: automatic exposure alone would turn night into day */
 } daylight_state;
 
 /* A day in whose afternoon the sun is as bright as `sun`, and shines the same way. */
@@ -25,5 +24,7 @@ void daylight_place_sun(daylight *day, bearing sun);
 bearing daylight_sun(const daylight *day);
 void daylight_advance(daylight *day, float seconds);
 daylight_state daylight_evaluate(const daylight *day);
+/* For sgi_frame, so that night falls whatever the units of the sun. */
+float daylight_dusk_radiance(const daylight *day);
 
 #endif

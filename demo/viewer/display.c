@@ -94,6 +94,8 @@ sgi_result display_begin(display *d, sgi_error *error)
     int mouse_width;
     SDL_GetWindowSize(d->window, &mouse_width, NULL);
     d->density = (float)surface->w / (float)mouse_width;
+    d->unshown &=
+        surface == d->target && surface->w == d->canvas.width && surface->h == d->canvas.height;
     d->target = surface;
     float by_height = roundf(4 * (float)surface->h / UNSCALED_HEIGHT) / 4;
     d->canvas = (ui_canvas){.pixels = surface->pixels,
@@ -105,8 +107,19 @@ sgi_result display_begin(display *d, sgi_error *error)
     return SGI_OK;
 }
 
-sgi_result display_draw(display *d, sgi_pipeline *pipeline, sgi_frame *frame, float render_scale,
-                        sgi_error *error)
+static void show(void *user)
+{
+    display *d = user;
+    if (!d->unshown)
+        return;
+    if (d->target == d->staging)
+        SDL_BlitSurface(d->staging, NULL, SDL_GetWindowSurface(d->window), NULL);
+    SDL_UpdateWindowSurface(d->window);
+    d->unshown = false;
+}
+
+sgi_result display_draw(display *d, sgi_pipeline *pipeline, sgi_runtime *to_update,
+                        sgi_frame *frame, float render_scale, sgi_error *error)
 {
     SDL_Surface *picture = d->target;
     if (render_scale < 1)
@@ -119,17 +132,23 @@ sgi_result display_draw(display *d, sgi_pipeline *pipeline, sgi_frame *frame, fl
     frame->format = SGI_TARGET_BGRA8;
     frame->pixels = picture->pixels;
     frame->pitch = (size_t)picture->pitch;
-    sgi_result result = sgi_pipeline_draw(pipeline, frame, error);
-    if (result == SGI_OK && picture != d->target)
-        SDL_SoftStretchLinear(picture, NULL, d->target, NULL);
-    return result;
+    d->scaled = picture != d->target;
+    if (!d->scaled || !to_update)
+        show(d);
+    sgi_result result =
+        to_update ? sgi_pipeline_draw_and_update(pipeline, frame, to_update, show, d, error)
+                  : sgi_pipeline_draw(pipeline, frame, error);
+    if (result != SGI_OK || !d->scaled)
+        return result;
+    return sgi_pipeline_stretch(pipeline, frame, (uint32_t)d->target->w, (uint32_t)d->target->h,
+                                d->target->pixels, (size_t)d->target->pitch, error);
 }
 
-void display_present(display *d)
+void display_present(display *d, bool follow_at_once)
 {
-    if (d->target == d->staging)
-        SDL_BlitSurface(d->staging, NULL, SDL_GetWindowSurface(d->window), NULL);
-    SDL_UpdateWindowSurface(d->window);
+    d->unshown = true;
+    if (!follow_at_once || !d->scaled)
+        show(d);
 }
 
 sgi_result display_save_png(const display *d, const char *path, sgi_error *error)

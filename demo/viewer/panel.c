@@ -111,7 +111,12 @@ static void picture_rows(viewer *v)
     /* In steps, since each new size makes the renderer allocate. */
     if (ui_slider(u, "Render scale", reading, &v->on.render_scale, MIN_RENDER_SCALE, 1))
         v->on.render_scale = roundf(v->on.render_scale * 20) / 20;
+    ui_switch(u, "Hold 60 frames/s", "", &v->on.hold_pace);
+    bool fast = v->on.shading == SGI_SHADING_FAST;
+    if (ui_switch(u, "Fast shading", "", &fast))
+        v->on.shading = fast ? SGI_SHADING_FAST : SGI_SHADING_FULL;
     feature_switch(v, "Anti-aliasing", "[5]", SGI_FEATURE_ANTIALIASING);
+    feature_switch(v, "Bloom", "", SGI_FEATURE_BLOOM);
 }
 
 void panel_draw(viewer *v)
@@ -131,6 +136,9 @@ void panel_draw(viewer *v)
 
     ui_begin_card(u, CARD_TIMING, (point){UI_MARGIN, UI_MARGIN}, PANEL_WIDTH + 8);
     timing_draw(&v->timing, u);
+    char given_up[96];
+    if (viewer_describe_pace(v, given_up, sizeof given_up))
+        ui_note(u, COLOR_ACCENT, given_up);
     ui_end_card(u);
     box above = u->cards[CARD_TIMING];
     inspector_draw(v, (point){above.x, above.y + above.height + UI_MARGIN / 2}, above.width);

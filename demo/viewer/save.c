@@ -122,6 +122,8 @@ void viewer_save_scene(viewer *v)
     sgi_import_desc desc = cli_import_desc(v->options);
     desc.edit_count = w->edit_count;
     sgi_camera camera = flight_camera(&v->flight);
+    if (v->on.hold_exposure || v->on.exposure_bias != viewer_usual_bias(v))
+        camera.exposure = fminf(v->exposure * exp2f(v->on.exposure_bias), SGI_MAX_MAGNITUDE);
     /* The torch and the realtime copies of moved lights are the viewer's; the next frame restores
      * them. */
     world_set_torch(w, NULL);

@@ -19,7 +19,6 @@ static void follow_day(viewer *v, float seconds)
     memcpy(sun->direction, now.direction, sizeof now.direction);
     memcpy(sun->color, now.color, sizeof now.color);
     sun->intensity = now.intensity;
-    v->night_bias = now.exposure_bias;
     world_set_sky(v->world, &now.sky);
 }
 

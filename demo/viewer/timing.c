@@ -1,9 +1,10 @@
 #include "viewer/timing.h"
 
+#include "viewer/pace.h"
+
 #include <math.h>
 #include <stdio.h>
 
-#define BUDGET_MS (1000.0f / 60)
 #define GRAPH_HEIGHT 44.0f
 
 enum { AVERAGED_FRAMES = 30 }; /* for figures that stand still long enough to read */
@@ -13,6 +14,16 @@ static const struct {
     uint32_t color;
 } stages[STAGE_COUNT] = {{"GI", 0xfff5b94f},     {"Shadows", 0xffb48cf2}, {"Geometry", 0xff5fd0a5},
                          {"Pixels", 0xff5aa9f0}, {"Post", 0xfff0809c},    {"Window", 0xff8b8f99}};
+
+void timing_take_stats(frame_time *frame, const sgi_frame_stats *stats)
+{
+    const float drawing[] = {stats->shadow_ms, stats->geometry_ms, stats->pixel_ms, stats->post_ms};
+    float updating = stats->work_ms > 0 ? fminf(stats->update_ms / stats->work_ms, 1) : 0;
+    for (int s = STAGE_SHADOWS; s <= STAGE_POST; s++) {
+        frame->stages[STAGE_GI] += drawing[s - STAGE_SHADOWS] * updating;
+        frame->stages[s] = drawing[s - STAGE_SHADOWS] * (1 - updating);
+    }
+}
 
 void timing_add(timing *t, const frame_time *frame)
 {
@@ -53,7 +64,7 @@ static void draw_graph(const timing *t, const ui_canvas *c, box area, float top_
             canvas_box(c, bar, 0, stages[s].color);
         }
     }
-    canvas_box(c, (box){area.x, bottom - BUDGET_MS * per_ms, area.width, 1}, 0, COLOR_HOVER);
+    canvas_box(c, (box){area.x, bottom - FRAME_BUDGET_MS * per_ms, area.width, 1}, 0, COLOR_HOVER);
 }
 
 static void draw_legend(const frame_time *mean, ui *u)
@@ -87,7 +98,7 @@ void timing_draw(const timing *t, ui *u)
     canvas_text(u->canvas, row, ALIGN_RIGHT, FONT_SMALL, COLOR_FAINT, text);
 
     /* The scale changes in doublings, so that it seldom does. */
-    float top_ms = 1.25f * BUDGET_MS * exp2f(ceilf(log2f(fmaxf(work / BUDGET_MS, 1))));
+    float top_ms = 1.25f * FRAME_BUDGET_MS * exp2f(ceilf(log2f(fmaxf(work / FRAME_BUDGET_MS, 1))));
     draw_graph(t, u->canvas, ui_row(u, GRAPH_HEIGHT), top_ms);
     ui_row(u, 5);
     draw_legend(&mean, u);

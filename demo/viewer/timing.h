@@ -4,6 +4,8 @@
 
 #include "viewer/widgets.h"
 
+#include <softgi/render.h>
+
 typedef enum timing_stage {
     STAGE_GI,
     STAGE_SHADOWS,
@@ -28,6 +30,8 @@ typedef struct timing {
     double sums[STAGE_COUNT], interval_sum; /* of all `count` frames */
 } timing;
 
+/* An update that ran beside the drawing gets its share of the threads' time. */
+void timing_take_stats(frame_time *frame, const sgi_frame_stats *stats);
 void timing_add(timing *t, const frame_time *frame);
 /* As rows of the present card. */
 void timing_draw(const timing *t, ui *u);

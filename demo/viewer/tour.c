@@ -26,6 +26,8 @@ static const shot shots[] = {
      .hold_exposure = true},
     {"lanterns", "Probes light whatever moves, from sun to shade.", 6, .hours = {14, 14.3f},
      .animation_time = 10, .dolly = {{0, 0, 0.8f}}, .view = SGI_VIEW_PROBES},
+    {"pool", "Water mirrors the court, and brass reflects it, as the light changes.", 7,
+     .hours = {14.6f, 16.2f}, .animation_time = 5, .dolly = {{-0.7f, 0, 0.3f}}},
     {"court", "The sky is a realtime light as well.", 9, .hours = {16.2f, 19.2f},
      .dolly = {{0.3f, 0, 0.9f}}},
     {"lanterns", "Mixed lanterns: soft baked shadows run on past Shadow Distance.", 7,

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#define SUNNY_BIAS 0.4f /* stops: the courtyard is paler than the grey that a meter expects */
 #define BACKDROP 0xff0c0d11u
 #define LONGEST_STEP 0.25f /* seconds: after a stall, nothing should leap */
 /* The camera reaches what it typically sees in under two seconds. */
@@ -26,7 +25,9 @@ sgi_result viewer_open(const cli_options *options, viewer **result, sgi_error *e
                        .animate = true,
                        .panel = true,
                        .wipe_at = 0.5f,
-                       .hold_exposure = options->exposure > 0};
+                       .hold_exposure = options->exposure > 0,
+                       .shading = options->shading,
+                       .hold_pace = !options->has_shading};
     v->exposure = options->exposure;
     v->animation_time = options->time;
     v->selected.index = SGI_NONE;
@@ -82,12 +83,14 @@ static sgi_result enter_new_file(viewer *v, bool first, sgi_error *error)
         return cli_error(error, SGI_ERROR_ARGUMENT, "%s: no camera is named '%s'", v->world->path,
                          name);
     v->flight = (flight){.fov = DEFAULT_FOV, .speed = 1};
+    v->on.hold_exposure &= first;
+    v->on.exposure_bias = v->on.hold_exposure ? 0 : viewer_usual_bias(v);
     viewer_jump(v, camera);
+    v->pace = (pace){0};
+    v->pace_told = false;
     v->speed_unknown = true;
     v->rig = v->world->baked;
     v->on.emission_turns = viewer_shows_bundled(v);
-    v->on.hold_exposure &= first;
-    v->on.exposure_bias = viewer_shows_bundled(v) && !v->on.hold_exposure ? SUNNY_BIAS : 0;
     v->on.torch = false;
     viewer_reset_lights(v);
     return SGI_OK;
@@ -154,11 +157,15 @@ static void update_title(viewer *v)
 
 static sgi_result draw_picture(viewer *v, float elapsed, frame_time *time, sgi_error *error)
 {
+    /* An update beside the drawing shows a frame later, which only quick frames hide. */
+    bool overlaps = !v->cut && !v->progress.busy;
     double start = cli_seconds();
-    sgi_runtime_update(v->world->runtime);
+    if (!overlaps)
+        sgi_runtime_update(v->world->runtime);
     time->stages[STAGE_GI] = (float)(cli_seconds() - start) * 1000;
 
     sgi_camera camera = flight_camera(&v->flight);
+    bool hurries = v->pace.step > 0 && !v->wants_screenshot;
     float gain = exp2f(v->on.exposure_bias);
     sgi_frame frame = {.struct_size = sizeof frame,
                        .camera = &camera,
@@ -166,18 +173,18 @@ static sgi_result draw_picture(viewer *v, float elapsed, frame_time *time, sgi_e
                        .disabled = v->on.disabled,
                        .exposure = v->on.hold_exposure ? v->exposure * gain : 0,
                        .elapsed = v->cut ? 0 : elapsed,
-                       .exposure_bias = v->on.exposure_bias + v->night_bias,
-                       .wipe = v->on.wipe ? v->on.wipe_at : 0};
-    sgi_result result =
-        display_draw(&v->display, v->world->pipeline, &frame, v->on.render_scale, error);
+                       .exposure_bias = v->on.exposure_bias,
+                       .wipe = v->on.wipe ? v->on.wipe_at : 0,
+                       .shading = hurries ? SGI_SHADING_FAST : v->on.shading,
+                       .dusk_radiance = v->day_rules ? daylight_dusk_radiance(&v->day) : 0};
+    float scale = v->on.render_scale * (hurries ? pace_scale(&v->pace) : 1);
+    sgi_result result = display_draw(&v->display, v->world->pipeline,
+                                     overlaps ? v->world->runtime : NULL, &frame, scale, error);
     if (result != SGI_OK)
         return result;
     sgi_frame_stats stats = {.struct_size = sizeof stats};
     sgi_pipeline_get_stats(v->world->pipeline, &stats);
-    time->stages[STAGE_SHADOWS] = stats.shadow_ms;
-    time->stages[STAGE_GEOMETRY] = stats.geometry_ms;
-    time->stages[STAGE_PIXELS] = stats.pixel_ms;
-    time->stages[STAGE_POST] = stats.post_ms;
+    timing_take_stats(time, &stats);
     if (frame.exposure == 0)
         v->exposure = stats.exposure / gain;
     v->picture[0] = frame.width;
@@ -192,6 +199,31 @@ static bool leaves_cpu_to_bake(const viewer *v)
 {
     return v->progress.busy && !v->on.day_runs && !v->tour.playing &&
            cli_seconds() - v->last_input > ACTIVE_SECONDS;
+}
+
+bool viewer_describe_pace(const viewer *v, char *text, size_t size)
+{
+    const char *state =
+        v->pace.too_slow ? "Under 60 frames/s, even with" : "Holding 60 frames/s with";
+    if (v->pace.step > 1)
+        snprintf(text, size, "%s fast shading at %.0f%% scale.", state, 100 * pace_scale(&v->pace));
+    else
+        snprintf(text, size, "%s fast shading.", state);
+    return v->pace.step > 0;
+}
+
+/* A bake takes its share of the processor only for a while, so its frames do not count. */
+static void keep_pace(viewer *v, double work)
+{
+    char text[96];
+    if (!v->on.hold_pace)
+        v->pace = (pace){0};
+    else if (!v->progress.busy)
+        pace_add(&v->pace, (float)work * 1000);
+    /* The panel says it all the time. */
+    if (!v->on.panel && !v->pace_told && viewer_describe_pace(v, text, sizeof text))
+        viewer_say(v, "%s", text);
+    v->pace_told |= v->pace.step > 0;
 }
 
 static void wait_for_next_frame(viewer *v, double work)
@@ -223,7 +255,8 @@ static sgi_result draw_frame(viewer *v, float elapsed, frame_time *time, sgi_err
         viewer_save_screenshot(v);
     v->wants_screenshot = false;
     hud_draw(v);
-    display_present(&v->display);
+    bool late = cli_seconds() > v->next_frame + display_refresh_seconds(&v->display);
+    display_present(&v->display, late && !v->progress.busy);
     return result;
 }
 
@@ -253,7 +286,9 @@ sgi_result viewer_step(viewer *v, sgi_error *error)
     time.stages[STAGE_WINDOW] = fmaxf(rest, 0);
     wait_for_next_frame(v, work);
     time.interval = (float)(cli_seconds() - start) * 1000;
-    if (v->world)
+    if (v->world) {
         timing_add(&v->timing, &time);
+        keep_pace(v, work);
+    }
     return result;
 }

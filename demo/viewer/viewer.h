@@ -7,6 +7,7 @@
 #include "viewer/flight.h"
 #include "viewer/keys.h"
 #include "viewer/loader.h"
+#include "viewer/pace.h"
 #include "viewer/timing.h"
 
 #define MIN_RENDER_SCALE 0.25f
@@ -21,6 +22,8 @@ typedef struct switches {
     float exposure_bias; /* stops */
     bool hold_exposure;
     float render_scale;
+    sgi_shading shading;
+    bool hold_pace; /* the two above are lowered as far as 60 frames a second need */
 } switches;
 
 typedef struct selection {
@@ -65,8 +68,7 @@ typedef struct viewer {
     light_rig baking; /* what the last new bake was given */
     uint32_t sun;     /* a light, or SGI_NONE */
     daylight day;
-    bool day_rules;   /* the sun and the sky are the day's, no longer the level's */
-    float night_bias; /* stops */
+    bool day_rules; /* the sun and the sky are the day's, no longer the level's */
     double animation_time;
     float emission_turn;                /* radians */
     float torch_intensity, torch_reach; /* chosen when it is lit; a reach of 0 while it is out */
@@ -78,6 +80,7 @@ typedef struct viewer {
     /* The picture. */
     switches on;
     float exposure;      /* of the last frame, without the user's bias */
+    bool camera_holds;   /* it was a camera's own exposure that began the hold */
     bool cut;            /* the next frame does not follow from the last */
     bool speed_unknown;  /* until a frame has shown the size of things */
     uint32_t picture[2]; /* the last frame's size in pixels */
@@ -95,6 +98,8 @@ typedef struct viewer {
     notice message, error;
 
     timing timing;
+    pace pace;
+    bool pace_told;
     double last_frame, next_frame;
 } viewer;
 
@@ -106,6 +111,9 @@ void viewer_close(viewer *v);
  * show; other errors go to the window. */
 sgi_result viewer_step(viewer *v, sgi_error *error);
 
+/* What is being given up for the frame rate. False if nothing is. */
+bool viewer_describe_pace(const viewer *v, char *text, size_t size);
+
 /* ---- actions.c: what keys, widgets and dropped files do ---- */
 
 void viewer_say(viewer *v, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -113,6 +121,8 @@ void viewer_complain(viewer *v, const sgi_error *error);
 bool viewer_shows_bundled(const viewer *v);
 void viewer_open_file(viewer *v, const char *path);
 void viewer_jump(viewer *v, uint32_t camera);
+/* The stops by which a file starts out brighter than the meter asks. */
+float viewer_usual_bias(const viewer *v);
 void viewer_bake_again(viewer *v);
 /* Back to the lights and the sky of the last bake. */
 void viewer_reset_lights(viewer *v);

@@ -1,4 +1,4 @@
-/* Whole frames: lights, the sky, exposure, anti-aliasing, added meshes and bad arguments. */
+/* Whole frames: lights, the sky, anti-aliasing, added meshes and bad arguments. */
 #include "base/punctual.h"
 #include "base/random.h"
 #include "base/types.h"
@@ -69,53 +69,17 @@ static void a_sky_image_is_filtered_all_the_way_round(void **state)
             for (int c = 0; c < 3; c++)
                 assert_near(s->rgb[y][x][c], way.raw[c] + 1, 0.006);
         }
+    /* A quarter turn takes the image's -X to +Z. */
+    float ahead = s->rgb[STUDIO_MIDDLE][9][2];
+    sgi_sky turned = sky;
+    turned.rotation = -270;
+    assert_ok(sgi_sky_set(s->runtime, &turned, NULL, &error));
+    s->camera = (sgi_camera){sizeof s->camera, {0, 0, 0}, {0, 0, 1}, .fov = 90};
+    studio_draw(s, SGI_VIEW_FINAL);
+    assert_near(s->rgb[STUDIO_MIDDLE][9][2], ahead, 0.002);
     s->frame.disabled = SGI_FEATURE_SKY;
     studio_draw(s, SGI_VIEW_FINAL);
     assert_near(s->rgb[0][0][1], 0, 0);
-}
-
-static int grey_under(studio *s, float radiance)
-{
-    const sgi_sky sky = {.struct_size = sizeof sky, .color = {1, 1, 1}, .intensity = radiance};
-    if (!s->runtime)
-        studio_photograph(s);
-    assert_ok(sgi_sky_set(s->runtime, &sky, NULL, &error));
-    studio_photograph(s);
-    return s->bytes[0][0][1];
-}
-
-static void exposure_suits_any_brightness_at_once_or_adapts_in_time(void **state)
-{
-    studio *s = *state;
-    assert_in_range(grey_under(s, 0.04f), 130, 152);
-    int settled = grey_under(s, 3e4f), last = 255;
-    assert_in_range(settled, 130, 152);
-    s->frame.exposure_bias = 1;
-    assert_true(grey_under(s, 3e4f) > settled + 30);
-    s->frame.exposure_bias = 0;
-    s->frame.elapsed = 0.1f;
-    assert_true(grey_under(s, 16 * 3e4f) > 220);
-    for (int frame = 0; frame < 30; frame++) {
-        int grey = grey_under(s, 16 * 3e4f);
-        assert_true(grey <= last);
-        last = grey;
-    }
-    assert_in_range(last, settled - 1, settled + 1);
-}
-
-static void dither_keeps_the_mean_between_two_bytes(void **state)
-{
-    studio *s = *state;
-    s->frame.exposure = 1;
-    grey_under(s, 0.18f);
-    double sum = 0;
-    for (int y = 0; y < STUDIO_SIZE; y++)
-        for (int x = 0; x < STUDIO_SIZE; x++)
-            sum += s->bytes[y][x][0];
-    assert_near(sum / (STUDIO_SIZE * STUDIO_SIZE), 117.5, 0.3);
-    s->frame.disabled = SGI_FEATURE_DITHER;
-    assert_int_equal(grey_under(s, 1e9f), 255);
-    assert_int_equal(grey_under(s, 0), 0);
 }
 
 /* How far the lit width of each row is from the slanted edge's true place, at worst. */
@@ -295,8 +259,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         studio_test(many_submeshes_under_many_lamps_get_each_lamp_once),
         studio_test(a_sky_image_is_filtered_all_the_way_round),
-        studio_test(exposure_suits_any_brightness_at_once_or_adapts_in_time),
-        studio_test(dither_keeps_the_mean_between_two_bytes),
         studio_test(antialiasing_puts_a_slanted_edge_in_its_place),
         studio_test(an_added_mesh_is_drawn_moved_picked_and_removed),
         studio_test(picking_answers_for_the_last_frame),

@@ -13,6 +13,7 @@ static cli_options yard_options(void)
                          .height = 90,
                          .quality = SGI_QUALITY_PREVIEW,
                          .exposure = YARD_EXPOSURE,
+                         .has_shading = true,
                          .host = {.struct_size = sizeof(sgi_host), .threads = 1}};
 }
 
@@ -219,6 +220,52 @@ static void a_saved_scene_has_the_lights_and_the_camera_but_no_torch(void **stat
     viewer_close(v);
 }
 
+static void a_chosen_exposure_is_saved_with_the_camera(void **state)
+{
+    (void)state;
+    cli_options options = yard_options();
+    options.quality = SGI_QUALITY_NONE;
+    options.exposure = 0;
+    viewer *v = open_settled(&options);
+    v->on.exposure_bias = -2;
+    v->cut = step(v);
+    float shown = v->exposure / 4;
+    viewer_save_scene(v);
+    char saved[sizeof v->message.text];
+    snprintf(saved, sizeof saved, "%s", v->message.text + strlen("Saved "));
+    viewer_close(v);
+
+    options.input = saved;
+    v = open_settled(&options);
+    sgi_frame_stats stats = {.struct_size = sizeof stats};
+    assert_ok(sgi_pipeline_get_stats(v->world->pipeline, &stats));
+    assert_near(stats.exposure, shown, 1e-5 * shown);
+    viewer_jump(v, 1);
+    assert_false(v->on.hold_exposure);
+    viewer_close(v);
+}
+
+static void a_slow_viewer_draws_less_and_says_so(void **state)
+{
+    (void)state;
+    cli_options options = yard_options();
+    options.quality = SGI_QUALITY_NONE;
+    viewer *v = open_settled(&options);
+    v->on.panel = false;
+    v->on.hold_pace = true;
+    v->pace = (pace){.step = 6};
+    step(v);
+    assert_int_equal(v->picture[0], options.width / 2);
+    assert_non_null(strstr(v->message.text, "fast shading at 50% scale"));
+    v->wants_screenshot = true;
+    step(v);
+    assert_int_equal(v->picture[0], options.width);
+    v->on.hold_pace = false;
+    step(v);
+    assert_int_equal(v->pace.step, 0);
+    viewer_close(v);
+}
+
 static void every_view_draws_at_a_reduced_scale(void **state)
 {
     (void)state;
@@ -269,6 +316,8 @@ int main(void)
         cmocka_unit_test_setup(dropped_models_and_levels_open, prepare),
         cmocka_unit_test_setup(only_what_was_baked_needs_a_bake, prepare),
         cmocka_unit_test_setup(a_saved_scene_has_the_lights_and_the_camera_but_no_torch, prepare),
+        cmocka_unit_test_setup(a_chosen_exposure_is_saved_with_the_camera, prepare),
+        cmocka_unit_test_setup(a_slow_viewer_draws_less_and_says_so, prepare),
         cmocka_unit_test_setup(every_view_draws_at_a_reduced_scale, prepare),
         cmocka_unit_test_setup(the_tour_finds_its_cameras_in_the_bundled_scene, prepare),
     };

@@ -134,7 +134,7 @@ static int open_window(void **state)
     setenv("SDL_VIDEODRIVER", "x11", 1);
     /* Xlib leaks. test_session.c looks for the viewer's own leaks. */
     s.viewer = start("LSAN_OPTIONS=detect_leaks=0 exec '" SOFTGI_PROGRAM "' view " YARD_FILE
-                     " --size 640x600 --exposure 1 --quality preview --threads 1");
+                     " --size 640x600 --exposure 1 --shading full --quality preview --threads 1");
     await(has_title(YARD_FILE " - softgi"));
     require(run("xdotool search --name softgi windowmove 0 0 windowfocus --sync"));
     await(is_lit(ON_WALL) && is_red(ON_BOX));

@@ -1,6 +1,6 @@
 /* The two ends of bloom: summing a tile's glare, and adding the glow to the finished picture. */
+#include "base/lanes_records.h"
 #include "render/kernels.h"
-#include "render/shading/batch.h"
 #include "shaders_c/color.h"
 
 /* Exposed radiance above the first glares. The second keeps a highlight of one pixel from flashing.

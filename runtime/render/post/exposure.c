@@ -22,7 +22,7 @@ static const float SUBJECT_FROM = 0.4f, SUBJECT_TO = 0.95f, SUBJECT = 0.26f;
 /* Unless that would put this slice above HIGHLIGHT, where the tone curve has little left. */
 static const float HIGHLIGHT_FROM = 0.9f, HIGHLIGHT_TO = 0.98f, HIGHLIGHT = 2.5f;
 /* Stops by which a night is shown under the meter, and the most that are added after dusk. */
-static const float NIGHT_STOPS = 3.5f, NIGHT_RANGE = 12.0f;
+static const float NIGHT_STOPS = 3.0f, NIGHT_RANGE = 12.0f;
 static const float DUSK_RADIANCE = 0.03f;
 /* Seconds. As with the eye, glare passes sooner than darkness. */
 static const float TO_BRIGHT_TIME = 0.3f, TO_DARK_TIME = 0.8f;
@@ -70,7 +70,7 @@ void sgi_adaptation_measure(sgi_adaptation *adaptation, const sgi_histogram *his
     float subject = mean_stops(histogram, SUBJECT_FROM * lit, SUBJECT_TO * lit);
     float highlight = mean_stops(histogram, HIGHLIGHT_FROM * lit, HIGHLIGHT_TO * lit);
     adaptation->wanted =
-        fminf(for_night(log2f(SUBJECT) - subject, dusk_radiance), log2f(HIGHLIGHT) - highlight);
+        for_night(fminf(log2f(SUBJECT) - subject, log2f(HIGHLIGHT) - highlight), dusk_radiance);
     if (!adaptation->known)
         adaptation->stops = adaptation->wanted;
     adaptation->known = true;
