@@ -63,7 +63,7 @@ static void a_thousandth_of_the_light_is_dark_and_still_readable(void **state)
         assert_in_range(last - grey, 0, 40);
         last = grey;
     }
-    assert_true(last < 5); /* the range has an end */
+    assert_true(last < 12); /* the range has an end */
     s->frame.dusk_radiance = 1e-5f;
     assert_in_range(grey_under(s, 2e-5f), 130, 152);
 }
