@@ -84,6 +84,14 @@ static json_t *describe_opening(const cli_stage *stage, sgi_kind kind, uint32_t 
                      "size", o.size[0], o.size[1], o.size[2], "open", share);
 }
 
+static json_t *describe_reflection_probe(const cli_stage *stage, sgi_kind kind, uint32_t index)
+{
+    (void)kind;
+    float at[3] = {0};
+    sgi_level_get_reflection_position(stage->level, index, at);
+    return json_pack("{si s[fff]}", "index", (int)index, "position", at[0], at[1], at[2]);
+}
+
 static json_t *list(const cli_stage *stage, sgi_kind kind,
                     json_t *describe(const cli_stage *, sgi_kind, uint32_t))
 {
@@ -109,14 +117,15 @@ static json_t *describe_level(const cli_stage *stage)
         "mixed_mode", cli_mixed_mode_name(set.mixed_mode), "lightmap_resolution",
         set.lightmap_resolution, "realtime_resolution", set.realtime_resolution);
     return json_pack(
-        "{si si s{s[fff] s[fff]} so so so so so so so so}", "triangles", (int)info.triangles,
+        "{si si s{s[fff] s[fff]} so so so so so so so so so}", "triangles", (int)info.triangles,
         "probes", (int)sgi_level_count(stage->level, SGI_KIND_PROBE), "bounds", "min", low[0],
         low[1], low[2], "max", high[0], high[1], high[2], "settings", settings, "memory_bytes",
         memory, "baked_lightmaps", list(stage, SGI_KIND_BAKED_LIGHTMAP, describe_lightmap),
         "realtime_lightmaps", list(stage, SGI_KIND_REALTIME_LIGHTMAP, describe_lightmap), "lights",
         list(stage, SGI_KIND_LIGHT, describe_light), "cameras",
         list(stage, SGI_KIND_CAMERA, describe_camera), "openings",
-        list(stage, SGI_KIND_OPENING, describe_opening), "renderers",
+        list(stage, SGI_KIND_OPENING, describe_opening), "reflection_probes",
+        list(stage, SGI_KIND_REFLECTION_PROBE, describe_reflection_probe), "renderers",
         list(stage, SGI_KIND_RENDERER, describe_renderer));
 }
 

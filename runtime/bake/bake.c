@@ -29,6 +29,7 @@ static const step STEPS[] = {
     {"Light through openings", sgi_bake_inlets, BAKED_GI, 0.3, 1e4, 0, 5, 0},
     {"Realtime transport", sgi_bake_transport, REALTIME_GI, 0.7, 5e5, 0, 0, 900},
     {"Realtime detail", sgi_bake_realtime_detail, REALTIME_GI, 0.5, 1e4, 0, 10, 0},
+    {"Reflection probes", sgi_bake_reflections, ALWAYS, 0, 1e4, 2, 0, 0},
 };
 
 static const double QUALITY_COST[] = {

@@ -147,4 +147,9 @@ sgi_result sgi_bake_transport(sgi_baking *baking);
  * Writes: baked.detail. */
 sgi_result sgi_bake_realtime_detail(sgi_baking *baking);
 
+/* Places the reflection probes and notes what each sees, if anything is glossy or the user asks.
+ * Reads: reflections.wish and reflections.given; all the lighting data; baking.tracer;
+ * baking.gates. Writes: the rest of `reflections`. */
+sgi_result sgi_bake_reflections(sgi_baking *baking);
+
 #endif

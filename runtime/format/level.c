@@ -12,6 +12,7 @@
 #define VISIBILITY(type, member, tag) CHUNK(SGI_SECTION_GEOMETRY, type, visibility.member, tag)
 #define OPENINGS(type, member, tag) CHUNK(SGI_SECTION_GEOMETRY, type, openings.member, tag)
 #define INLETS(type, member, tag) CHUNK(SGI_SECTION_BAKED, type, inlets.member, tag)
+#define REFLECTIONS(type, member, tag) CHUNK(SGI_SECTION_PROBES, type, reflections.member, tag)
 
 // clang-format off
 const sgi_chunk_type sgi_chunk_types[SGI_CHUNK_TYPES] = {
@@ -25,6 +26,7 @@ const sgi_chunk_type sgi_chunk_types[SGI_CHUNK_TYPES] = {
     SGI_VISIBILITY_CHUNKS(VISIBILITY)
     SGI_OPENING_CHUNKS(OPENINGS)
     SGI_INLET_CHUNKS(INLETS)
+    SGI_REFLECTION_CHUNKS(REFLECTIONS)
 };
 // clang-format on
 

@@ -11,6 +11,7 @@
 #include "format/openings.h"
 #include "format/probes.h"
 #include "format/radiosity.h"
+#include "format/reflections.h"
 #include "format/visibility.h"
 
 typedef struct sgi_image_record {
@@ -119,6 +120,7 @@ struct sgi_level {
     sgi_visibility visibility;
     sgi_openings openings;
     sgi_inlets inlets;
+    sgi_reflections reflections;
 };
 
 /* A level with every array empty, or a deep copy. NULL when memory runs out. */

@@ -44,6 +44,17 @@ static inline uint32_t sgi_grid_patch(const sgi_micropatch_grid *grid, float ape
            (uint32_t)(across * (float)sgi_grid_columns(grid));
 }
 
+/* The same among all micropatches, from the weights of the triangle's second and third vertex.
+ * SGI_NONE on a side that is hidden. */
+static inline uint32_t sgi_grid_patch_at(const sgi_micropatch_grid *grid, bool back, float u,
+                                         float v)
+{
+    const float weights[4] = {1.0f - u - v, u, v, 1.0f - u - v};
+    uint32_t first = grid->first[back], apex = sgi_grid_apex(grid);
+    return first == SGI_NONE ? SGI_NONE
+                             : first + sgi_grid_patch(grid, weights[apex], weights[apex + 1]);
+}
+
 /* The share of the triangle's area that a side's micropatch has. */
 static inline float sgi_grid_share(const sgi_micropatch_grid *grid, uint32_t patch)
 {

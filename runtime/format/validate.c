@@ -262,7 +262,8 @@ static sgi_result check_all(const sgi_level *level, sgi_error *error)
     SGI_TRY(sgi_probe_data_validate(level, error));
     SGI_TRY(sgi_visibility_validate(&level->visibility, error));
     SGI_TRY(sgi_openings_validate(level, error));
-    return sgi_transport_validate(level, error);
+    SGI_TRY(sgi_transport_validate(level, error));
+    return sgi_reflections_validate(level, error);
 }
 
 sgi_result sgi_level_validate(const sgi_level *level, sgi_error *error)

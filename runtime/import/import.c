@@ -17,7 +17,11 @@ static const sgi_light daylight_sun = {.struct_size = sizeof(sgi_light),
                                        .intensity = 10.0f,
                                        .outer_angle = 45.0f};
 
-static sgi_result add_probes(sgi_importer *self, json_t *positions, sgi_error *error)
+typedef sgi_result set_points_fn(sgi_scene *scene, const float *positions, uint32_t count,
+                                 sgi_error *error);
+
+static sgi_result add_probes(sgi_importer *self, json_t *positions, set_points_fn *set,
+                             sgi_error *error)
 {
     static const sgi_key point = {
         .type = SGI_KEY_NUMBERS, .count = 3, .low = -SGI_MAX_MAGNITUDE, .high = SGI_MAX_MAGNITUDE};
@@ -33,7 +37,7 @@ static sgi_result add_probes(sgi_importer *self, json_t *positions, sgi_error *e
             return SGI_ERROR_FORMAT;
         }
     }
-    return sgi_scene_set_probes(self->reader.scene, (const float *)points, (uint32_t)count, error);
+    return set(self->reader.scene, (const float *)points, (uint32_t)count, error);
 }
 
 static sgi_result add_settings(sgi_importer *self, sgi_error *error)
@@ -47,8 +51,23 @@ static sgi_result add_settings(sgi_importer *self, sgi_error *error)
     SGI_TRY(
         sgi_blame("settings", sgi_scene_set_settings(self->reader.scene, &settings, error), error));
     return probes.positions
-               ? sgi_blame("probes.positions", add_probes(self, probes.positions, error), error)
+               ? sgi_blame("probes.positions",
+                           add_probes(self, probes.positions, sgi_scene_set_probes, error), error)
                : SGI_OK;
+}
+
+static sgi_result add_reflections(sgi_importer *self, sgi_error *error)
+{
+    sgi_probes_entry entry = {0};
+    SGI_TRY(
+        sgi_keys_read(sgi_reflections_keys, self->root.reflections, "reflections", &entry, error));
+    if (entry.spacing > 0.0f)
+        SGI_TRY(sgi_scene_set_reflection_spacing(self->reader.scene, entry.spacing, error));
+    if (!entry.positions)
+        return SGI_OK;
+    return sgi_blame("reflections.positions",
+                     add_probes(self, entry.positions, sgi_scene_set_reflection_probes, error),
+                     error);
 }
 
 static sgi_result add_openings(sgi_importer *self, sgi_error *error)
@@ -188,6 +207,7 @@ static sgi_result build(sgi_importer *self, sgi_error *error)
     if (self->as_model)
         return sgi_import_objects(self, error);
     SGI_TRY(add_settings(self, error));
+    SGI_TRY(add_reflections(self, error));
     SGI_TRY(add_openings(self, error));
     SGI_TRY(sgi_import_objects(self, error));
 

@@ -76,7 +76,8 @@ static sgi_result start(sgi_runtime *runtime, const sgi_host *host, sgi_error *e
                                           .heap = heap,
                                           .jobs = state->jobs,
                                           .kernels = sgi_proxy_kernels_for(state->isa)};
-    if (!sgi_runtime_prepare(runtime))
+    if (!sgi_reflector_start(&runtime->reflector, runtime, heap, state->isa) ||
+        !sgi_runtime_prepare(runtime))
         return SGI_OUT_OF_MEMORY(error);
     finish_solve(runtime);
     sgi_runtime_publish_prepared(runtime);
@@ -260,6 +261,8 @@ void sgi_runtime_publish_prepared(sgi_runtime *runtime)
     to->report = from->report;
     to->world_revision = from->world_revision;
     bool bodies_changed = sgi_lighter_publish(&runtime->lighter);
+    sgi_reflector_publish(&runtime->reflector, sgi_solver_direct(runtime->solver),
+                          runtime->unpublished);
     runtime->published_revision += runtime->unpublished || bodies_changed;
     if (runtime->unpublished) {
         memcpy(to->light.texels, from->light.texels,

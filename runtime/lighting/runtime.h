@@ -8,6 +8,7 @@
 #include "lighting/interface.h"
 #include "lighting/openings/dimming.h"
 #include "lighting/radiosity/solver.h"
+#include "lighting/reflections/reflector.h"
 #include "lighting/world/state.h"
 
 typedef struct sgi_solve_result {
@@ -23,6 +24,7 @@ struct sgi_runtime {
     sgi_door_watch *door_watch;
     sgi_dimmer dimmer; /* written by a publish */
     sgi_body_lighter lighter;
+    sgi_reflector reflector;
     sgi_texel_places places; /* empty until there is a body */
     sgi_sh *realtime_probes;
     sgi_solve_result solved; /* written by a solve */

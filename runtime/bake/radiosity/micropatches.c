@@ -39,11 +39,8 @@ static float renderer_spacing(const sgi_level *level, const sgi_tracer *tracer, 
 
 uint32_t sgi_micropatch_of(const sgi_micropatches *patches, const sgi_hit *hit)
 {
-    const sgi_micropatch_grid *grid = sgi_grid_on(patches, hit->renderer, hit->triangle);
-    const float weights[4] = {1.0f - hit->u - hit->v, hit->u, hit->v, 1.0f - hit->u - hit->v};
-    uint32_t first = grid->first[hit->back], apex = sgi_grid_apex(grid);
-    return first == SGI_NONE ? SGI_NONE
-                             : first + sgi_grid_patch(grid, weights[apex], weights[apex + 1]);
+    return sgi_grid_patch_at(sgi_grid_on(patches, hit->renderer, hit->triangle), hit->back, hit->u,
+                             hit->v);
 }
 
 sgi_hit sgi_micropatch_point(const sgi_micropatches *patches, uint32_t index, vec2s square)

@@ -145,6 +145,45 @@ sgi_result sgi_scene_set_probes(sgi_scene *scene, const float *positions, uint32
     return SGI_OK;
 }
 
+/* Makes room for the record, which `keep_wish` then cannot fail to add. */
+static sgi_result reserve_wish(sgi_scene *scene, sgi_error *error)
+{
+    return SGI_RESERVE(&scene->level.heap, scene->level.reflections.wish, 1)
+               ? SGI_OK
+               : SGI_OUT_OF_MEMORY(error);
+}
+
+static sgi_reflection_wish *keep_wish(sgi_scene *scene)
+{
+    SGI_RESIZE(&scene->level.heap, scene->level.reflections.wish, 1);
+    return scene->level.reflections.wish.at;
+}
+
+sgi_result sgi_scene_set_reflection_probes(sgi_scene *scene, const float *positions, uint32_t count,
+                                           sgi_error *error)
+{
+    SGI_REQUIRE_SCENE(scene);
+    SGI_REQUIRE(count <= SGI_MAX_REFLECTION_PROBES, SGI_ERROR_LIMIT,
+                "%u reflection probes; the limit is %u", count, SGI_MAX_REFLECTION_PROBES);
+    SGI_REQUIRE((positions || !count) && sgi_all_sane(positions, 3 * (size_t)count),
+                SGI_ERROR_ARGUMENT, "a reflection probe's position is missing or is not a number");
+    SGI_TRY(reserve_wish(scene, error));
+    SGI_TRY(replace_triples(&scene->level, &scene->level.reflections.given.raw, positions, count,
+                            error));
+    keep_wish(scene)->given = 1;
+    return SGI_OK;
+}
+
+sgi_result sgi_scene_set_reflection_spacing(sgi_scene *scene, float spacing, sgi_error *error)
+{
+    SGI_REQUIRE_SCENE(scene);
+    SGI_REQUIRE(sgi_all_between(&spacing, 1, 0.0f, SGI_MAX_MAGNITUDE), SGI_ERROR_ARGUMENT,
+                "the spacing of reflection probes is negative, too large or not a number");
+    SGI_TRY(reserve_wish(scene, error));
+    keep_wish(scene)->spacing = spacing;
+    return SGI_OK;
+}
+
 /* Appends a named item that lies in one array. */
 static sgi_result add_named(sgi_scene *scene, sgi_kind kind, const char *name, sgi_array *array,
                             const void *item, size_t size, uint32_t *index, sgi_error *error)

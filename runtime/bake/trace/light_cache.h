@@ -31,7 +31,24 @@ static inline vec3s sgi_cached_irradiance(uint32_t packed)
     return sgi_texel_irradiance((sgi_texel){.color = packed});
 }
 
-/* The baked page that a hit lies in, or NULL, and its place there with texel (x, y) at (x, y). */
+/* A hit's place in a page, from its mesh's coordinates, with texel (x, y) at (x, y). */
+static inline vec2s sgi_page_position(const sgi_level *level, const sgi_hit *hit,
+                                      const sgi_float2 *uv, const sgi_placement *placement,
+                                      const sgi_page *page)
+{
+    const sgi_mesh_record *mesh = sgi_level_mesh_of(level, hit->renderer);
+    const uint32_t *v = level->geometry.triangles.at[mesh->triangles.first + hit->triangle].v;
+    const float size[2] = {(float)page->width, (float)page->height};
+    vec2s position;
+    for (int i = 0; i < 2; i++) {
+        float first = uv[v[0]].v[i];
+        float local = first + hit->u * (uv[v[1]].v[i] - first) + hit->v * (uv[v[2]].v[i] - first);
+        position.raw[i] = (local * placement->scale[i] + placement->offset[i]) * size[i] - 0.5f;
+    }
+    return position;
+}
+
+/* The baked page that a hit lies in, or NULL, and its place there. */
 static inline const sgi_page *sgi_baked_position(const sgi_level *level, const sgi_hit *hit,
                                                  vec2s *position)
 {
@@ -40,14 +57,7 @@ static inline const sgi_page *sgi_baked_position(const sgi_level *level, const s
     if (placement->lightmap == SGI_NONE || mesh->uv1 == SGI_NONE)
         return NULL;
     const sgi_page *page = &level->baked.pages.at[placement->lightmap];
-    const sgi_float2 *uv = level->geometry.uv1.at + mesh->uv1;
-    const uint32_t *v = level->geometry.triangles.at[mesh->triangles.first + hit->triangle].v;
-    const float size[2] = {(float)page->width, (float)page->height};
-    for (int i = 0; i < 2; i++) {
-        float first = uv[v[0]].v[i];
-        float local = first + hit->u * (uv[v[1]].v[i] - first) + hit->v * (uv[v[2]].v[i] - first);
-        position->raw[i] = (local * placement->scale[i] + placement->offset[i]) * size[i] - 0.5f;
-    }
+    *position = sgi_page_position(level, hit, level->geometry.uv1.at + mesh->uv1, placement, page);
     return page;
 }
 

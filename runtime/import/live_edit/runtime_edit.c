@@ -323,6 +323,8 @@ static sgi_result edit(editor *self, sgi_camera *cameras, sgi_error *error)
     SGI_TRY(sgi_keys_read(sgi_root_keys, self->file.root, "", &self->after, error));
     SGI_REQUIRE(!self->after.probes, SGI_ERROR_NEEDS_BAKE,
                 "probes: changing them needs a new bake");
+    SGI_REQUIRE(!self->after.reflections, SGI_ERROR_NEEDS_BAKE,
+                "reflections: changing them needs a new bake");
     SGI_REQUIRE(!self->after.openings, SGI_ERROR_NEEDS_BAKE,
                 "openings: changing them needs a new bake");
     SGI_TRY(plan_settings(self, error));

@@ -22,10 +22,15 @@
 
 #define STRUCT sgi_root_entry
 const sgi_key sgi_root_keys[] = {
-    {KEY("settings", OBJECT, settings)}, {KEY("sky", OBJECT, sky)},
-    {KEY("objects", LIST, objects)},     {KEY("lights", LIST, lights)},
-    {KEY("probes", OBJECT, probes)},     {KEY("openings", LIST, openings)},
-    {KEY("cameras", LIST, cameras)},     {NULL},
+    {KEY("settings", OBJECT, settings)},
+    {KEY("sky", OBJECT, sky)},
+    {KEY("objects", LIST, objects)},
+    {KEY("lights", LIST, lights)},
+    {KEY("probes", OBJECT, probes)},
+    {KEY("openings", LIST, openings)},
+    {KEY("cameras", LIST, cameras)},
+    {KEY("reflections", OBJECT, reflections)},
+    {NULL},
 };
 #undef STRUCT
 
@@ -66,6 +71,11 @@ const sgi_key sgi_probes_keys[] = {
     {KEY("positions", LIST, positions)},
     {NUMBERS("spacing", spacing), ABOVE_ZERO(SGI_MAX_MAGNITUDE)},
     {KEY("dering", NOT_FLAG, no_dering)},
+    {NULL},
+};
+const sgi_key sgi_reflections_keys[] = {
+    {KEY("positions", LIST, positions)},
+    {NUMBERS("spacing", spacing), ABOVE_ZERO(SGI_MAX_MAGNITUDE)},
     {NULL},
 };
 #undef STRUCT

@@ -7,7 +7,7 @@
 #include <softgi/level.h>
 
 typedef struct sgi_root_entry {
-    json_t *settings, *sky, *objects, *lights, *probes, *openings, *cameras;
+    json_t *settings, *sky, *objects, *lights, *probes, *reflections, *openings, *cameras;
 } sgi_root_entry;
 
 typedef struct sgi_sky_entry {
@@ -49,8 +49,8 @@ typedef struct sgi_lightmap_entry {
 } sgi_lightmap_entry;
 
 extern const sgi_key sgi_root_keys[], sgi_settings_keys[], sgi_sky_keys[], sgi_probes_keys[],
-    sgi_light_keys[], sgi_camera_keys[], sgi_object_keys[], sgi_node_keys[], sgi_material_keys[],
-    sgi_lightmap_keys[];
+    sgi_reflections_keys[], sgi_light_keys[], sgi_camera_keys[], sgi_object_keys[], sgi_node_keys[],
+    sgi_material_keys[], sgi_lightmap_keys[];
 /* The keys that count in glTF `extras`, and those of an object's place. */
 extern const sgi_key sgi_light_extras[], sgi_renderer_extras[], sgi_pose_keys[];
 

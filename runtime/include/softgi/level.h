@@ -21,6 +21,7 @@ extern "C" {
 #define SGI_MAX_REALTIME_TEXELS 4194304u
 #define SGI_MAX_RESOLUTION 4096.0f /* texels per metre */
 #define SGI_MAX_PROBES 1000000u
+#define SGI_MAX_REFLECTION_PROBES 1024u
 #define SGI_MAX_LIGHTS 4096u
 #define SGI_MAX_MAGNITUDE 1e9f /* a coordinate, a scale, a colour or an intensity */
 
@@ -37,7 +38,8 @@ typedef enum sgi_kind {
     SGI_KIND_BAKED_LIGHTMAP,
     SGI_KIND_REALTIME_LIGHTMAP,
     SGI_KIND_PROBE,
-    SGI_KIND_OPENING
+    SGI_KIND_OPENING,
+    SGI_KIND_REFLECTION_PROBE
 } sgi_kind;
 
 /* Which system carries a source's light. A sky and emission are realtime or baked. */
@@ -405,6 +407,8 @@ SGI_API sgi_result sgi_level_get_opening(const sgi_level *level, uint32_t index,
                                          sgi_opening_info *info);
 SGI_API sgi_result sgi_level_get_probe_position(const sgi_level *level, uint32_t index,
                                                 float position[3]);
+SGI_API sgi_result sgi_level_get_reflection_position(const sgi_level *level, uint32_t index,
+                                                     float position[3]);
 
 /* The material of one of a renderer's submeshes, or SGI_NONE. */
 SGI_API uint32_t sgi_level_renderer_material(const sgi_level *level, uint32_t renderer,

@@ -27,6 +27,13 @@ SGI_API sgi_result sgi_scene_set_sky(sgi_scene *scene, const sgi_sky *sky,
 /* Three floats a probe, in place of automatic placement. A count of 0 means no probes. */
 SGI_API sgi_result sgi_scene_set_probes(sgi_scene *scene, const float *positions, uint32_t count,
                                         sgi_error *error);
+/* Three floats a reflection probe, in place of automatic placement. A count of 0 means none. */
+SGI_API sgi_result sgi_scene_set_reflection_probes(sgi_scene *scene, const float *positions,
+                                                   uint32_t count, sgi_error *error);
+/* Metres between automatic reflection probes. Above 0 there are probes even in a scene with no
+ * gloss, for what is spawned in it. 0, the default, suits the scene. */
+SGI_API sgi_result sgi_scene_set_reflection_spacing(sgi_scene *scene, float spacing,
+                                                    sgi_error *error);
 /* Names a doorway, window or hatch that the baker does not find. It is a cube of 1 m, placed as an
  * object is so that it fills the hole, and its thinnest side is the way through. */
 SGI_API sgi_result sgi_scene_add_opening(sgi_scene *scene, const sgi_object *box, sgi_error *error);

@@ -38,6 +38,7 @@ uint32_t sgi_level_count(const sgi_level *level, sgi_kind kind)
         [SGI_KIND_REALTIME_LIGHTMAP] = level->realtime.pages.count,
         [SGI_KIND_PROBE] = level->probes.positions.count,
         [SGI_KIND_OPENING] = level->openings.list.count,
+        [SGI_KIND_REFLECTION_PROBE] = level->reflections.probes.count,
     };
     return (uint32_t)kind < SGI_COUNT_OF(counts) ? counts[kind] : 0;
 }
@@ -166,6 +167,15 @@ sgi_result sgi_level_get_probe_position(const sgi_level *level, uint32_t index, 
     if (!position || index >= sgi_level_count(level, SGI_KIND_PROBE))
         return SGI_ERROR_ARGUMENT;
     memcpy(position, level->probes.positions.at[index].v, sizeof(sgi_float3));
+    return SGI_OK;
+}
+
+sgi_result sgi_level_get_reflection_position(const sgi_level *level, uint32_t index,
+                                             float position[3])
+{
+    if (!position || index >= sgi_level_count(level, SGI_KIND_REFLECTION_PROBE))
+        return SGI_ERROR_ARGUMENT;
+    memcpy(position, level->reflections.probes.at[index].position, sizeof(sgi_float3));
     return SGI_OK;
 }
 

@@ -46,6 +46,11 @@ sgi_result sgi_solver_create(const sgi_world *world, sgi_heap *heap, sgi_jobs *j
     return SGI_OK;
 }
 
+const sgi_group_light *sgi_solver_direct(const sgi_solver *solver)
+{
+    return solver ? solver->direct : NULL;
+}
+
 static sgi_rgb rgb_of(const float color[3])
 {
     return (sgi_rgb){color[0], color[1], color[2], 0.0f};

@@ -39,6 +39,10 @@ struct sgi_body_lighter;
 /* From then on it bounces the light of the lighter's bodies. False: out of memory. */
 bool sgi_solver_attach_bodies(sgi_solver *solver, struct sgi_body_lighter *lighter);
 
+struct sgi_group_light;
+/* The realtime lights' direct irradiance on each group of surfels. NULL if `solver` is. */
+const struct sgi_group_light *sgi_solver_direct(const sgi_solver *solver);
+
 /* One bounce more. Allocates nothing, and writes only to the solver and the solution. */
 sgi_solver_report sgi_solver_step(sgi_solver *solver, const sgi_solver_budget *budget,
                                   const sgi_solution *solution);

@@ -142,6 +142,7 @@ void SGI_KERNEL(sgi_subtract_shadows)(batch *work);
 void SGI_KERNEL(sgi_apply_material)(batch *work);
 void SGI_KERNEL(sgi_apply_decals)(batch *work); /* within the last */
 void SGI_KERNEL(sgi_gather_indirect)(batch *work);
+void SGI_KERNEL(sgi_reflect_probes)(batch *work); /* within the last */
 /* One of these three gives the colour. */
 void SGI_KERNEL(sgi_light_surface)(batch *work);
 void SGI_KERNEL(sgi_sum_direct_irradiance)(batch *work);

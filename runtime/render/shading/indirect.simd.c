@@ -97,6 +97,8 @@ void SGI_KERNEL(sgi_gather_indirect)(batch *work)
         read_probes(work, has_surface);
     else if (has_surface)
         turn_lightmaps(work);
+    if (has_surface)
+        SGI_KERNEL(sgi_reflect_probes)(work);
     if (work->worker->body_grid->patches && work->submesh->owner != SGI_NO_SURFACE)
         SGI_KERNEL(sgi_add_bodies)(work);
     if (work->pipeline->frame.wipe > 0.0f)

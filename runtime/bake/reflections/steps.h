@@ -1,0 +1,103 @@
+/* Baking reflection probes.
+ *
+ *     reflections.c   the steps, and the user's probes
+ *     gloss.c         which materials need probes
+ *     place.c         where automatic probes go
+ *     reach.c         how far each one counts
+ *     capture.c       what it sees, as tints and sites
+ *     sites.c         where a site's light comes from */
+#ifndef SGI_BAKE_REFLECTIONS_STEPS_H
+#define SGI_BAKE_REFLECTIONS_STEPS_H
+
+#include "bake/trace/paths.h"
+#include "format/octahedral.h"
+
+typedef struct sgi_reflection_bake {
+    sgi_baking *baking;
+    float spacing; /* metres */
+    float *gloss;  /* one a material: from 0 for none to 1 for polished metal */
+    /* One a probe: the renderer that it lies within and looks out of, or SGI_NONE. */
+    SGI_ARRAY(uint32_t) hosts;
+} sgi_reflection_bake;
+
+/* One probe's rays. */
+typedef struct sgi_probe_eye {
+    const sgi_baking *baking;
+    vec3s position;
+    uint32_t host;
+} sgi_probe_eye;
+
+static inline sgi_probe_eye sgi_eye_of(const sgi_reflection_bake *work, uint32_t probe)
+{
+    return (sgi_probe_eye){work->baking,
+                           sgi_v3(work->baking->level->reflections.probes.at[probe].position),
+                           work->hosts.at[probe]};
+}
+
+/* The first face along a ray, or with `next` the one after `hit`, that is not the host's. */
+static inline bool sgi_eye_hit(const sgi_probe_eye *eye, vec3s origin, vec3s direction, float reach,
+                               bool next, sgi_hit *hit)
+{
+    const sgi_tracer *tracer = eye->baking->tracer;
+    bool met = (next ? sgi_tracer_hit_next : sgi_tracer_hit)(tracer, origin, direction, reach, hit);
+    while (met && hit->renderer == eye->host)
+        met = sgi_tracer_hit_next(tracer, origin, direction, reach, hit);
+    return met;
+}
+
+/* Of node (x, y) of a map. */
+static inline vec3s sgi_node_vector(uint32_t x, uint32_t y, uint32_t cells)
+{
+    return sgi_octahedron_vector((float)x / (float)cells, (float)y / (float)cells);
+}
+
+/* ---- reflections.c ---- */
+
+/* Adds a probe with its reach. `share` is of the step's progress. */
+sgi_result sgi_reflection_add(sgi_reflection_bake *work, vec3s position, float range, uint32_t host,
+                              float share);
+/* Whether a static renderer is small and solid enough to hold a probe at this point. */
+bool sgi_can_host(const sgi_reflection_bake *work, uint32_t renderer, vec3s position);
+
+/* A probe counts as far as this many spacings. */
+#define SGI_REFLECTION_RANGE 2.5f
+
+/* ---- gloss.c ---- */
+
+/* Fills in `gloss` for the materials that renderers have. */
+sgi_result sgi_gloss_measure(sgi_reflection_bake *work, float share);
+
+/* ---- place.c ---- */
+
+sgi_result sgi_reflections_place(sgi_reflection_bake *work, float share);
+
+/* ---- reach.c ---- */
+
+/* Writes the high half of a probe's depths. */
+sgi_result sgi_reach_trace(const sgi_reflection_bake *work, uint32_t index, float share);
+/* Whether a point is within that, and within its range. */
+bool sgi_reach_holds(const sgi_reflection_probe *probe, vec3s point);
+
+/* ---- capture.c ---- */
+
+/* Completes every probe. */
+sgi_result sgi_reflections_capture(const sgi_reflection_bake *work, float share);
+
+/* ---- sites.c ---- */
+
+enum { SGI_LAMPS_PER_SITE = 3 };
+
+typedef struct sgi_site_finder {
+    const sgi_baking *baking;
+    uint32_t *first_faces; /* of each renderer, counted through the static ones */
+    sgi_paths paths;       /* its lamps are the level's lights, at unit power */
+} sgi_site_finder;
+
+/* False when memory runs out. */
+bool sgi_site_finder_start(sgi_site_finder *finder, sgi_baking *baking);
+/* Fills in the kind, slot, normal and sources of light of a site at a hit on a shown side. Gives
+ * the number of its lamps, whose `site` is left to the caller. */
+uint32_t sgi_site_find(const sgi_site_finder *finder, const sgi_hit *hit, sgi_reflection_site *site,
+                       sgi_site_lamp lamps[SGI_LAMPS_PER_SITE]);
+
+#endif

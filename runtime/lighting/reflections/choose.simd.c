@@ -1,0 +1,201 @@
+/* Which probes a point reflects. A probe's score is one over its squared distance, for a point
+ * within its reach. Those that come near the best score share the point, so that each probe has a
+ * region of its own, and blends with the next at its border. */
+#include "lighting/reflections/choice.h"
+
+/* A probe has weight while its score is above this share of the best. */
+static const float LEAST_SCORE = 0.6f;
+/* The same for a moving thing's weights, which are smoother. */
+static const float LEAST_MOVING_WEIGHT = 0.2f;
+static const float RANGE_FADE = 0.25f; /* the last share of a probe's range */
+
+/* These are shares of the distance to the end of a probe's reach, by which a point lies beyond it.
+ * Interpolation cuts the corners of a room by a few percent, so a point there keeps a faint score:
+ * enough to beat the sky, and too little to beat a probe that truly reaches it. */
+static const float SOFT_EXCESS = 0.01f, MOST_EXCESS = 0.1f;
+static const float HIDDEN_EXCESS = 0.35f; /* a node that is so much nearer is another surface */
+
+enum { INDEX_BITS = SGI_MAX_REFLECTION_PROBES - 1 };
+_Static_assert((INDEX_BITS & (INDEX_BITS + 1)) == 0, "an index takes the low bits of a key");
+
+/* The probe that is nearest `center`, of those with a key above `after` whose range meets the
+ * sphere. A key is the squared distance, with the index in its low bits. Infinite if there is none.
+ */
+static float next_key(const sgi_reflector *reflector, vec3s center, float radius, float after)
+{
+    vfloat least = vsplat(INFINITY);
+    for (uint32_t first = 0; first < reflector->data->probes.count; first += LANES) {
+        const sgi_spot_batch *batch = &reflector->spots[first / SGI_SPOT_BATCH];
+        const uint32_t lane = first % SGI_SPOT_BATCH;
+        vvec3 offset = {vload(batch->position[0] + lane) - center.x,
+                        vload(batch->position[1] + lane) - center.y,
+                        vload(batch->position[2] + lane) - center.z};
+        vfloat distance2 = vdot3(offset, offset) + 1e-20f, range = vload(batch->range + lane);
+        vfloat key = (vfloat)(((vint)distance2 & ~INDEX_BITS) | (vlane_index() + (int32_t)first));
+        vint counts =
+            (range > 0.0f) & (distance2 < (range + radius) * (range + radius)) & (key > after);
+        least = vselect(counts, vmin(key, least), least);
+    }
+    return vleast(least);
+}
+
+/* Until the weights are finished they are scores, best first. */
+VINLINE void rank(vchoice *at, vfloat score, vint probe, vfloat trust)
+{
+#pragma GCC unroll 1
+    for (int i = 0; i < CHOICE_RANKS; i++) {
+        vint better = score > at->weights[i], other = at->probes[i];
+        vfloat its_score = at->weights[i], its_trust = at->trust[i];
+        at->weights[i] = vselect(better, score, its_score);
+        at->probes[i] = vselect_int(better, probe, other);
+        at->trust[i] = vselect(better, trust, its_trust);
+        score = vselect(better, its_score, score);
+        probe = vselect_int(better, other, probe);
+        trust = vselect(better, its_trust, trust);
+    }
+}
+
+static void try_probe(const sgi_reflection_probe *probe, uint32_t index, vchoice *at)
+{
+    vvec3 offset = vsub3(at->position, vsplat3(probe->position));
+    vfloat distance2 = vdot3(offset, offset) + 1e-12f, nearness = vrsqrt(distance2);
+    vfloat score = nearness * nearness;
+    vfloat in_range = vsaturate((1.0f - distance2 * nearness / probe->range) * (1.0f / RANGE_FADE));
+    if (!vany(score * in_range > LEAST_SCORE * at->weights[0]))
+        return;
+    vfloat length = taxicab_length(offset);
+    vnodes nodes = nodes_around(probe->depths, vsplat_int(0), vsplat(SGI_DEPTH_CELLS),
+                                vsplat_int(SGI_DEPTH_SIDE), place_of(offset, length));
+    vfloat seen = vsplat(1e-20f), excess = vsplat(0.0f);
+    VUNROLL
+    for (int i = 0; i < 4; i++) {
+        vfloat beyond =
+            nearness_of((vint)((vuint)nodes.words[i] >> SGI_REACH_SHIFT)) * length - 1.0f;
+        vfloat weight =
+            nodes.weights[i] * vsaturate((HIDDEN_EXCESS - beyond) * (1.0f / MOST_EXCESS));
+        seen += weight;
+        excess += weight * vclamp(beyond, -HIDDEN_EXCESS, HIDDEN_EXCESS);
+    }
+    /* The far side of a sheet is no farther than its near side, but faces away. */
+    vfloat away = vsaturate(vdot3(at->normal, offset) * nearness * 16.0f);
+    excess = vmax(excess / seen + away * (1.2f * MOST_EXCESS), vsplat(0.0f));
+    vfloat trust =
+        in_range * vsaturate(2.0f * seen) * vsaturate(2.5f - excess * (2.5f / MOST_EXCESS));
+    vfloat sure = seen / (1.0f + excess * excess * (1.0f / (SOFT_EXCESS * SOFT_EXCESS)));
+    rank(at, score * trust * sure * sure, vsplat_int((int32_t)index), trust);
+}
+
+/* The last rank's score is taken from all, so that a probe leaves the ranks with no weight. */
+static void finish_weights(vchoice *at)
+{
+    vfloat least = vmax(LEAST_SCORE * at->weights[0], 0.999f * at->weights[CHOICE_RANKS - 1]);
+    vfloat total = vsplat(1e-36f);
+    for (int i = 0; i < CHOICE_RANKS; i++) {
+        at->weights[i] = vmax(at->weights[i] - least, vsplat(0.0f));
+        total += at->weights[i];
+    }
+    for (int i = 0; i < CHOICE_RANKS; i++)
+        at->weights[i] = at->weights[i] / total * at->trust[i];
+}
+
+void SGI_KERNEL(sgi_choose_probes)(const sgi_reflector *reflector, vchoice *points, uint32_t count)
+{
+    vvec3 low = vgrey3(vsplat(SGI_MAX_MAGNITUDE)), high = vgrey3(vsplat(-SGI_MAX_MAGNITUDE));
+    for (vchoice *at = points; at < points + count; at++) {
+        low = vmin3(at->position, low);
+        high = vmax3(at->position, high);
+        memset(at->weights, 0, sizeof *at - offsetof(vchoice, weights));
+    }
+    if (!reflector->data->probes.count)
+        return;
+    const vfloat ends[2][3] = {{low.x, low.y, low.z}, {-high.x, -high.y, -high.z}};
+    sgi_box box;
+#pragma GCC unroll 1
+    for (int axis = 0; axis < 3; axis++) {
+        box.min[axis] = fmaxf(vleast(ends[0][axis]), -SGI_MAX_MAGNITUDE);
+        box.max[axis] = -fmaxf(vleast(ends[1][axis]), -SGI_MAX_MAGNITUDE);
+    }
+    const vec3s center = sgi_box_center(&box);
+    const float radius = 0.5f * glms_vec3_norm(sgi_box_size(&box));
+    for (float key = -1.0f, worst = 0.0f;
+         (key = next_key(reflector, center, radius, key)) < INFINITY;) {
+        float gap = fmaxf(0.999f * sqrtf(key) - radius, 0.0f);
+        if (LEAST_SCORE * worst * gap * gap > 1.0f)
+            break;
+        uint32_t index;
+        memcpy(&index, &key, sizeof index);
+        index &= INDEX_BITS;
+        vfloat least = vsplat(INFINITY);
+        for (vchoice *at = points; at < points + count; at++) {
+            try_probe(&reflector->data->probes.at[index], index, at);
+            least = vmin(at->weights[0], least);
+        }
+        worst = vleast(least);
+    }
+    for (vchoice *at = points; at < points + count; at++)
+        finish_weights(at);
+}
+
+/* ---- Moving things ---- */
+
+/* The light probes around a position choose for it. Their weights change smoothly, and know of
+ * walls and doors. A few that a user has given may be far away, and then it chooses for itself. */
+static void find_voters(const sgi_reflector *reflector, const float position[3], vchoice *voters,
+                        float votes[4])
+{
+    const sgi_level *level = reflector->world->level;
+    sgi_probe_blend blend = {.probes = {SGI_NONE, SGI_NONE, SGI_NONE, SGI_NONE}, .weights = {1.0f}};
+    if (level->probes.cells.count &&
+        (!level->header.at->probes_given ||
+         level->probes.positions.count > 4 * reflector->data->probes.count))
+        sgi_probe_locate(reflector->runtime, position, NULL, &blend);
+    voters->position = vsplat3(position);
+    voters->normal = vgrey3(vsplat(0.0f));
+    for (int i = 0; i < 4; i++) {
+        votes[i] = blend.weights[i];
+        const float *at =
+            blend.probes[i] == SGI_NONE ? position : level->probes.positions.at[blend.probes[i]].v;
+        voters->position.x[i] = at[0];
+        voters->position.y[i] = at[1];
+        voters->position.z[i] = at[2];
+    }
+}
+
+void SGI_KERNEL(sgi_locate_reflections)(const sgi_reflector *reflector, const float position[3],
+                                        sgi_reflection_blend *blend)
+{
+    enum { MOST = 4 * CHOICE_RANKS, KEPT = SGI_COUNT_OF(blend->probes) };
+    *blend = (sgi_reflection_blend){.probes = {SGI_NONE, SGI_NONE, SGI_NONE, SGI_NONE}};
+    if (!reflector->data->probes.count)
+        return;
+    vchoice voters;
+    float votes[4], weights[MOST] = {0}, total = 0.0f;
+    uint32_t probes[MOST], count = 0;
+    find_voters(reflector, position, &voters, votes);
+    SGI_KERNEL(sgi_choose_probes)(reflector, &voters, 1);
+#pragma GCC unroll 1
+    for (uint32_t i = 0; i < MOST; i++) {
+        uint32_t entry = 0, probe = probes[count] = (uint32_t)voters.probes[i / 4][i % 4];
+        while (probes[entry] != probe)
+            entry++;
+        count += entry == count;
+        weights[entry] += votes[i % 4] * voters.weights[i / 4][i % 4];
+        total += votes[i % 4] * voters.weights[i / 4][i % 4];
+        for (; entry && weights[entry] > weights[entry - 1]; entry--) {
+            float weight = weights[entry];
+            weights[entry] = weights[entry - 1];
+            probes[entry] = probes[entry - 1];
+            weights[entry - 1] = weight;
+            probes[entry - 1] = probe;
+        }
+    }
+    float least = fmaxf(LEAST_MOVING_WEIGHT * weights[0], 0.999f * weights[KEPT]), kept = 0.0f;
+    for (uint32_t i = 0; i < KEPT; i++)
+        kept += weights[i] = fmaxf(weights[i] - least, 0.0f);
+    /* A light probe in a nook has none, and leaves the choice to the others. */
+    total = fminf(2.0f * total, 1.0f);
+    for (uint32_t i = 0; i < KEPT && weights[i] > 0.0f; i++) {
+        blend->probes[i] = probes[i];
+        blend->weights[i] = weights[i] / kept * total;
+    }
+}
