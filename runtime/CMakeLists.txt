@@ -42,7 +42,7 @@ endfunction()
 # Includes run one way. A library sees its own folders, and of the others only what it lists.
 set(beneath runtime/base runtime/format)
 set(lighting_interface interface.h world/world.h level/sky.h probes/sh.h probes/hull.h probes/walk.h
-  level/lanes_cuts.h level/lanes_lightmap.h visibility/reach.h openings/gates.h openings/doors.h
+  level/cuts.h level/lanes_cuts.h level/lanes_lightmap.h visibility/reach.h openings/gates.h openings/doors.h
   radiosity/sources.h)
 list(APPEND lighting_interface animation/deform.h animation/deformer.h)
 list(APPEND lighting_interface bodies/proxies.h bodies/walls.h bodies/lanes_hiding.h)

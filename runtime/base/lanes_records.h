@@ -219,6 +219,26 @@ VINLINE void vstore_low_bytes(uint8_t *to, vint a)
     memcpy(to, &bytes, LANES);
 }
 
+/* A bit for each of 64 bytes, which are all ones or zero. */
+VINLINE uint64_t vbits_of_64_bytes(const uint8_t *bytes)
+{
+#if LANES == 16
+    return _mm512_movepi8_mask((vnative)vload_int(bytes));
+#else
+    uint64_t bits = 0;
+    VUNROLL
+    for (int i = 0; i < 64; i += 4 * LANES) {
+#ifdef X86
+        bits |= (uint64_t)(uint32_t)X86(movemask_epi8)((vnative)vload_int(bytes + i)) << i;
+#else
+        uint8x16_t own = vld1q_u8(bytes + i) & (uint8x16_t)vdupq_n_u64(0x8040201008040201u);
+        bits |= (uint64_t)(vaddv_u8(vget_low_u8(own)) | vaddv_u8(vget_high_u8(own)) << 8) << i;
+#endif
+    }
+    return bits;
+#endif
+}
+
 /* |a - b| of each unsigned byte. */
 VINLINE vint vdiffer_bytes(vint a, vint b)
 {

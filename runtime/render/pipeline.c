@@ -37,6 +37,29 @@ static bool interleave_baked_layers(sgi_pipeline *pipeline)
     return pipeline->baked_layers != NULL;
 }
 
+static bool index_cuts(sgi_pipeline *pipeline)
+{
+    const sgi_baked *baked = &pipeline->level->baked;
+    sgi_cut_index *index = &pipeline->cuts;
+    if (!baked->cuts.count)
+        return true;
+    uint32_t count = 0;
+    for (const uint32_t *word = baked->cut_cells.at; word < SGI_END(baked->cut_cells); word++)
+        count += (uint32_t)__builtin_popcount(*word);
+    index->ranks = SGI_NEW(&pipeline->heap, uint32_t, baked->cut_cells.count + count);
+    if (!index->ranks)
+        return false;
+    index->firsts = index->ranks + baked->cut_cells.count;
+    for (uint32_t word = 0, rank = 0; word < baked->cut_cells.count; word++) {
+        index->ranks[word] = rank;
+        for (uint32_t bits = baked->cut_cells.at[word]; bits; bits &= bits - 1)
+            index->firsts[rank++] =
+                (uint32_t)(sgi_cuts_search(baked, 32 * word + __builtin_ctz(bits)) -
+                           baked->cuts.at);
+    }
+    return true;
+}
+
 static bool create_workers(sgi_pipeline *pipeline)
 {
     sgi_heap *heap = &pipeline->heap;
@@ -61,7 +84,7 @@ static sgi_result set_up(sgi_pipeline *pipeline, const sgi_host *host, sgi_error
     SGI_TRY(
         sgi_materials_start(&pipeline->materials, pipeline->world, heap, pipeline->jobs, error));
     SGI_TRY(sgi_raster_scene_create(&pipeline->materials, pipeline->isa, &pipeline->scene, error));
-    if (!interleave_baked_layers(pipeline) || !create_workers(pipeline))
+    if (!interleave_baked_layers(pipeline) || !index_cuts(pipeline) || !create_workers(pipeline))
         return SGI_OUT_OF_MEMORY(error);
     return SGI_OK;
 }

@@ -5,6 +5,7 @@
 
 #include "base/cpu.h"
 #include "lighting/interface.h"
+#include "lighting/level/cuts.h"
 #include "render/debug_views/charts.h"
 #include "render/effects/effects.h"
 #include "render/history.h"
@@ -18,10 +19,16 @@
 
 #include <softgi/render.h>
 
+/* The parts of a pixel's key. */
+enum {
+    SGI_KEY_SURFACE = 0xff, /* changes slowly along one surface, and jumps at its edges */
+    SGI_KEY_HARD = 0x100,   /* its texels have hard edges */
+    SGI_KEY_MOVING = 0x200  /* it may not have been there in the last frame */
+};
+
 /* A shaded tile, in the order of sgi_tile_index. */
 typedef struct sgi_shaded_tile {
     _Alignas(64) float radiance[3][SGI_TILE_PIXELS];
-    /* The low byte changes slowly along one surface, and jumps at its edges. */
     uint32_t keys[SGI_TILE_PIXELS];
 } sgi_shaded_tile;
 
@@ -69,6 +76,7 @@ struct sgi_pipeline {
     sgi_histories histories[SGI_MAX_VIEWPORTS][2]; /* perspective, and orthographic */
     sgi_materials materials;
     uint64_t *baked_layers; /* see SGI_LAYERS_MASK; NULL if the level has neither */
+    sgi_cut_index cuts;
     sgi_added_meshes meshes;
     sgi_chart_labels charts;
 

@@ -2,17 +2,8 @@
 #ifndef SGI_LIGHTING_LEVEL_LANES_CUTS_H
 #define SGI_LIGHTING_LEVEL_LANES_CUTS_H
 
-#include "format/lightmaps.h"
+#include "lighting/level/cuts.h"
 #include "shaders_c/lightmap.h"
-
-/* The first of a cell's cuts, or of a later cell's. */
-static inline const sgi_cell_cut *lightmap_find_cuts(const sgi_baked *baked, uint32_t cell)
-{
-    const sgi_cell_cut *cut = baked->cuts.at;
-    for (uint32_t span = baked->cuts.count; span > 0; span /= 2)
-        cut += cut[span / 2].cell < cell ? span - span / 2 : 0;
-    return cut;
-}
 
 static inline bool lightmap_is_cut(const sgi_baked *baked, uint32_t cell)
 {
@@ -20,9 +11,10 @@ static inline bool lightmap_is_cut(const sgi_baked *baked, uint32_t cell)
 }
 
 /* Sends the lanes that lie in a cut to its block, for a level that has cuts. The point's indices
- * count from texel `first`. Takes and gives whether all lanes lie in one cell. */
-VINLINE bool lightmap_follow_cuts(const sgi_baked *baked, uint32_t first, bool in_one_cell,
-                                  vlightmap_point *point)
+ * count from texel `first`, and `cuts` may be NULL. Takes and gives whether all lanes lie in one
+ * cell. */
+VINLINE bool lightmap_follow_cuts(const sgi_baked *baked, const sgi_cut_index *cuts, uint32_t first,
+                                  bool in_one_cell, vlightmap_point *point)
 {
     if (in_one_cell && !lightmap_is_cut(baked, first + point->index[0]))
         return true;
@@ -30,15 +22,15 @@ VINLINE bool lightmap_follow_cuts(const sgi_baked *baked, uint32_t first, bool i
     memcpy(&index, point->index, sizeof index);
     vint cells = index + (int32_t)first;
     vint marks = vgather_int(baked->cut_cells.at, cells >> 5);
-    if (vall(((marks >> (cells & 31)) & 1) == 0))
+    uint32_t lanes = vbits(((marks >> (cells & 31)) & 1) != 0);
+    if (!lanes)
         return false;
-    for (int lane = 0; lane < LANES; lane++) {
-        uint32_t cell = (uint32_t)cells[lane];
-        if (cells[lane] < 0 || !lightmap_is_cut(baked, cell))
-            continue;
+    while (lanes) {
+        uint32_t cell = first + point->index[__builtin_ctz(lanes)];
         vint left = cells == (int32_t)cell;
-        cells |= left; /* done */
-        for (const sgi_cell_cut *cut = lightmap_find_cuts(baked, cell);
+        lanes &= ~vbits(left);
+        for (const sgi_cell_cut *cut = cuts ? sgi_cuts_look_up(baked, cuts, cell)
+                                            : sgi_cuts_search(baked, cell);
              cut < SGI_END(baked->cuts) && cut->cell == cell; cut++) {
             vint within = left;
             for (int i = 0; i < 2; i++)

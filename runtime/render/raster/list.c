@@ -229,5 +229,19 @@ sgi_fragment_source sgi_raster_source(const sgi_raster *raster, uint32_t id)
                                  id & 1,
                                  placed->draw.dynamic,
                                  placed->draw.holder != 0,
-                                 placed->draw.casts_shadows};
+                                 placed->draw.casts_shadows,
+                                 placed->revision};
+}
+
+const uint32_t *sgi_raster_meshlet_triangles(const sgi_raster *raster, uint32_t id)
+{
+    uint32_t number = id >> SGI_ID_MESHLET_SHIFT;
+    const sgi_placed_draw *placed = &raster->draws.at[raster->meshlet_draws.at[number]];
+    const sgi_shape_tree *shape = placed->draw.shape;
+    return shape->triangles + shape->meshlets.at[number - placed->first_meshlet].first_triangle;
+}
+
+uint64_t sgi_raster_revision(const sgi_raster *raster)
+{
+    return raster->revision;
 }

@@ -76,6 +76,7 @@ typedef struct sgi_fragment_source {
     bool dynamic;
     bool held; /* its depth is that of a shrunken copy: see SGI_HELD_SHRINK */
     bool casts_shadows;
+    uint64_t revision; /* the raster's, when the draw last changed */
 } sgi_fragment_source;
 
 typedef struct sgi_raster sgi_raster;
@@ -116,5 +117,9 @@ bool sgi_raster_next_layer(const sgi_raster *raster, sgi_tile *tile);
 void sgi_raster_rewind_layers(sgi_tile *tile);
 
 sgi_fragment_source sgi_raster_source(const sgi_raster *raster, uint32_t id);
+/* The `triangle` of each id of an id's meshlet. */
+const uint32_t *sgi_raster_meshlet_triangles(const sgi_raster *raster, uint32_t id);
+/* It rises with each change to a draw. */
+uint64_t sgi_raster_revision(const sgi_raster *raster);
 
 #endif

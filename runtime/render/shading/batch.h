@@ -47,8 +47,8 @@ typedef struct triangle_setup {
     varyings common;
 } triangle_setup;
 
-/* Which pixels a packet holds. Their places in the tile rise from lane to lane, except that the
- * last one repeats in a packet that is not full. */
+/* Which pixels a packet holds. They are mostly close together, and those of one block follow one
+ * another. The last one repeats in a packet that is not full. */
 typedef struct packet_source {
     _Alignas(vint) uint32_t pixels[LANES];
     uint32_t setups[LANES];

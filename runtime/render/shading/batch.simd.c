@@ -2,6 +2,7 @@
 #include "render/shading/batch.h"
 
 #include "render/effects/fog.h"
+#include "render/shading/lattice.h"
 
 static void copy_to_color(batch *work, size_t member)
 {
@@ -71,35 +72,42 @@ VINLINE vint edge_key(const batch *work, const packet *p, vfloat depth)
     vint steps = viewpoint->orthographic
                      ? vto_int(vmin(depth * (viewpoint->focal / 8), vsplat(0x1p30f)))
                      : (vint)depth >> 17;
-    return steps + vround(vdot3(p->vertex_normal, vsplat3(bend))) + (int32_t)(own & 255);
+    return (steps + vround(vdot3(p->vertex_normal, vsplat3(bend))) + (int32_t)(own & 255)) &
+           SGI_KEY_SURFACE;
 }
 
 VINLINE bool is_in_one_run(const packet_source *source, uint32_t count)
 {
-    return count >= LANES && source->pixels[LANES - 1] - source->pixels[0] == LANES - 1;
+    return count >= LANES &&
+           vall(vload_int(source->pixels) == vlane_index() + (int32_t)source->pixels[0]);
+}
+
+static int32_t key_flags(const sgi_shaded_submesh *submesh)
+{
+    int32_t flags = 0;
+    for (uint32_t i = 0; i < submesh->binding_count; i++)
+        if (submesh->bindings[i].packed->contents.filter == SGI_FILTER_NEAREST)
+            flags |= SGI_KEY_HARD;
+    return flags;
 }
 
 static void write_solid(const batch *work, sgi_shaded_tile *to)
 {
+    const int32_t flags = key_flags(work->submesh);
     for (uint32_t i = 0; i < work->packet_count; i++) {
         const packet *p = &work->packets[i];
         const packet_source *source = &work->sources[i];
-        vint keys = edge_key(work, p, vload(source->depths));
-        if (is_in_one_run(source, work->pixel_count - i * LANES)) {
-            uint32_t first = source->pixels[0];
-            vstore(to->radiance[0] + first, p->color.x);
-            vstore(to->radiance[1] + first, p->color.y);
-            vstore(to->radiance[2] + first, p->color.z);
-            vstore_int(to->keys + first, keys);
-            continue;
-        }
+        uint32_t places[LANES], keys[LANES];
+        vstore_indices(keys, edge_key(work, p, vload(source->depths)) | flags);
+        vstore_indices(places, phase_index(vload_int(source->pixels)));
         /* Backward, so that a pixel's own lane is written after those that repeat it. */
+        VUNROLL
         for (int lane = LANES - 1; lane >= 0; lane--) {
-            uint32_t pixel = source->pixels[lane];
-            to->radiance[0][pixel] = p->color.x[lane];
-            to->radiance[1][pixel] = p->color.y[lane];
-            to->radiance[2][pixel] = p->color.z[lane];
-            to->keys[pixel] = (uint32_t)keys[lane];
+            size_t at = places[lane];
+            to->radiance[0][at] = ((const float *)&p->color.x)[lane];
+            to->radiance[1][at] = ((const float *)&p->color.y)[lane];
+            to->radiance[2][at] = ((const float *)&p->color.z)[lane];
+            to->keys[at] = keys[lane];
         }
     }
 }

@@ -8,7 +8,7 @@
  *
  * Samples lie on a grid, and a pixel takes only those on its own surface, as in joint bilateral
  * upsampling (Kopf, Cohen, Lischinski and Uyttendaele, 2007). A surface that the grid misses gets a
- * sample of its own.
+ * sample of its own. A layer may be shaded in several passes, and its samples serve them all.
  *
  *     sample_grid.simd.c    where the samples lie, and which pixels take each
  *     minor_lamps.simd.c    all lamps at the samples
@@ -20,7 +20,7 @@
 
 /* The numbers of a pixel in the G-buffer. */
 enum {
-    SGI_G_SHARE = 0, /* of its light that shows; 0 where there is no lit pixel */
+    SGI_G_SHARE = 0, /* of its light that shows */
     SGI_G_FACE = 1,
     SGI_G_VERTEX_NORMAL = 4,
     SGI_G_RELIEF = 7,
@@ -32,9 +32,12 @@ enum {
     SGI_G_CHANNELS = 17
 };
 
-typedef struct sgi_gbuffer_block {
-    _Alignas(64) float channels[SGI_G_CHANNELS][SGI_BLOCK_PIXELS];
-} sgi_gbuffer_block;
+/* Records come in the order that pixels are shaded. A pixel of the first pass may be shaded again.
+ */
+enum {
+    SGI_G_QUADS = (SGI_G_CHANNELS + 3) / 4,
+    SGI_G_RECORDS = SGI_TILE_PIXELS + SGI_TILE_BLOCK_COUNT + SGI_WIDEST_VECTOR
+};
 
 /* A square of the grid is 2x2 blocks. A set of its pixels is a bit for each, block by block. */
 enum {
@@ -75,9 +78,12 @@ typedef struct sgi_light_sample {
     uint8_t major_count;
     bool has_minor;
     uint16_t pixel; /* from sgi_tile_index */
+    /* Of a square's own sample: the pixels that it can serve, and the square's one before it. */
+    uint64_t reach;
+    uint32_t earlier;
 } sgi_light_sample;
 
-/* A sample, and the pixels of one square that take it. */
+/* A sample, and those of a square's fresh pixels that take it: a bit for each, in their order. */
 typedef struct sgi_sample_use {
     uint64_t pixels;
     uint32_t sample;
@@ -85,8 +91,12 @@ typedef struct sgi_sample_use {
 
 /* Its first uses are of its corners, row by row, and may have no pixels. The rest share none. */
 typedef struct sgi_grid_square {
-    uint32_t first_use, use_count;
-    uint8_t x, y;          /* its first pixel */
+    uint64_t lit, fresh; /* pixels in the G-buffer, and those of them that wait for light */
+    uint64_t reaches[SGI_SQUARE_CORNERS]; /* the pixels that each corner can serve */
+    uint32_t last_sample;                 /* of its own, or SGI_NONE */
+    uint32_t first_use, use_count;        /* in this pass */
+    bool surveyed;                        /* `reaches` is filled in */
+    uint8_t x, y;                         /* its first pixel */
     uint8_t width, height; /* to the far corners, which a tile's last square holds itself */
 } sgi_grid_square;
 
@@ -95,19 +105,17 @@ typedef struct sgi_lamp_scratch {
     _Alignas(64) float vectors[13][SGI_WIDEST_VECTOR];
 } sgi_lamp_scratch;
 
-/* One worker's. Every share in the G-buffer is 0 between layers. */
+/* One worker's. */
 typedef struct sgi_deferred {
-    sgi_gbuffer_block gbuffer[SGI_TILE_BLOCKS * SGI_TILE_BLOCKS];
-    uint32_t square_count;
-    sgi_grid_square squares[SGI_GRID_SQUARES];
+    _Alignas(64) float gbuffer[SGI_G_QUADS][SGI_G_RECORDS][4];
+    uint16_t record_of[SGI_TILE_PIXELS];
+    uint32_t record_count;
+    uint32_t corners[SGI_GRID_COLUMNS + 1][SGI_GRID_COLUMNS + 1]; /* samples, or SGI_NONE */
+    sgi_grid_square squares[SGI_GRID_SQUARES];                    /* row by row */
+    uint32_t lit_samples;                                         /* the first so many */
     SGI_ARRAY(sgi_sample_use) uses;
     SGI_ARRAY(sgi_light_sample) samples;
     SGI_ARRAY(sgi_lamp_scratch) scratch; /* one a lamp */
 } sgi_deferred;
-
-/* Adds the light of the layer's deferred lamps, once the rest of it has been shaded. */
-typedef void sgi_shade_deferred_fn(const sgi_pipeline *pipeline, const struct sgi_worker *worker,
-                                   float radiance[3][SGI_TILE_PIXELS]);
-SGI_KERNEL_DECLARE(sgi_shade_deferred_fn, sgi_shade_deferred);
 
 #endif

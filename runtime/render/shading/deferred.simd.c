@@ -11,18 +11,19 @@
 VINLINE void store_channels(sgi_deferred *deferred, const packet_source *source, uint32_t count,
                             const vfloat *values, uint32_t channels)
 {
-    uint32_t first = source->pixels[0];
-    if (count >= LANES && first % LANES == 0 && source->pixels[LANES - 1] == first + LANES - 1) {
-        VUNROLL
-        for (uint32_t channel = 0; channel < channels; channel++)
-            vstore(gbuffer_at(deferred, channel, first), values[channel]);
-        return;
+    VUNROLL
+    for (uint32_t i = 0; i < channels; i += 4) {
+        vint words[4] = {(vint)values[i], (vint)values[i + 1], (vint)values[i + 2],
+                         (vint)values[i + 3]};
+        vstore_records(deferred->gbuffer[i / 4][deferred->record_count], words);
     }
-    for (uint32_t lane = 0; lane < SGI_MIN(count, (uint32_t)LANES); lane++) {
-        VUNROLL
-        for (uint32_t channel = 0; channel < channels; channel++)
-            *gbuffer_at(deferred, channel, source->pixels[lane]) = values[channel][lane];
+    count = SGI_MIN(count, (uint32_t)LANES);
+    for (uint32_t lanes = vbits(values[SGI_G_SHARE] > 0.0f) & ((1u << count) - 1); lanes;) {
+        uint32_t lane = take_first(&lanes), pixel = source->pixels[lane];
+        deferred->record_of[pixel] = (uint16_t)(deferred->record_count + lane);
+        square_of(deferred, pixel)->fresh |= (uint64_t)1 << SQUARE_BIT(pixel);
     }
+    deferred->record_count += count;
 }
 
 void SGI_KERNEL(sgi_defer_batch)(const batch *work, bool radiance)
@@ -32,7 +33,7 @@ void SGI_KERNEL(sgi_defer_batch)(const batch *work, bool radiance)
         const packet *p = &work->packets[i];
         const packet_source *source = &work->sources[i];
         uint32_t count = work->pixel_count - i * LANES;
-        vfloat values[SGI_G_CHANNELS];
+        vfloat values[4 * SGI_G_QUADS] = {{0}};
         values[SGI_G_SHARE] =
             transmittance ? vsaturate(p->alpha) * vgather(transmittance, vload_int(source->pixels))
                           : vsplat(1.0f);
@@ -63,39 +64,44 @@ typedef struct square_work {
     sgi_deferred *deferred;
     const sgi_grid_square *square;
     const sgi_sample_use *uses;
-    bool whole; /* the square has its full size, and every pixel takes all four corners */
+    fresh_pixels fresh;
+    /* If the square has its full size, and each fresh pixel takes all four corners: those pixels.
+     */
+    uint64_t whole;
 } square_work;
 
-/* Lanes with no lit pixel get whatever was there before, and take no sample. */
 static void read_packets(square_work *work)
 {
     const sgi_worker *worker = work->to.worker;
     const sgi_viewpoint *viewpoint = &work->to.pipeline->viewpoint;
-    sgi_deferred *deferred = work->deferred;
     work->to.curved = 0;
-    for (uint32_t i = 0; i < SQUARE_PACKETS; i++) {
+    work->to.count = work->fresh.packet_count;
+    work->to.all_subtiles = (uint64_t)1 << sgi_subtile_of(work->fresh.pixels[0]);
+    for (uint32_t i = 0; i < work->to.count; i++) {
         packet *p = &work->packets[i];
-        uint32_t pixel = square_pixel(work->square, i * LANES);
-        vint pixels = vlane_index() + (int32_t)pixel;
+        vfloat channels[4 * SGI_G_QUADS];
+        VUNROLL
+        for (uint32_t which = 0; which < SGI_G_QUADS; which++)
+            read_gbuffer(work->deferred, work->fresh.records + i * LANES, which,
+                         channels + 4 * which);
+        vint pixels = load_listed(work->fresh.pixels + i * LANES);
         vvec3 ray = pixel_ray(viewpoint, corner_of(worker->tile), pixels);
-        p->alpha = vload(gbuffer_at(deferred, SGI_G_SHARE, pixel));
-        vfloat depth = vselect(p->alpha > 0.0f, vload(worker->layer_lamps->layer->depth + pixel),
-                               vsplat(1.0f));
-        p->position = pixel_position(viewpoint, corner_of(worker->tile), pixels, depth);
-        p->face = gbuffer_vector(deferred, SGI_G_FACE, pixel);
-        p->vertex_normal = gbuffer_vector(deferred, SGI_G_VERTEX_NORMAL, pixel);
-        work->to.reliefs[i] = vload_int(gbuffer_at(deferred, SGI_G_RELIEF, pixel));
-        work->to.curved |= (uint32_t)vany(has_relief(work->to.reliefs[i]) & (p->alpha > 0.0f)) << i;
-        work->to.all_subtiles = work->to.subtiles[i] = (uint64_t)1 << sgi_subtile_of(pixel);
+        p->alpha = channels[SGI_G_SHARE];
+        p->position = pixel_position(viewpoint, corner_of(worker->tile), pixels,
+                                     vgather(worker->layer_lamps->layer->depth, pixels));
+        p->face = vector_in(channels + SGI_G_FACE);
+        p->vertex_normal = vector_in(channels + SGI_G_VERTEX_NORMAL);
+        work->to.reliefs[i] = (vint)channels[SGI_G_RELIEF];
+        work->to.curved |= (uint32_t)vany(has_relief(work->to.reliefs[i])) << i;
+        work->to.subtiles[i] = work->to.all_subtiles;
         if (!work->to.radiance)
             continue;
         p->view = vscale3(ray, -vrsqrt_rough(vdot3(ray, ray)));
-        p->normal = gbuffer_vector(deferred, SGI_G_NORMAL, pixel);
-        p->roughness = vload(gbuffer_at(deferred, SGI_G_ROUGHNESS, pixel));
-        work->to.reflectance[i] = reflectance_of_lanes(
-            gbuffer_vector(deferred, SGI_G_BASE_COLOR, pixel),
-            vload(gbuffer_at(deferred, SGI_G_METALLIC, pixel)), p->roughness,
-            vload(gbuffer_at(deferred, SGI_G_SPECULAR, pixel)), vdot3(p->normal, p->view));
+        p->normal = vector_in(channels + SGI_G_NORMAL);
+        p->roughness = channels[SGI_G_ROUGHNESS];
+        work->to.reflectance[i] =
+            reflectance_of_lanes(vector_in(channels + SGI_G_BASE_COLOR), channels[SGI_G_METALLIC],
+                                 p->roughness, channels[SGI_G_SPECULAR], vdot3(p->normal, p->view));
     }
 }
 
@@ -109,14 +115,16 @@ static void weigh_samples(square_work *work)
 {
     const sgi_grid_square *square = work->square;
     const sgi_sample_use *uses = work->uses;
-    bool had_same = work->whole;
-    work->whole = square->width + square->height == 2 * SGI_GRID_STEP &&
-                  (uses[0].pixels & uses[1].pixels & uses[2].pixels & uses[3].pixels) == UINT64_MAX;
-    if (work->whole && had_same)
+    uint64_t had = work->whole,
+             all = uses[0].pixels & uses[1].pixels & uses[2].pixels & uses[3].pixels;
+    bool whole = square->width + square->height == 2 * SGI_GRID_STEP &&
+                 all == UINT64_MAX >> (SGI_SQUARE_PIXELS - work->fresh.count);
+    work->whole = whole ? square->fresh : 0;
+    if (whole && had == work->whole)
         return;
     const float least = 1.0f / 1024; /* for a pixel that takes only corners across from it */
-    for (uint32_t i = 0; i < SQUARE_PACKETS; i++) {
-        vint pixel = vlane_index() + (int32_t)square_pixel(square, i * LANES);
+    for (uint32_t i = 0; i < work->to.count; i++) {
+        vint pixel = load_listed(work->fresh.pixels + i * LANES);
         vfloat x =
             (pixel_column(pixel) - (float)square->x) * (1.0f / SGI_MAX((float)square->width, 1.0f));
         vfloat y =
@@ -164,7 +172,7 @@ VINLINE vvec3 interpolate3(const square_work *work, const minor_sums *sums, uint
 
 VINLINE void add_minor_specular(square_work *work, const minor_sums *sums, uint32_t uses)
 {
-    for (uint32_t i = 0; i < SQUARE_PACKETS; i++) {
+    for (uint32_t i = 0; i < work->to.count; i++) {
         packet *p = &work->packets[i];
         const vreflectance *surface = &work->to.reflectance[i];
         vvec3 color = vmul3(p->color, surface->diffuse);
@@ -185,7 +193,7 @@ VINLINE void add_minor_specular(square_work *work, const minor_sums *sums, uint3
 
 VINLINE void interpolate_minor(square_work *work, const minor_sums *sums, uint32_t uses)
 {
-    for (uint32_t i = 0; i < SQUARE_PACKETS; i++) {
+    for (uint32_t i = 0; i < work->to.count; i++) {
         packet *p = &work->packets[i];
         vfloat facing = vdot3(work->to.radiance ? p->normal : p->vertex_normal,
                               interpolate3(work, sums, i, SGI_MINOR_DIRECTION, uses));
@@ -194,7 +202,7 @@ VINLINE void interpolate_minor(square_work *work, const minor_sums *sums, uint32
     }
     if (work->to.radiance)
         add_minor_specular(work, sums, uses);
-    for (uint32_t i = 0; !work->whole && i < SQUARE_PACKETS; i++) {
+    for (uint32_t i = 0; !work->whole && i < work->to.count; i++) {
         packet *p = &work->packets[i];
         vvec3 offset = vsub3(p->position, interpolate3(work, sums, i, SGI_MINOR_POSITION, uses));
         vfloat change = vdot3(offset, interpolate3(work, sums, i, SGI_MINOR_GRADIENT, uses));
@@ -214,7 +222,7 @@ static void start_from_minor_lamps(square_work *work)
         has_minor |= work->uses[use].pixels && sample->has_minor;
     }
     if (!has_minor)
-        for (uint32_t i = 0; i < SQUARE_PACKETS; i++)
+        for (uint32_t i = 0; i < work->to.count; i++)
             work->packets[i].color = vgrey3(vsplat(0.0f));
     else if (work->square->use_count == SGI_SQUARE_CORNERS)
         interpolate_minor(work, &sums, SGI_SQUARE_CORNERS);
@@ -252,12 +260,10 @@ static void add_major_lamps(square_work *work)
         if (unlit_subtiles(&work->to, culled, work->to.curved) & work->to.all_subtiles)
             continue;
         vfloat shares[SQUARE_PACKETS];
-        VUNROLL
-        for (uint32_t i = 0; i < SQUARE_PACKETS; i++)
+        for (uint32_t i = 0; i < work->to.count; i++)
             shares[i] = work->weights[listed[at].use][i] * listed[at].share;
         while ((at = listed[at].next) != 0) {
-            VUNROLL
-            for (uint32_t i = 0; i < SQUARE_PACKETS; i++)
+            for (uint32_t i = 0; i < work->to.count; i++)
                 shares[i] += work->weights[listed[at].use][i] * listed[at].share;
         }
         SGI_KERNEL(sgi_add_lamp)(&work->to, culled, shares);
@@ -266,14 +272,18 @@ static void add_major_lamps(square_work *work)
 
 static void write_packets(square_work *work, float radiance[3][SGI_TILE_PIXELS])
 {
-    for (uint32_t i = 0; i < SQUARE_PACKETS; i++) {
+    const bool solid = !work->to.worker->layer_lamps->transmittance;
+    for (uint32_t i = 0; i < work->to.count; i++) {
         const packet *p = &work->packets[i];
-        uint32_t pixel = square_pixel(work->square, i * LANES);
-        const vfloat color[3] = {p->color.x, p->color.y, p->color.z};
-        for (int c = 0; c < 3; c++)
-            vstore(radiance[c] + pixel,
-                   vload(radiance[c] + pixel) + vkeep(p->alpha > 0.0f, color[c] * p->alpha));
-        vstore(gbuffer_at(work->deferred, SGI_G_SHARE, pixel), vsplat(0.0f));
+        vint pixels = load_listed(work->fresh.pixels + i * LANES);
+        vint places = solid ? phase_index(pixels) : pixels;
+        vvec3 color = vscale3(p->color, p->alpha);
+        for (uint32_t lane = 0; lane < SGI_MIN(work->fresh.count - i * LANES, (uint32_t)LANES);
+             lane++) {
+            radiance[0][places[lane]] += color.x[lane];
+            radiance[1][places[lane]] += color.y[lane];
+            radiance[2][places[lane]] += color.z[lane];
+        }
     }
 }
 
@@ -282,23 +292,29 @@ void SGI_KERNEL(sgi_shade_deferred)(const sgi_pipeline *pipeline, const sgi_work
 {
     if (worker->layer_lamps->deferred.count == 0)
         return;
+    sgi_deferred *deferred = worker->deferred;
     square_work work;
     work.to = (receivers){.pipeline = pipeline,
                           .worker = worker,
                           .packets = work.packets,
-                          .count = SQUARE_PACKETS,
                           .radiance = sgi_view_is_radiance(pipeline->frame.view)};
-    work.deferred = worker->deferred;
-    work.whole = false;
+    work.deferred = deferred;
+    work.whole = 0;
     SGI_KERNEL(sgi_place_samples)(&pipeline->viewpoint, worker);
     SGI_KERNEL(sgi_light_samples)(pipeline, worker, work.to.radiance);
-    for (uint32_t i = 0; i < work.deferred->square_count; i++) {
-        work.square = &work.deferred->squares[i];
-        work.uses = work.deferred->uses.at + work.square->first_use;
+    deferred->lit_samples = deferred->samples.count;
+    for (sgi_grid_square *square = deferred->squares; square < deferred->squares + SGI_GRID_SQUARES;
+         square++) {
+        if (!square->fresh)
+            continue;
+        work.square = square;
+        work.uses = deferred->uses.at + square->first_use;
+        list_fresh(deferred, square, &work.fresh);
         read_packets(&work);
         weigh_samples(&work);
         start_from_minor_lamps(&work);
         add_major_lamps(&work);
         write_packets(&work, radiance);
+        square->fresh = 0;
     }
 }

@@ -3,29 +3,54 @@
 #define SGI_RENDER_SHADING_GBUFFER_H
 
 #include "render/shading/direct.h"
+#include "render/shading/lattice.h"
 
 enum { SQUARE_PACKETS = SGI_SQUARE_PIXELS / LANES, ALL_LANES = (1 << LANES) - 1 };
 _Static_assert((int)SQUARE_PACKETS <= (int)MOST_RECEIVERS, "a square is lit at once");
 
-/* The pixel of the tile that a bit of a square's set stands for. */
-static inline uint32_t square_pixel(const sgi_grid_square *square, uint32_t bit)
+static inline sgi_grid_square *square_of(sgi_deferred *deferred, uint32_t pixel)
 {
-    const uint32_t row = 2 * SGI_BLOCK_PIXELS;
-    return sgi_tile_index(square->x, square->y) + bit / row * sgi_tile_index(0, SGI_BLOCK_SIZE) +
-           bit % row;
+    uint32_t block = pixel / SGI_BLOCK_PIXELS;
+    return &deferred->squares[block / (2 * SGI_TILE_BLOCKS) * SGI_GRID_COLUMNS +
+                              block % SGI_TILE_BLOCKS / 2];
 }
+
+/* A pixel's bit in the sets of its square. */
+#define SQUARE_BIT(pixel) (((pixel)&31) | ((pixel) >> 4 & 32))
+_Static_assert(BLOCK_ROW_PIXELS == 32 << 4, "the bit of an odd row of blocks");
 
 static inline float *gbuffer_at(sgi_deferred *deferred, uint32_t channel, uint32_t pixel)
 {
-    return &deferred->gbuffer[pixel / SGI_BLOCK_PIXELS].channels[channel][pixel % SGI_BLOCK_PIXELS];
+    return &deferred->gbuffer[channel / 4][deferred->record_of[pixel]][channel % 4];
 }
 
-/* Three channels of the packet that starts at `pixel`. */
-VINLINE vvec3 gbuffer_vector(sgi_deferred *deferred, uint32_t channel, uint32_t pixel)
+/* A square's fresh pixels, in packets. The last repeats to the end of its packet. */
+typedef struct fresh_pixels {
+    uint16_t pixels[SGI_SQUARE_PIXELS + 2 * LANES];
+    _Alignas(vint) uint32_t records[SGI_SQUARE_PIXELS];
+    uint32_t count, packet_count;
+} fresh_pixels;
+
+static inline void list_fresh(const sgi_deferred *deferred, const sgi_grid_square *square,
+                              fresh_pixels *fresh)
 {
-    return (vvec3){vload(gbuffer_at(deferred, channel, pixel)),
-                   vload(gbuffer_at(deferred, channel + 1, pixel)),
-                   vload(gbuffer_at(deferred, channel + 2, pixel))};
+    uint16_t *end = list_square(fresh->pixels, sgi_tile_index(square->x, square->y), square->fresh);
+    pad_list(end);
+    fresh->count = (uint32_t)(end - fresh->pixels);
+    fresh->packet_count = (fresh->count + LANES - 1) / LANES;
+    for (uint32_t i = 0; i < fresh->packet_count * LANES; i++)
+        fresh->records[i] = deferred->record_of[fresh->pixels[i]];
+}
+
+/* Channels 4 `which` to 4 `which` + 3 of a packet of records. */
+VINLINE void read_gbuffer(const sgi_deferred *deferred, const uint32_t *records, uint32_t which,
+                          vfloat channels[4])
+{
+    vint words[4];
+    vload_records(deferred->gbuffer[which], records, sizeof **deferred->gbuffer, words);
+    VUNROLL
+    for (int i = 0; i < 4; i++)
+        channels[i] = (vfloat)words[i];
 }
 
 VINLINE vvec3 vector_in(const vfloat *channels)
@@ -47,10 +72,20 @@ VINLINE void weigh_lobes(vfloat roughness, vfloat weights[SGI_MINOR_LOBES])
     weights[SGI_MINOR_LOBES - 1] = left;
 }
 
-/* Lists the squares that have lit pixels, their samples, and which pixels take each. */
+/* Once a layer has been culled. Adds the grid's corners to the pixels of a solid layer's first
+ * pass.
+ */
+void SGI_KERNEL(sgi_start_deferred)(const sgi_worker *worker, pixel_set *wanted);
+
+/* After each pass: adds the light of the layer's deferred lamps to its pixels. A solid layer's
+ * radiance is in the order of phases. */
+void SGI_KERNEL(sgi_shade_deferred)(const sgi_pipeline *pipeline, const sgi_worker *worker,
+                                    float radiance[3][SGI_TILE_PIXELS]);
+
+/* Finds samples for the fresh pixels of each square. */
 void SGI_KERNEL(sgi_place_samples)(const sgi_viewpoint *viewpoint, const sgi_worker *worker);
 
-/* Fills in the samples from the deferred lamps. */
+/* Fills in the new samples from the deferred lamps. */
 void SGI_KERNEL(sgi_light_samples)(const sgi_pipeline *pipeline, const sgi_worker *worker,
                                    bool radiance);
 

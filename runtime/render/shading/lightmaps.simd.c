@@ -37,7 +37,8 @@ VINLINE void look_up(const batch *work, const sgi_page *page, int varying, looku
     const sgi_baked *baked = &work->pipeline->level->baked;
     for (uint32_t i = 0; varying == VARYING_BAKED && baked->cuts.count && i < work->packet_count;
          i++)
-        if (!lightmap_follow_cuts(baked, 0, in_one_cell >> i & 1, &found->points[i]))
+        if (!lightmap_follow_cuts(baked, &work->pipeline->cuts, 0, in_one_cell >> i & 1,
+                                  &found->points[i]))
             in_one_cell &= ~(1u << i);
     found->page = page;
     found->in_one_cell = in_one_cell;

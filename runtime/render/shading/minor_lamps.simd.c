@@ -288,7 +288,7 @@ void SGI_KERNEL(sgi_light_samples)(const sgi_pipeline *pipeline, const sgi_worke
     sgi_deferred *deferred = worker->deferred;
     sampled_lamp *lamps = (sampled_lamp *)deferred->scratch.at;
     sample_points at = {.radiance = radiance};
-    for (uint32_t first = 0; first < deferred->samples.count; first += LANES) {
+    for (uint32_t first = deferred->lit_samples; first < deferred->samples.count; first += LANES) {
         sgi_light_sample *samples = deferred->samples.at + first;
         uint32_t count = SGI_MIN(deferred->samples.count - first, (uint32_t)LANES);
         read_points(pipeline, worker, samples, count, &at);

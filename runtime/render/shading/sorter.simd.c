@@ -1,45 +1,60 @@
 /* Shading the layers of a tile: the solid one, and then the blended ones from front to back.
  *
- * A layer's pixels are sorted by submesh as they are read. A packet that shows one submesh goes
- * whole into that submesh's queue, and the pixels of any other are gathered into new packets. A
- * queue is shaded when it holds a batch, so every lane is busy and has one material. */
+ * A layer is shaded in the passes of lattice.h. The pixels of a pass are listed, and then sorted
+ * into a queue for each submesh. A queue is shaded when it holds a batch, so every lane is busy and
+ * has one material. */
 #include "render/effects/fog.h"
 #include "render/kernels.h"
 #include "render/shading/body_nodes.h"
+#include "render/shading/gbuffer.h"
 #include "shaders_c/sky.h"
 
-/* When either table is nearly full, all that waits is shaded and both start again. */
-enum { MAX_SETUPS = 2048, MAX_SUBMESHES = 64 };
-/* Packets are read this many at a time, so that their new triangles can be set up together. */
-enum { RUN_PACKETS = 2048 / LANES };
-enum { SETUP_CACHE_BITS = 9, MESHLET_CACHE_BITS = 7 };
+/* When any table is nearly full, all that waits is shaded and they all start again. */
+enum { MAX_SETUPS = 4096, MAX_MESHLETS = 512, MAX_SUBMESHES = 128 };
+/* Pixels are read this many at a time, so that their new triangles can be set up together. */
+enum { RUN_PIXELS = 1024 };
+enum { MESHLET_TABLE_BITS = 11, BATCH_PIXELS = BATCH_PACKETS * LANES };
 
+enum { MOST_LISTED = RUN_PIXELS + SGI_SQUARE_PIXELS + 2 * LANES };
+
+/* A triangle's slot is its place among the triangles of the sorter's meshlets. An entry is a slot
+ * << 16 | a pixel. */
 typedef struct queue {
-    uint32_t packet_count, partial_count;
-    packet_source partial; /* the packet that is being filled */
-    packet_source packets[BATCH_PACKETS];
+    uint32_t entries[BATCH_PIXELS + LANES];
+    uint32_t count;
 } queue;
 
-/* Of a direct-mapped cache. A key that has been evicted is worked out again. */
-typedef struct cache_entry {
-    uint32_t key, value;
-} cache_entry;
+/* Of a hash table with linear probing. One side of a meshlet is of one submesh. */
+typedef struct meshlet_entry {
+    uint32_t key;   /* the id of that side of its first triangle, or SGI_NONE */
+    uint32_t place; /* of that triangle */
+} meshlet_entry;
+
+typedef struct met_meshlet {
+    uint64_t set_up; /* a bit for each triangle */
+    uint32_t key, submesh;
+} met_meshlet;
 
 typedef struct sgi_sorter {
     batch work;
+    packet_source sources[BATCH_PACKETS];
     blend_buffer blended;
+    lattice grid;
+    pixel_set wanted;
     sgi_shaded_tile *target;
     const sgi_raster *raster;
+    const sgi_layer_buffer *layer;
     bool blending;
-    uint16_t packets[SGI_TILE_PIXELS / LANES]; /* the first pixel of each that the layer has */
-    uint32_t setup_count, submesh_count;
+    uint32_t setup_count, meshlet_count, submesh_count;
     uint64_t submesh_keys[MAX_SUBMESHES];
-    cache_entry setup_cache[1 << SETUP_CACHE_BITS], submesh_cache[1 << MESHLET_CACHE_BITS];
-    uint32_t ids[MAX_SETUPS];
-    uint8_t submeshes_of[MAX_SETUPS];
-    /* For each pixel of a run: its submesh << 16 | its triangle setup, or SGI_NONE if it is empty.
-     */
-    _Alignas(vint) uint32_t places[RUN_PACKETS][LANES];
+    meshlet_entry meshlet_table[1 << MESHLET_TABLE_BITS];
+    met_meshlet meshlets[MAX_MESHLETS];
+    /* For each slot: all ones if a pixel has shown it, and then its setup. */
+    _Alignas(vint) uint8_t shown[MAX_MESHLETS * SGI_MESHLET_TRIANGLES];
+    uint16_t setups_of[MAX_MESHLETS * SGI_MESHLET_TRIANGLES];
+    /* The run. A pixel's place is its slot << 16 | its submesh. */
+    _Alignas(vint) uint16_t pixels[MOST_LISTED];
+    _Alignas(vint) uint32_t places[MOST_LISTED];
     queue queues[MAX_SUBMESHES];
     sgi_shaded_submesh submeshes[MAX_SUBMESHES];
     triangle_setup setups[MAX_SETUPS];
@@ -53,43 +68,45 @@ size_t SGI_KERNEL(sgi_sorter_size)(void)
 
 /* ---- Shading what waits ---- */
 
-/* The last packet has `padding` lanes that only repeat a pixel. */
-static void shade_queue(sorter *sort, uint32_t submesh, uint32_t padding)
+/* Shades at most a batch. What is left is less than a packet. */
+static void shade_queue(sorter *sort, uint32_t submesh)
 {
     batch *work = &sort->work;
     queue *waiting = &sort->queues[submesh];
     work->submesh = &sort->submeshes[submesh];
-    work->sources = waiting->packets;
-    work->packet_count = waiting->packet_count;
-    work->pixel_count = waiting->packet_count * LANES - padding;
-    waiting->packet_count = 0;
+    work->pixel_count = SGI_MIN(waiting->count, (uint32_t)BATCH_PIXELS);
+    work->packet_count = (work->pixel_count + LANES - 1) / LANES;
+    if (waiting->count < BATCH_PIXELS)
+        vstore_int(waiting->entries + waiting->count,
+                   vsplat_int((int32_t)waiting->entries[waiting->count - 1]));
+    const float *depth = sort->layer->depth;
+    for (uint32_t i = 0; i < work->packet_count; i++) {
+        packet_source *source = &sort->sources[i];
+        vint entries = vload_int(waiting->entries + i * LANES);
+        vstore_indices(source->setups, entries >> 16);
+        vstore_indices(source->pixels, entries & 0xffff);
+        VUNROLL
+        for (uint32_t lane = 0; lane < LANES; lane++) {
+            source->setups[lane] = sort->setups_of[source->setups[lane]];
+            source->depths[lane] = depth[source->pixels[lane]];
+        }
+    }
+    waiting->count -= work->pixel_count;
+    vstore_int(waiting->entries, vload_int(waiting->entries + BATCH_PIXELS));
     SGI_KERNEL(sgi_shade_batch)(work, sort->target, sort->blending ? &sort->blended : NULL);
 }
 
 static void start_afresh(sorter *sort)
 {
-    sort->setup_count = sort->submesh_count = 0;
-    memset(sort->setup_cache, 0xff, sizeof sort->setup_cache);
-    memset(sort->submesh_cache, 0xff, sizeof sort->submesh_cache);
+    sort->setup_count = sort->meshlet_count = sort->submesh_count = 0;
+    memset(sort->meshlet_table, 0xff, sizeof sort->meshlet_table);
 }
 
 static void shade_all(sorter *sort)
 {
-    for (uint32_t submesh = 0; submesh < sort->submesh_count; submesh++) {
-        queue *waiting = &sort->queues[submesh];
-        packet_source *partial = &waiting->partial;
-        uint32_t count = waiting->partial_count;
-        waiting->partial_count = 0;
-        for (uint32_t lane = count; count && lane < LANES; lane++) {
-            partial->pixels[lane] = partial->pixels[count - 1];
-            partial->setups[lane] = partial->setups[count - 1];
-            partial->depths[lane] = partial->depths[count - 1];
-        }
-        if (count)
-            waiting->packets[waiting->packet_count++] = *partial;
-        if (waiting->packet_count)
-            shade_queue(sort, submesh, count ? LANES - count : 0);
-    }
+    for (uint32_t submesh = 0; submesh < sort->submesh_count; submesh++)
+        if (sort->queues[submesh].count)
+            shade_queue(sort, submesh);
 }
 
 /* ---- Reading ids ---- */
@@ -103,171 +120,187 @@ static uint32_t find_submesh(sorter *sort, uint32_t id)
             return submesh;
     uint32_t submesh = sort->submesh_count++;
     sort->submesh_keys[submesh] = key;
-    sort->queues[submesh].packet_count = sort->queues[submesh].partial_count = 0;
+    sort->queues[submesh].count = 0;
     sgi_submesh_describe(&sort->submeshes[submesh], sort->work.pipeline, &source);
     return submesh;
 }
 
-VINLINE cache_entry *cache_slot(cache_entry *cache, int bits, uint32_t key)
+static __attribute__((noinline)) const meshlet_entry *find_meshlet(sorter *sort, uint32_t key,
+                                                                   uint32_t slot)
 {
-    return &cache[key * 0x9e3779b1u >> (32 - bits)];
-}
-
-/* The triangles of one side of a meshlet are of one submesh. Whether a triangle is new cannot be
- * predicted, so that takes no branch. */
-VINLINE uint32_t place_of(sorter *sort, uint32_t id, uint32_t *setup_count)
-{
-    uint32_t meshlet = id & ~(uint32_t)((SGI_MESHLET_TRIANGLES - 1) << 1);
-    cache_entry *submesh = cache_slot(sort->submesh_cache, MESHLET_CACHE_BITS, meshlet);
-    if (submesh->key != meshlet)
-        *submesh = (cache_entry){meshlet, find_submesh(sort, id)};
-
-    cache_entry *known = cache_slot(sort->setup_cache, SETUP_CACHE_BITS, id);
-    uint32_t is_new = known->key != id, next = *setup_count;
-    uint32_t index = known->value + ((next - known->value) & -is_new);
-    *known = (cache_entry){id, index};
-    sort->ids[next] = id;
-    sort->submeshes_of[next] = (uint8_t)submesh->value;
-    *setup_count = next + is_new;
-    return submesh->value << 16 | index;
-}
-
-VINLINE vint read_places(sorter *sort, const uint32_t *pixels, uint32_t *setup_count)
-{
-    vint ids = vload_int(pixels), places = ids;
-    for (uint32_t left = vbits(ids != (int32_t)SGI_NONE); left;) {
-        uint32_t id = pixels[__builtin_ctz(left)];
-        vint same = ids == (int32_t)id;
-        left &= ~vbits(same);
-        places = vselect_int(same, vsplat_int((int32_t)place_of(sort, id, setup_count)), places);
+    while (sort->meshlet_table[slot].key != key && sort->meshlet_table[slot].key != SGI_NONE)
+        slot = (slot + 1) % SGI_COUNT_OF(sort->meshlet_table);
+    meshlet_entry *entry = &sort->meshlet_table[slot];
+    if (entry->key == SGI_NONE) {
+        uint32_t meshlet = sort->meshlet_count++, submesh = find_submesh(sort, key);
+        sort->meshlets[meshlet] = (met_meshlet){0, key, submesh};
+        memset(sort->shown + meshlet * SGI_MESHLET_TRIANGLES, 0, SGI_MESHLET_TRIANGLES);
+        *entry = (meshlet_entry){key, meshlet * SGI_MESHLET_TRIANGLES << 16 | submesh};
     }
-    return places;
+    return entry;
 }
 
-static void set_up_new_triangles(sorter *sort, uint32_t new_count)
+/* From a packet of ids to their places. */
+VINLINE void read_places(sorter *sort, uint32_t places[LANES])
 {
-    uint32_t first = sort->setup_count;
-    for (uint32_t i = first; i < new_count; i++) {
-        triangle_setup *added = &sort->setups[i];
-        added->submesh = &sort->submeshes[sort->submeshes_of[i]];
-        added->triangle = sgi_raster_source(sort->raster, sort->ids[i]).triangle;
-        __builtin_prefetch(added->submesh->triangles + added->triangle);
+    const uint32_t triangle_bits = (SGI_MESHLET_TRIANGLES - 1) << 1;
+    const vint ids = vload_int(places), keys = ids & (int32_t)~triangle_bits;
+    vint found = (ids ^ keys) << 15;
+    for (uint32_t left = (1u << LANES) - 1; left;) {
+        uint32_t key = places[__builtin_ctz(left)] & ~triangle_bits;
+        uint32_t slot = key * 0x9e3779b1u >> (32 - MESHLET_TABLE_BITS);
+        const meshlet_entry *entry = &sort->meshlet_table[slot];
+        vint same = keys == (int32_t)key;
+        left &= ~vbits(same);
+        if (__builtin_expect(entry->key != key, 0))
+            entry = find_meshlet(sort, key, slot);
+        found |= same & (int32_t)entry->place;
+    }
+    vstore_indices(places, found);
+}
+
+/* Sets up those triangles of some places that are new. */
+static void set_up_triangles(sorter *sort, const uint32_t *places, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i += LANES) {
+        VUNROLL
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            sort->shown[places[i + lane] >> 16] = UINT8_MAX;
+    }
+    const uint32_t first = sort->setup_count;
+    for (uint32_t i = 0; i < sort->meshlet_count; i++) {
+        met_meshlet *meshlet = &sort->meshlets[i];
+        uint64_t added =
+            vbits_of_64_bytes(sort->shown + i * SGI_MESHLET_TRIANGLES) & ~meshlet->set_up;
+        if (!added)
+            continue;
+        const sgi_shaded_submesh *submesh = &sort->submeshes[meshlet->submesh];
+        const uint32_t *triangles = sgi_raster_meshlet_triangles(sort->raster, meshlet->key);
+        for (meshlet->set_up |= added; added; added &= added - 1) {
+            uint32_t triangle = (uint32_t)__builtin_ctzll(added);
+            triangle_setup *setup = &sort->setups[sort->setup_count];
+            sort->setups_of[i * SGI_MESHLET_TRIANGLES + triangle] = (uint16_t)sort->setup_count++;
+            setup->submesh = submesh;
+            setup->triangle = triangles[triangle];
+            __builtin_prefetch(submesh->triangles + setup->triangle);
+        }
     }
     SGI_KERNEL(sgi_set_up_triangles)
     (&sort->work.pipeline->viewpoint, sort->setups + first, sort->extras + first,
-     new_count - first);
-    sort->setup_count = new_count;
+     sort->setup_count - first);
 }
 
 /* ---- Queueing ---- */
 
-VINLINE void count_packet(sorter *sort, uint32_t submesh)
+/* The first `count` pixels of a packet of the run. */
+VINLINE void queue_packet(sorter *sort, uint32_t first, uint32_t count)
 {
-    if (++sort->queues[submesh].packet_count == BATCH_PACKETS)
-        shade_queue(sort, submesh, 0);
-}
-
-/* Adds the pixels in `lanes` to the packets that their submeshes are filling. */
-static void scatter_pixels(sorter *sort, uint32_t first, uint32_t lanes, const uint32_t *places,
-                           const float *depths)
-{
-    for (; lanes; lanes &= lanes - 1) {
-        uint32_t lane = __builtin_ctz(lanes), submesh = places[lane] >> 16;
+    vint places = vload_int(sort->places + first);
+    vint entries = (places & ~0xffff) | load_listed(sort->pixels + first);
+    uint32_t submesh = sort->places[first] & 0xffff;
+    if (vall((places & 0xffff) == (int32_t)submesh)) {
         queue *waiting = &sort->queues[submesh];
-        uint32_t at = waiting->partial_count++;
-        waiting->partial.pixels[at] = first + lane;
-        waiting->partial.setups[at] = places[lane] & 0xffff;
-        waiting->partial.depths[at] = depths[lane];
-        if (at == LANES - 1) {
-            waiting->partial_count = 0;
-            waiting->packets[waiting->packet_count] = waiting->partial;
-            count_packet(sort, submesh);
-        }
-    }
-}
-
-static void draw_background(const sorter *sort, uint32_t first)
-{
-    const sgi_pipeline *pipeline = sort->work.pipeline;
-    vvec3 color = vgrey3(vsplat(0.0f));
-    if (sgi_view_is_radiance(pipeline->frame.view) && sgi_pipeline_has(pipeline, SGI_FEATURE_SKY)) {
-        vvec3 ray = pixel_ray(&pipeline->viewpoint, corner_of(sort->work.worker->tile),
-                              vlane_index() + (int32_t)first);
-        color = sky_radiance(&pipeline->world->sky, &pipeline->world->sky_image, vnormalize3(ray));
-    }
-    vstore(sort->target->radiance[0] + first, color.x);
-    vstore(sort->target->radiance[1] + first, color.y);
-    vstore(sort->target->radiance[2] + first, color.z);
-    vstore_int(sort->target->keys + first, vsplat_int(0));
-}
-
-VINLINE void queue_packet(sorter *sort, const uint32_t *places, uint32_t first, const float *depths)
-{
-    vint all = vload_int(places);
-    uint32_t submesh = places[0] >> 16;
-    if (submesh < MAX_SUBMESHES && vall(all >> 16 == (int32_t)submesh)) {
-        packet_source *source = &sort->queues[submesh].packets[sort->queues[submesh].packet_count];
-        vstore_int(source->pixels, vlane_index() + (int32_t)first);
-        vstore_int(source->setups, all & 0xffff);
-        vstore(source->depths, vload(depths));
-        count_packet(sort, submesh);
+        vstore_int(waiting->entries + waiting->count, entries);
+        if ((waiting->count += count) >= BATCH_PIXELS)
+            shade_queue(sort, submesh);
         return;
     }
-    if (!sort->blending && vany(all < 0))
-        draw_background(sort, first);
-    scatter_pixels(sort, first, vbits(all >= 0), places, depths);
+    for (uint32_t lane = 0; lane < count; lane++) {
+        submesh = sort->places[first + lane] & 0xffff;
+        queue *waiting = &sort->queues[submesh];
+        waiting->entries[waiting->count] = (uint32_t)entries[lane];
+        if (++waiting->count == BATCH_PIXELS)
+            shade_queue(sort, submesh);
+    }
 }
 
-static bool is_nearly_full(const sorter *sort, uint32_t setup_count)
+/* Whether a packet fits, after so many pixels whose triangles are not set up. */
+static bool has_room(const sorter *sort, uint32_t placed)
 {
-    return setup_count >= MAX_SETUPS - LANES || sort->submesh_count > MAX_SUBMESHES - LANES;
+    return sort->setup_count + placed + LANES <= MAX_SETUPS &&
+           sort->meshlet_count + LANES <= MAX_MESHLETS &&
+           sort->submesh_count + LANES <= MAX_SUBMESHES;
 }
 
-/* Sorts some of the packets, and returns how many. */
-static uint32_t sort_run(sorter *sort, const sgi_layer_buffer *layer, const uint16_t *packets,
-                         uint32_t available)
+static void sort_run(sorter *sort, uint32_t count)
 {
-    uint32_t count = 0, setup_count = sort->setup_count;
-    for (; count < SGI_MIN(available, RUN_PACKETS) && !is_nearly_full(sort, setup_count); count++)
-        vstore_int(sort->places[count],
-                   read_places(sort, layer->ids + packets[count], &setup_count));
-    set_up_new_triangles(sort, setup_count);
-    for (uint32_t i = 0; i < count; i++)
-        queue_packet(sort, sort->places[i], packets[i], layer->depth + packets[i]);
-    return count;
+    if (!count)
+        return;
+    pad_list(sort->pixels + count);
+    const uint32_t *ids = sort->layer->ids;
+    for (uint32_t i = 0; i < count; i += LANES) {
+        VUNROLL
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            sort->places[i + lane] = ids[sort->pixels[i + lane]];
+    }
+    for (uint32_t queued = 0, placed = 0; queued < count;) {
+        if (!has_room(sort, 0)) {
+            shade_all(sort);
+            start_afresh(sort);
+        }
+        for (; placed < count && has_room(sort, placed - queued); placed += LANES)
+            read_places(sort, sort->places + placed);
+        set_up_triangles(sort, sort->places + queued, placed - queued);
+        for (; queued < placed; queued += LANES)
+            queue_packet(sort, queued, SGI_MIN(count - queued, (uint32_t)LANES));
+    }
 }
+
+/* Shades the wanted pixels, a subtile at a time so that those of a packet lie close together. What
+ * is set up stays for the next pass or layer. */
+static void shade_wanted(sorter *sort, uint64_t subtiles)
+{
+    uint16_t *end = sort->pixels;
+    for (; subtiles; subtiles &= subtiles - 1) {
+        uint32_t subtile = (uint32_t)__builtin_ctzll(subtiles);
+        uint32_t corner = sgi_tile_index(subtile % SGI_SUBTILE_COLUMNS * SGI_SUBTILE_SIZE,
+                                         subtile / SGI_SUBTILE_COLUMNS * SGI_SUBTILE_SIZE);
+        for (uint32_t i = 0; i < 4; i++) {
+            uint32_t first =
+                corner + sgi_tile_index((i ^ i / 2) % 2 * SGI_GRID_STEP, i / 2 * SGI_GRID_STEP);
+            uint64_t pixels = pixel_set_square(&sort->wanted, first);
+            if (pixels)
+                end = list_square(end, first, pixels);
+            if (end >= sort->pixels + RUN_PIXELS) {
+                sort_run(sort, (uint32_t)(end - sort->pixels));
+                end = sort->pixels;
+            }
+        }
+    }
+    sort_run(sort, (uint32_t)(end - sort->pixels));
+    shade_all(sort);
+}
+
+/* ---- Layers ---- */
 
 /* Nodes need no material, so those of any submeshes are interpolated together, as one that has
  * nothing more to interpolate. */
-static void read_body_nodes(sorter *sort, const sgi_layer_buffer *layer, uint32_t first,
-                            node_list *list)
+static void read_body_nodes(sorter *sort, uint32_t first, node_list *list)
 {
     static const sgi_shaded_submesh plain;
-    packet_source source;
-    uint32_t ids[LANES], setup_count;
-    if (is_nearly_full(sort, sort->setup_count))
+    packet_source *source = sort->sources;
+    uint32_t places[LANES];
+    if (!has_room(sort, 0))
         start_afresh(sort);
     for (uint32_t lane = 0; lane < LANES; lane++) {
-        source.pixels[lane] = list->pixels[first + lane];
-        source.depths[lane] = layer->depth[source.pixels[lane]];
-        ids[lane] = layer->ids[source.pixels[lane]];
+        source->pixels[lane] = list->pixels[first + lane];
+        source->depths[lane] = sort->layer->depth[source->pixels[lane]];
+        places[lane] = sort->layer->ids[source->pixels[lane]];
     }
-    setup_count = sort->setup_count;
-    vint places = read_places(sort, ids, &setup_count);
-    set_up_new_triangles(sort, setup_count);
-    vstore_int(source.setups, places & 0xffff);
-    for (uint32_t lane = 0; lane < LANES; lane++)
-        list->points.owner[first + lane] = sort->submeshes[places[lane] >> 16].owner;
+    read_places(sort, places);
+    set_up_triangles(sort, places, LANES);
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        source->setups[lane] = sort->setups_of[places[lane] >> 16];
+        list->points.owner[first + lane] = sort->submeshes[places[lane] & 0xffff].owner;
+    }
     batch *work = &sort->work;
     work->submesh = (sgi_shaded_submesh *)&plain;
-    work->sources = &source;
     work->packet_count = 1;
     SGI_KERNEL(sgi_interpolate)(work);
     SGI_KERNEL(sgi_keep_body_nodes)(work, first, list);
-    work->sources = NULL;
 }
 
-static void light_body_grid(sorter *sort, const sgi_layer_buffer *layer)
+static void light_body_grid(sorter *sort)
 {
     if (!SGI_KERNEL(sgi_start_body_grid)(sort->work.pipeline, sort->work.worker))
         return;
@@ -282,24 +315,26 @@ static void light_body_grid(sorter *sort, const sgi_layer_buffer *layer)
             if (!list.count)
                 break;
             for (uint32_t first = 0; first < list.count; first += LANES)
-                read_body_nodes(sort, layer, first, &list);
+                read_body_nodes(sort, first, &list);
             SGI_KERNEL(sgi_light_body_nodes)(&sort->work, &list);
         }
     }
 }
 
-/* Shades the first `count` of the sorter's packets. What is set up stays for the next layer. */
-static void shade_layer(sorter *sort, const sgi_layer_buffer *layer, uint32_t count)
+static void draw_background(const sgi_pipeline *pipeline, sgi_worker *worker, uint32_t first,
+                            vint empty)
 {
-    light_body_grid(sort, layer);
-    for (uint32_t done = 0; done < count;) {
-        if (is_nearly_full(sort, sort->setup_count)) {
-            shade_all(sort);
-            start_afresh(sort);
-        }
-        done += sort_run(sort, layer, sort->packets + done, count - done);
+    vvec3 color = vgrey3(vsplat(0.0f));
+    if (sgi_view_is_radiance(pipeline->frame.view) && sgi_pipeline_has(pipeline, SGI_FEATURE_SKY)) {
+        vvec3 ray = pixel_ray(&pipeline->viewpoint, corner_of(worker->tile),
+                              vlane_index() + (int32_t)first);
+        color = sky_radiance(&pipeline->world->sky, &pipeline->world->sky_image, vnormalize3(ray));
     }
-    shade_all(sort);
+    sgi_shaded_tile *to = &worker->shaded;
+    vstore(to->radiance[0] + first, vselect(empty, color.x, vload(to->radiance[0] + first)));
+    vstore(to->radiance[1] + first, vselect(empty, color.y, vload(to->radiance[1] + first)));
+    vstore(to->radiance[2] + first, vselect(empty, color.z, vload(to->radiance[2] + first)));
+    vstore_int(to->keys + first, ~empty & vload_int(to->keys + first));
 }
 
 static sorter *begin_tile(const sgi_pipeline *pipeline, sgi_worker *worker, bool blending)
@@ -309,6 +344,8 @@ static sorter *begin_tile(const sgi_pipeline *pipeline, sgi_worker *worker, bool
     sort->work.worker = worker;
     sort->work.setups = sort->setups;
     sort->work.extras = sort->extras;
+    sort->work.sources = sort->sources;
+    sort->layer = blending ? &worker->tile->blended : &worker->tile->solid;
     sort->target = &worker->shaded;
     sort->raster = sgi_raster_scene_draws(pipeline->scene);
     sort->blending = blending;
@@ -320,47 +357,57 @@ void SGI_KERNEL(sgi_shade_solid)(const sgi_pipeline *pipeline, sgi_worker *worke
 {
     sorter *sort = begin_tile(pipeline, worker, false);
     const sgi_tile *tile = worker->tile;
-    uint32_t row_pixels = (tile->width + SGI_BLOCK_SIZE - 1) / SGI_BLOCK_SIZE * SGI_BLOCK_PIXELS;
-    uint32_t count = 0;
-    for (uint32_t y = 0; y < tile->height; y += SGI_BLOCK_SIZE)
-        for (uint32_t at = 0; at < row_pixels; at += LANES)
-            sort->packets[count++] = (uint16_t)(sgi_tile_index(0, y) + at);
     sgi_cull_for_layer(pipeline, worker, NULL);
-    shade_layer(sort, &tile->solid, count);
-    SGI_KERNEL(sgi_shade_deferred)(pipeline, worker, worker->shaded.radiance);
+    light_body_grid(sort);
+    SGI_KERNEL(sgi_start_lattice)(&sort->grid, pipeline, worker, &sort->wanted);
+    SGI_KERNEL(sgi_start_deferred)(worker, &sort->wanted);
+    do {
+        shade_wanted(sort, UINT64_MAX);
+        SGI_KERNEL(sgi_shade_deferred)(pipeline, worker, worker->shaded.radiance);
+    } while (SGI_KERNEL(sgi_refine_lattice)(&sort->grid, &sort->wanted));
+    for (uint32_t y = 0; y < tile->height; y += SGI_BLOCK_SIZE)
+        for (uint32_t at = sgi_tile_index(0, y), end = at + sort->grid.columns * SGI_BLOCK_PIXELS;
+             at < end; at += LANES) {
+            vint empty = vload_int(tile->solid.ids + at) == (int32_t)SGI_NONE;
+            if (vany(empty))
+                draw_background(pipeline, worker, at, empty);
+        }
 }
 
 /* ---- Blended layers ---- */
 
-/* Lists the packets of the tile's layer that have a pixel to shade, and returns their number. */
-static uint32_t list_showing(sorter *sort, sgi_tile *tile)
+/* Sets the pixels of the tile's layer that show, and returns their subtiles. */
+static uint64_t want_showing(sorter *sort, sgi_tile *tile)
 {
     const int32_t key_step = 29; /* any number that makes an edge around the layer */
-    uint32_t count = 0;
+    uint64_t subtiles = 0;
+    memset(&sort->wanted, 0, sizeof sort->wanted);
     for (uint32_t i = 0; i < tile->blended_block_count; i++) {
         uint32_t block = tile->blended_blocks[i];
         for (uint32_t lane = 0; lane < SGI_BLOCK_PIXELS; lane += LANES) {
             uint32_t at = block * SGI_BLOCK_PIXELS + lane, *keys = sort->target->keys + at;
             vint ids = vload_int(tile->blended.ids + at), covered = ids != (int32_t)SGI_NONE;
             vint opaque = vload(sort->blended.transmittance + at) < LEAST_TRANSMITTANCE;
-            vstore_int(keys, vload_int(keys) + (covered & key_step));
+            vint key = vload_int(keys);
+            vstore_int(keys, vselect_int(covered & SGI_KEY_SURFACE, key + key_step, key));
             vstore_int(tile->blended.ids + at, ids | opaque);
             tile->opaque[block] |= (uint16_t)(vbits(opaque) << lane);
-            sort->packets[count] = (uint16_t)at;
-            count += vany(covered & ~opaque);
+            sort->wanted.blocks[block] |= vbits(covered & ~opaque) << lane;
         }
+        subtiles |= (uint64_t)1 << sgi_subtile_of(block * SGI_BLOCK_PIXELS);
     }
-    return count;
+    return subtiles;
 }
 
 /* Deferred lamps add to a layer after it has been fogged, so their light needs the fog's share. */
-static const float *shares_for_lamps(sorter *sort, const sgi_tile *tile, uint32_t count)
+static const float *shares_for_lamps(sorter *sort, const sgi_tile *tile)
 {
     blend_buffer *blended = &sort->blended;
     if (!has_fog(sort->work.pipeline))
         return blended->transmittance;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t at = sort->packets[i];
+    for (uint32_t i = 0; i < tile->blended_block_count * SGI_BLOCK_PIXELS; i += LANES) {
+        uint32_t at =
+            tile->blended_blocks[i / SGI_BLOCK_PIXELS] * SGI_BLOCK_PIXELS + i % SGI_BLOCK_PIXELS;
         vstore(blended->unfogged + at,
                vload(blended->transmittance + at) *
                    fog_to_layer(sort->work.pipeline, tile, &tile->blended, at));
@@ -402,9 +449,11 @@ void SGI_KERNEL(sgi_shade_blended)(const sgi_pipeline *pipeline, sgi_worker *wor
     for (; has_layer; has_layer = sgi_raster_next_layer(sort->raster, tile)) {
         if (has_sprites)
             SGI_KERNEL(sgi_draw_sprites_before_layer)(pipeline, worker, blended);
-        uint32_t count = list_showing(sort, tile);
-        sgi_cull_for_layer(pipeline, worker, shares_for_lamps(sort, tile, count));
-        shade_layer(sort, &tile->blended, count);
+        uint64_t subtiles = want_showing(sort, tile);
+        sgi_cull_for_layer(pipeline, worker, shares_for_lamps(sort, tile));
+        light_body_grid(sort);
+        SGI_KERNEL(sgi_start_deferred)(worker, &sort->wanted);
+        shade_wanted(sort, subtiles);
         SGI_KERNEL(sgi_shade_deferred)(pipeline, worker, blended->radiance);
     }
     if (has_sprites)
