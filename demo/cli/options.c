@@ -39,7 +39,7 @@ static const char *isa_word(uint32_t value)
 static const char *feature_word(uint32_t value)
 {
     return WORD(value, "baked_gi", "realtime_gi", "probes", "shadow_maps", "antialiasing", "dither",
-                "sky", "tone_mapping", "body_gi", "bloom");
+                "sky", "tone_mapping", "body_gi", "bloom", "anisotropy", "mirrors", "reflections");
 }
 
 typedef struct option_type {

@@ -97,7 +97,7 @@ void SGI_KERNEL(sgi_gather_indirect)(batch *work)
         read_probes(work, has_surface);
     else if (has_surface)
         turn_lightmaps(work);
-    if (has_surface)
+    if (has_surface && sgi_pipeline_has(work->pipeline, SGI_FEATURE_REFLECTIONS))
         SGI_KERNEL(sgi_reflect_probes)(work);
     if (work->worker->body_grid->patches && work->submesh->owner != SGI_NO_SURFACE)
         SGI_KERNEL(sgi_add_bodies)(work);
