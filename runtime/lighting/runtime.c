@@ -13,9 +13,8 @@ static uint32_t texel_count(const sgi_level *level)
 
 static bool allocate_light(sgi_heap *heap, const sgi_level *level, sgi_indirect_light *light)
 {
-    light->texels = SGI_NEW(heap, sgi_texel, texel_count(level));
     light->probes = SGI_NEW(heap, sgi_probe, level->probes.positions.count);
-    return light->texels && light->probes && sgi_doors_start(&light->doors, level, heap);
+    return light->probes && sgi_doors_start(&light->doors, level, heap);
 }
 
 static bool measure_doors(sgi_runtime *runtime)
@@ -56,10 +55,11 @@ static sgi_result start(sgi_runtime *runtime, const sgi_host *host, sgi_error *e
     state->world.handles =
         (sgi_handles){.first = SGI_FIRST_RUNTIME_HANDLE, .end = SGI_FIRST_PIPELINE_HANDLE};
     runtime->realtime_probes = SGI_NEW(heap, sgi_sh, level->probes.positions.count);
+    runtime->published.light.texels = SGI_NEW(heap, sgi_texel, texel_count(level));
     runtime->door_watch = sgi_door_watch_new(level, heap);
     state->world.doors = &runtime->solved.light.doors;
     if (!sgi_environment_start(state) || !runtime->realtime_probes || !runtime->door_watch ||
-        !sgi_dimmer_start(&runtime->dimmer, level, heap) ||
+        !runtime->published.light.texels || !sgi_dimmer_start(&runtime->dimmer, level, heap) ||
         !allocate_light(heap, level, &runtime->solved.light) ||
         !allocate_light(heap, level, &runtime->published.light) || !sgi_lights_start(state) ||
         !sgi_colors_start(state))
@@ -222,14 +222,14 @@ sgi_result sgi_object_spawn(sgi_runtime *runtime, uint32_t model, const float tr
 
 static void solve(sgi_runtime *runtime, const sgi_solver_budget *budget, int most_steps)
 {
-    const sgi_solution solution = {runtime->solved.light.texels, runtime->realtime_probes};
     sgi_body_lighter *lighter = &runtime->lighter;
     sgi_solver_report report = {0};
     bool changed = measure_doors(runtime);
     sgi_lighter_place(lighter);
     for (int i = 0; i < most_steps && !report.settled; i++) {
-        report = runtime->solver ? sgi_solver_step(runtime->solver, budget, &solution)
-                                 : (sgi_solver_report){.settled = true};
+        report = runtime->solver
+                     ? sgi_solver_step(runtime->solver, budget, runtime->realtime_probes)
+                     : (sgi_solver_report){.settled = true};
         changed |= report.changed;
         if (!lighter->solved.active)
             continue;
@@ -265,8 +265,8 @@ void sgi_runtime_publish_prepared(sgi_runtime *runtime)
                           runtime->unpublished);
     runtime->published_revision += runtime->unpublished || bodies_changed;
     if (runtime->unpublished) {
-        memcpy(to->light.texels, from->light.texels,
-               texel_count(runtime->state.world.level) * sizeof *to->light.texels);
+        if (runtime->solver)
+            sgi_solver_write_texels(runtime->solver, to->light.texels);
         memcpy(to->light.probes, from->light.probes,
                runtime->state.world.level->probes.positions.count * sizeof *to->light.probes);
         sgi_dimmer_update(&runtime->dimmer, &to->light.doors, &from->light.doors,

@@ -27,7 +27,7 @@ struct sgi_runtime {
     sgi_reflector reflector;
     sgi_texel_places places; /* empty until there is a body */
     sgi_sh *realtime_probes;
-    sgi_solve_result solved; /* written by a solve */
+    sgi_solve_result solved; /* written by a solve; it has no texels */
     bool unpublished;
     sgi_solve_result published; /* read by everything else */
     uint64_t published_revision;

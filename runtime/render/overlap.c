@@ -13,7 +13,7 @@ typedef struct overlapped_frame {
     sgi_runtime *runtime;
     sgi_error *error;
     sgi_result result;
-    timed_step drawing, solving;
+    timed_step drawing, solving, publishing;
 } overlapped_frame;
 
 static timed_step time_step(overlapped_frame *work, void (*step)(overlapped_frame *),
@@ -62,8 +62,15 @@ static void solving_strand(void *context)
     work->solving = time_step(work, solve, sgi_runtime_jobs(work->runtime));
 }
 
-static void keep_times(const overlapped_frame *work, timed_step before, timed_step after)
+static void publishing_strand(void *context)
 {
+    overlapped_frame *work = context;
+    work->publishing = time_step(work, publish, sgi_runtime_jobs(work->runtime));
+}
+
+static void keep_times(const overlapped_frame *work, timed_step before)
+{
+    const timed_step after = work->publishing;
     sgi_frame_stats *stats = &work->pipeline->stats;
     stats->update_ms = (float)(1e3 * (before.wall + work->solving.wall + after.wall));
     stats->work_ms =
@@ -89,6 +96,9 @@ sgi_result sgi_pipeline_draw_and_update(sgi_pipeline *pipeline, const sgi_frame 
     sgi_jobs_overlap(pipeline->jobs, strands, SGI_COUNT_OF(strands),
                      (sgi_strand){meanwhile, user, NULL});
     SGI_TRY(work.result);
-    keep_times(&work, before, time_step(&work, publish, runtime_jobs));
+    /* The pipeline's threads are awake, and the runtime's own are not. */
+    sgi_jobs_overlap(pipeline->jobs, &(sgi_strand){publishing_strand, &work, runtime_jobs}, 1,
+                     (sgi_strand){0});
+    keep_times(&work, before);
     return SGI_OK;
 }

@@ -67,6 +67,30 @@ static bool sort_texels(sgi_heap *heap, const tapping *work, sgi_buckets *by_sys
     return sgi_buckets_fill(heap, by_system, layout->system_count, of_texel, texels);
 }
 
+static bool is_blended(const sgi_texel_batch *batches, uint32_t i)
+{
+    return sgi_tap_weight(batches[i / SGI_BATCH].taps[1][i % SGI_BATCH]) > 0;
+}
+
+static void move_texel(sgi_texel_batch *to, uint32_t place, const sgi_texel_batch *from, uint32_t i)
+{
+    to[place / SGI_BATCH].texel[place % SGI_BATCH] = from[i / SGI_BATCH].texel[i % SGI_BATCH];
+    for (int tap = 0; tap < SGI_TEXEL_TAPS; tap++)
+        to[place / SGI_BATCH].taps[tap][place % SGI_BATCH] =
+            from[i / SGI_BATCH].taps[tap][i % SGI_BATCH];
+}
+
+/* Most texels have one tap, and a batch of only such is a plain copy for the solver. */
+static void put_blended_last(sgi_texel_batch *batches, uint32_t count, sgi_texel_batch *scratch)
+{
+    memcpy(scratch, batches, count * sizeof *batches);
+    uint32_t place = 0;
+    for (int blended = 0; blended < 2; blended++)
+        for (uint32_t i = 0; i < count * SGI_BATCH; i++)
+            if (is_blended(scratch, i) == blended)
+                move_texel(batches, place++, scratch, i);
+}
+
 sgi_result sgi_texel_taps_make(sgi_baking *baking, float share, const sgi_texel_points *texels,
                                const sgi_gather_points *points, const sgi_system_layout *layout,
                                sgi_texel_taps *out)
@@ -88,5 +112,10 @@ sgi_result sgi_texel_taps_make(sgi_baking *baking, float share, const sgi_texel_
                 sgi_bucket_items(&by_system, s)[SGI_MIN(i, count - 1)];
     }
     work.batches = out->batches.at;
-    return sgi_for_each(baking, share, out->batches.count, SGI_GRAIN_FEW_RAYS, fill_batch, &work);
+    SGI_TRY(sgi_for_each(baking, share, out->batches.count, SGI_GRAIN_FEW_RAYS, fill_batch, &work));
+    sgi_texel_batch *scratch = SGI_NEW(&baking->scratch, sgi_texel_batch, out->batches.count);
+    for (uint32_t s = 0; scratch && s < layout->system_count; s++)
+        if (ranges[s].count)
+            put_blended_last(work.batches + ranges[s].first, ranges[s].count, scratch);
+    return scratch ? SGI_OK : SGI_OUT_OF_MEMORY(baking->error);
 }

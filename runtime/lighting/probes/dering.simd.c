@@ -1,11 +1,11 @@
-/* Deringing. Each lane is one colour channel of one probe.
+/* Deringing. Each lane is a probe.
  *
  * Irradiance is mean + b.n + n.Qn, and its least value on the sphere is a trust-region problem
  * (More and Sorensen 1983): for each s below Q's eigenvalues, s - b.(Q - sI)^-1 b / 4 is a lower
  * bound of the last two terms, and the best such bound is their minimum. So a short bisection gives
  * a result that is never negative, is the same in every orientation, and follows its input without
  * a visible step. */
-#include "base/lanes.h"
+#include "base/lanes_records.h"
 #include "lighting/probes/kernels.h"
 #include "lighting/probes/sh.h"
 
@@ -60,54 +60,69 @@ VINLINE vint try_shift(const quadric *q, vfloat shift, vfloat *bound)
     return (vmin(d0, vmin(d1, d2)) > least) & (vdot3(n, n) <= 1.0f);
 }
 
-/* For a quadric whose swing is 1. */
-VINLINE vfloat lowest_value(const quadric *q)
+/* For quadrics whose swing is 1. Each step waits for the last, so the colours take turns. */
+static void find_lowest(const quadric q[3], vfloat lowest[3])
 {
-    vfloat shift = vsplat(-1.0f), lowest = shift;
+    vfloat shifts[3];
+    for (int c = 0; c < 3; c++)
+        shifts[c] = lowest[c] = vsplat(-1.0f);
     float step = 0.5f;
-    for (int i = 0; i < BISECTIONS; i++, step *= 0.5f) {
-        vfloat bound;
-        vint holds = try_shift(q, shift + step, &bound);
-        shift += vkeep(holds, vsplat(step));
-        lowest = vselect(holds, vmax(bound, lowest), lowest);
-    }
-    return lowest;
+    for (int i = 0; i < BISECTIONS; i++, step *= 0.5f)
+        for (int c = 0; c < 3; c++) {
+            vfloat bound;
+            vint holds = try_shift(&q[c], shifts[c] + step, &bound);
+            shifts[c] += vkeep(holds, vsplat(step));
+            lowest[c] = vselect(holds, vmax(bound, lowest[c]), lowest[c]);
+        }
 }
 
-/* What multiplies bands 1 and 2. */
-VINLINE vfloat contrast_of(const vfloat u[9])
+/* Returns its swing, and scales that to 1. */
+VINLINE vfloat unit_quadric(const vfloat u[9], quadric *q)
 {
     vfloat tiny = vsplat(1e-30f), largest = tiny;
     for (int i = 1; i < 9; i++)
         largest = vmax(vabs(u[i]), largest);
     /* Scaled first, so that squares neither overflow nor vanish. */
-    quadric q = quadric_of(u, 1.0f / largest);
-    vfloat swing = vmax(swing_of(&q) * largest, tiny);
-    if (vall(u[0] >= swing))
-        return vsplat(1.0f);
-    q = quadric_of(u, 1.0f / swing);
-    return vsaturate(u[0] / (-lowest_value(&q) * swing));
+    *q = quadric_of(u, 1.0f / largest);
+    vfloat swing = vmax(swing_of(q) * largest, tiny);
+    *q = quadric_of(u, 1.0f / swing);
+    return swing;
+}
+
+/* Of up to LANES probes. */
+static void dering_lanes(sgi_probe *probes, uint32_t count)
+{
+    uint32_t index[LANES];
+    vstore_indices(index, vmin_int(vlane_index(), vsplat_int((int)count - 1)));
+    quadric q[3];
+    vfloat means[3], lowest[3]; /* in swings */
+    vint rings = {0};
+    for (int c = 0; c < 3; c++) {
+        const float *channel = probes->sh.c + 9 * c;
+        vint words[12];
+        vload_records(channel, index, sizeof *probes, words);
+        vload_records(channel + 4, index, sizeof *probes, words + 4);
+        vload_records(channel + 8, index, sizeof *probes, words + 8);
+        vfloat u[9];
+        VUNROLL
+        for (int i = 0; i < 9; i++)
+            u[i] = (vfloat)words[i] * sgi_sh_shading_factor(i);
+        means[c] = u[0] / unit_quadric(u, &q[c]);
+        rings |= ~(means[c] >= 1.0f);
+    }
+    if (!vany(rings))
+        return;
+    find_lowest(q, lowest);
+    for (int c = 0; c < 3; c++) {
+        vfloat contrast = vsaturate(means[c] / -lowest[c]); /* of bands 1 and 2 */
+        for (uint32_t lane = 0; lane < count; lane++)
+            for (int i = 1; i < 9; i++)
+                probes[lane].sh.c[9 * c + i] *= contrast[lane];
+    }
 }
 
 void SGI_KERNEL(sgi_dering_probes)(sgi_probe *probes, uint32_t count)
 {
-    for (uint32_t first = 0; first < 3 * count; first += LANES) {
-        uint32_t used = SGI_MIN(3 * count - first, LANES);
-        float *channels[LANES];
-        float columns[9][LANES];
-        for (uint32_t lane = 0; lane < LANES; lane++) {
-            uint32_t index = first + SGI_MIN(lane, used - 1);
-            channels[lane] = probes[index / 3].sh.c + 9 * (index % 3);
-            for (int i = 0; i < 9; i++)
-                columns[i][lane] = channels[lane][i];
-        }
-        vfloat u[9];
-        for (int i = 0; i < 9; i++)
-            u[i] = vload(columns[i]) * sgi_sh_shading_factor(i);
-
-        vfloat contrast = contrast_of(u);
-        for (uint32_t lane = 0; lane < used; lane++)
-            for (int i = 1; i < 9; i++)
-                channels[lane][i] *= contrast[lane];
-    }
+    for (uint32_t first = 0; first < count; first += LANES)
+        dering_lanes(probes + first, SGI_MIN(count - first, LANES));
 }

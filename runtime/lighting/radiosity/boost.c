@@ -39,10 +39,16 @@ static void gather_job(void *context, uint32_t index, uint32_t worker)
     const sgi_solver *solver = context;
     const sgi_system *system = &solver->transport->systems.at[index];
     sgi_gated_nodes_dim(solver, index, solver->boost.nodes);
-    solver->gather->gather(solver->transport, system->blocks, solver->boost.nodes,
-                           solver->boost.direct);
-    solver->gather->gather_probes(solver->transport, system->probes, solver->boost.nodes,
-                                  solver->boost.probes);
+    sgi_gather_task task = {solver->transport, solver->boost.nodes, 0};
+    for (uint32_t b = system->blocks.first; b < sgi_range_end(system->blocks); b++) {
+        task.next_packet = sgi_range_end(task.transport->blocks.at[b].packets);
+        solver->gather->gather(&task, b, solver->boost.direct);
+    }
+    for (uint32_t p = system->probes.first; p < sgi_range_end(system->probes); p++) {
+        task.next_packet = sgi_range_end(task.transport->probes.at[p].packets);
+        solver->gather->gather_probe(&task, p,
+                                     &solver->boost.probes[task.transport->probes.at[p].probe]);
+    }
 }
 
 void sgi_boost_notice(sgi_solver *solver, bool sources_changed)
@@ -57,7 +63,8 @@ void sgi_boost_notice(sgi_solver *solver, bool sources_changed)
     if (gain == 1.0f || boost->is_current)
         return;
     for (uint32_t i = 0; i < solver->world->level->appearance.slots.count; i++)
-        boost->slots[i].emission = solver->slots[i].emission;
+        boost->slots[i] = (sgi_slot_light){{0.0f, 0.0f, 0.0f, solver->slots[i].albedo[3]},
+                                           solver->slots[i].emission};
     memcpy(boost->nodes + sgi_first_sky_node(t), solver->nodes + sgi_first_sky_node(t),
            SGI_SKY_CELLS * sizeof *boost->nodes);
     sgi_average_clusters(t, sgi_sky_clusters(), boost->nodes);
@@ -91,9 +98,12 @@ void sgi_boost_apply(const sgi_solver *solver, const sgi_system *system)
     for (size_t i = (size_t)system->blocks.first * SGI_BATCH;
          i < (size_t)sgi_range_end(system->blocks) * SGI_BATCH; i++)
         boost->boosted[i] = boost_point(&solver->received[i], &boost->direct[i], boost->gain);
+    for (size_t b = system->blocks.first; b < sgi_range_end(system->blocks); b++)
+        solver->gather->mark_sources(solver->sources.light + b * SGI_BATCH, solver->sources.gain,
+                                     boost->boosted + b * SGI_BATCH);
     for (uint32_t p = system->probes.first; p < sgi_range_end(system->probes); p++) {
         uint32_t probe = solver->transport->probes.at[p].probe;
-        float *total = solver->solution.probes[probe].c;
+        float *total = solver->probes[probe].c;
         const float *direct = boost->probes[probe].c;
         for (size_t c = 0; c < SGI_COUNT_OF(boost->probes->c); c++)
             total[c] = direct[c] + boost->gain * (total[c] - direct[c]);

@@ -29,38 +29,75 @@ static bool has_room(const sgi_solver *solver, uint32_t pages)
     return sgi_pool_room(&solver->pool) >= (uint64_t)pages + solver->level_pages;
 }
 
-/* A light that finds no room stays stale, and is left to add_uncached. */
-void sgi_direct_store(sgi_solver *solver, sgi_light_state *state, sgi_shooter *shooter)
+/* Where a chain leads to one of its pages, or to its end. */
+static uint32_t *link_to_page(sgi_page_pool *pool, uint32_t *first, uint32_t page)
+{
+    while (*first != page)
+        first = &pool->pages.at[*first].next;
+    return first;
+}
+
+void sgi_direct_fade(sgi_solver *solver, sgi_light_state *state, float share)
+{
+    if (state->former == 0.0f)
+        return;
+    state->former = fmaxf(state->former - share, 0.0f);
+    for (uint32_t s = 0; s < solver->transport->systems.count; s++) {
+        sgi_light_part *part = &state->parts[s];
+        solver->systems[s].stale |= part->lit ? SGI_STALE_SUM : 0;
+        if (state->former > 0.0f)
+            continue;
+        sgi_chain_free(&solver->pool,
+                       link_to_page(&solver->pool, &part->first_page, part->first_former));
+        part->lit = part->first_page != SGI_NONE;
+    }
+}
+
+static void keep_share(sgi_solver *solver, const sgi_light_state *state, sgi_flux_map *map)
 {
     const sgi_transport *t = solver->transport;
+    sgi_landings_scale(&solver->shooting, map, 1.0f - state->kept);
+    for (uint32_t s = 0; s < t->systems.count; s++)
+        sgi_chain_recall(&solver->pool, t, state->parts[s].first_page, state->kept, map);
+}
+
+/* A light that finds no room stays stale, and is left to add_uncached. */
+void sgi_direct_store(sgi_solver *solver, sgi_light_state *state, sgi_shooter *shooter, bool fades)
+{
+    const sgi_transport *t = solver->transport;
+    sgi_page_pool *pool = &solver->pool;
     sgi_flux_map *map = &shooter->map;
     if (map->lamp.draft || !map->lamp.light.directional)
         state->work = shooter->work;
-    if (state->kept > 0.0f) {
-        sgi_landings_scale(&solver->shooting, map, 1.0f - state->kept);
-        for (uint32_t s = 0; s < t->systems.count; s++)
-            sgi_chain_recall(&solver->pool, t, state->parts[s].first_page, state->kept, map);
-    }
+    if (state->kept > 0.0f)
+        keep_share(solver, state, map);
     state->wanted_pages = 0;
     for (uint32_t s = 0; s < t->systems.count; s++)
-        if (state->parts[s].stale) {
-            sgi_chain_free(&solver->pool, &state->parts[s].first_page);
+        if (state->parts[s].stale)
             state->wanted_pages += sgi_pages_lit(map, t->systems.at[s].groups);
-        }
+    fades &= has_room(solver, state->wanted_pages);
+    for (uint32_t s = 0; !fades && s < t->systems.count; s++)
+        if (state->parts[s].stale)
+            sgi_chain_free(pool, &state->parts[s].first_page);
     bool fits = has_room(solver, state->wanted_pages);
+    const uint32_t sudden = !fades && state->kept == 0.0f ? SGI_STALE_SUDDEN : 0;
     for (uint32_t s = 0; s < t->systems.count; s++) {
         sgi_light_part *part = &state->parts[s];
         if (!part->stale)
             continue;
-        if (fits)
-            part->first_page = sgi_chain_store(&solver->pool, t, map, t->systems.at[s].groups);
+        part->first_former = part->first_page;
+        if (fits) {
+            part->first_page = sgi_chain_store(pool, t, map, t->systems.at[s].groups);
+            *link_to_page(pool, &part->first_page, SGI_NONE) = part->first_former;
+        }
         if (!fits || part->lit || part->first_page != SGI_NONE)
-            solver->systems[s].stale |= SGI_STALE_SUM;
+            solver->systems[s].stale |= SGI_STALE_SUM | sudden;
         part->lit = part->dirty = part->first_page != SGI_NONE;
         part->stale = !fits;
     }
     state->evaluated = fits;
     state->kept = fits ? 1.0f : 0.0f;
+    state->former = fades ? 1.0f : 0.0f;
 }
 
 static void shoot_job(void *context, uint32_t index, uint32_t worker)
@@ -76,7 +113,7 @@ static void shoot_listed(sgi_solver *solver)
     sgi_jobs_run(solver->jobs, solver->due_lights.count, shoot_job, solver);
     for (uint32_t i = 0; i < solver->due_lights.count; i++)
         sgi_direct_store(solver, &solver->lights.at[solver->due_lights.at[i]],
-                         &solver->shooting.shooters[i]);
+                         &solver->shooting.shooters[i], false);
     solver->due_lights.count = 0;
 }
 
@@ -155,8 +192,15 @@ static void cast_shadows(sgi_solver *solver)
 
 static void add_part(const sgi_solver *solver, const sgi_light_state *state, uint32_t system)
 {
-    SGI_FOR_EACH_PAGE (page, &solver->pool, state->parts[system].first_page)
-        solver->surfels->add_page(page, state->color, solver->direct);
+    const sgi_light_part *part = &state->parts[system];
+    const sgi_light_page *former =
+        state->former > 0.0f ? sgi_pool_page(&solver->pool, part->first_former) : NULL;
+    vec3s color = glms_vec3_scale(sgi_v3(state->color), 1.0f - state->former);
+    SGI_FOR_EACH_PAGE (page, &solver->pool, part->first_page) {
+        if (page == former)
+            color = glms_vec3_scale(sgi_v3(state->color), state->former);
+        solver->surfels->add_page(page, color.raw, solver->direct);
+    }
 }
 
 static void sum_job(void *context, uint32_t index, uint32_t worker)

@@ -6,16 +6,29 @@
 #include "lighting/openings/doors.h"
 #include "lighting/radiosity/solver_state.h"
 
-static bool has_moved(const sgi_solver *solver, sgi_range gated)
+/* Returns whether any has changed. */
+static bool find_open_shares(const sgi_solver *solver, sgi_range gated)
 {
     const sgi_door *doors = solver->world->doors->at;
+    bool changed = false;
     for (uint32_t i = gated.first; i < sgi_range_end(gated); i++) {
         const sgi_gate_set *set = &solver->transport->gated_nodes.at[i].gates;
-        for (uint32_t k = 0; k < sgi_gate_count(set); k++)
-            if (doors[set->openings[k]].revision > solver->seen)
-                return true;
+        float open = 1.0f;
+        for (uint32_t k = 0; k < SGI_MAX_GATES && set->openings[k] != SGI_NO_GATE; k++)
+            open *= doors[set->openings[k]].open;
+        changed |= open != solver->open_shares[i];
+        solver->open_shares[i] = open;
     }
-    return false;
+    return changed;
+}
+
+bool sgi_gated_nodes_create(sgi_solver *solver)
+{
+    const uint32_t count = solver->transport->gated_nodes.count;
+    solver->open_shares = SGI_NEW(solver->heap, float, count);
+    if (solver->open_shares)
+        find_open_shares(solver, (sgi_range){0, count});
+    return solver->open_shares != NULL;
 }
 
 bool sgi_gated_nodes_notice(sgi_solver *solver)
@@ -24,17 +37,9 @@ bool sgi_gated_nodes_notice(sgi_solver *solver)
     if (solver->world->doors->revision <= solver->seen)
         return false;
     for (uint32_t s = 0; s < t->system_gated_nodes.count; s++)
-        if (has_moved(solver, t->system_gated_nodes.at[s]))
+        if (find_open_shares(solver, t->system_gated_nodes.at[s]))
             solver->systems[s].stale |= SGI_STALE_GATHER;
     return true;
-}
-
-float sgi_gates_open(const sgi_solver *solver, const sgi_gate_set *set)
-{
-    float open = 1.0f;
-    for (uint32_t k = 0; k < sgi_gate_count(set); k++)
-        open *= solver->world->doors->at[set->openings[k]].open;
-    return open;
 }
 
 void sgi_gated_nodes_dim(const sgi_solver *solver, uint32_t system, sgi_rgb *nodes)
@@ -43,6 +48,5 @@ void sgi_gated_nodes_dim(const sgi_solver *solver, uint32_t system, sgi_rgb *nod
     sgi_range gated = sgi_gated_nodes_of(t, system);
     sgi_rgb *copies = nodes + sgi_first_gated_node(t);
     for (uint32_t i = gated.first; i < sgi_range_end(gated); i++)
-        copies[i] =
-            nodes[t->gated_nodes.at[i].node] * sgi_gates_open(solver, &t->gated_nodes.at[i].gates);
+        copies[i] = nodes[t->gated_nodes.at[i].node] * solver->open_shares[i];
 }

@@ -4,13 +4,12 @@
 #include "format/texel.h"
 #include "lighting/radiosity/lanes.h"
 
-/* A change is judged against the irradiance plus this, so that a fading light ends. */
-static const float DARK_IRRADIANCE = 1e-3f;
-
 enum {
     PARTS = SGI_BATCH / LANES,
     CHAINS = LANES == 16 ? 2 : 1, /* of sums, enough to cover the latency of an addition */
-    PREFETCH_PACKETS = 24
+    PREFETCH_PACKETS = 40,
+    NODES_AHEAD = 6,
+    PREFETCH_BATCHES = 8
 };
 
 /* GCC would read the words again for each use, across two cache lines. */
@@ -23,14 +22,21 @@ VINLINE vuint load_once(const uint32_t *from)
     return words;
 }
 
-/* The inner loop: two integer operations and three multiply-adds for a link of a whole batch. */
-VINLINE void sum_links(const sgi_link_packet *packets, uint32_t count, const sgi_rgb *nodes,
-                       vvec3 sums[PARTS])
+/* The inner loop: two integer operations and three multiply-adds for a link of a whole batch. It
+ * asks for the packets that lie `ahead` bytes on, and for the nodes of those before `end`. Inlined,
+ * it runs out of registers. */
+static __attribute__((noinline)) void sum_links(const sgi_link_packet *packets, uint32_t count,
+                                                const sgi_rgb *nodes, ptrdiff_t ahead,
+                                                const sgi_link_packet *end, vvec3 sums[PARTS])
 {
     vvec3 chains[CHAINS][PARTS] = {0};
     for (const sgi_link_packet *packet = packets; packet < packets + count; packet++) {
-        /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the array's end. */
-        __builtin_prefetch((const void *)((uintptr_t)packet + PREFETCH_PACKETS * sizeof *packet));
+        prefetch_bytes(packet, ahead, sizeof *packet);
+        if (end - packet > NODES_AHEAD) {
+            VUNROLL
+            for (int link = 0; link < SGI_PACKET_LINKS; link++)
+                __builtin_prefetch(&nodes[packet[NODES_AHEAD].nodes[link]]);
+        }
         vuint words[PARTS];
         VUNROLL
         for (int part = 0; part < PARTS; part++)
@@ -69,92 +75,132 @@ VINLINE vint pack_direction(vvec3 sum, vfloat weight)
 /* Stores a batch's part, and gives how much it changed. */
 VINLINE vfloat receive(sgi_received *received, vvec3 irradiance, vint direction)
 {
-    static const uint32_t in_order[SGI_BATCH] = {0, 1, 2,  3,  4,  5,  6,  7,
-                                                 8, 9, 10, 11, 12, 13, 14, 15};
-    vvec3 change = vsub3(irradiance, vload_colors(received, in_order, sizeof *received));
+    vint spare;
+    vvec3 change = vsub3(irradiance, vload_colors_in_order(received, &spare));
     vstore_colors(received, irradiance, direction);
-    return vmax(vabs(change.x) / (irradiance.x + DARK_IRRADIANCE),
-                vmax(vabs(change.y) / (irradiance.y + DARK_IRRADIANCE),
-                     vabs(change.z) / (irradiance.z + DARK_IRRADIANCE)));
+    return vmax(vabs(change.x) / (irradiance.x + SGI_DARK_IRRADIANCE),
+                vmax(vabs(change.y) / (irradiance.y + SGI_DARK_IRRADIANCE),
+                     vabs(change.z) / (irradiance.z + SGI_DARK_IRRADIANCE)));
+}
+
+VINLINE ptrdiff_t bytes_to_next(const sgi_gather_task *task, sgi_range packets)
+{
+    return ((ptrdiff_t)task->next_packet - packets.first) * (ptrdiff_t)sizeof(sgi_link_packet);
 }
 
 /* The dominant direction costs nothing a link: links are sorted into sectors by direction, and each
  * sector's sum weighs one stored direction. */
-static float gather(const sgi_transport *transport, sgi_range blocks, const sgi_rgb *nodes,
-                    sgi_received *received)
+static sgi_gathered gather(const sgi_gather_task *task, uint32_t index, sgi_received *received)
 {
-    vfloat change = {0};
-    for (uint32_t b = blocks.first; b < sgi_range_end(blocks); b++) {
-        const sgi_link_block *block = &transport->blocks.at[b];
-        uint32_t packet = block->packets.first;
-        vvec3 totals[PARTS] = {0}, directions[PARTS] = {0};
-        for (uint32_t r = block->sectors.first; r < sgi_range_end(block->sectors); r++) {
-            const sgi_link_sector *sector = &transport->sectors.at[r];
-            vvec3 sums[PARTS];
-            sum_links(transport->packets.at + packet, sector->packet_count, nodes, sums);
-            packet += sector->packet_count;
-            for (int part = 0; part < PARTS; part++) {
-                vvec3 direction = unpack_direction(vload_int(sector->direction + part * LANES));
-                totals[part] = vadd3(totals[part], sums[part]);
-                directions[part] = vmadd3(directions[part], direction, luminance(sums[part]));
-            }
-        }
+    const sgi_transport *transport = task->transport;
+    const sgi_link_block *block = &transport->blocks.at[index];
+    const ptrdiff_t ahead = bytes_to_next(task, block->packets);
+    uint32_t packet = block->packets.first;
+    vvec3 totals[PARTS] = {0}, directions[PARTS] = {0};
+    for (uint32_t r = block->sectors.first; r < sgi_range_end(block->sectors); r++)
+        prefetch_bytes(&transport->sectors.at[r], 0, sizeof(sgi_link_sector));
+    for (uint32_t r = block->sectors.first; r < sgi_range_end(block->sectors); r++) {
+        const sgi_link_sector *sector = &transport->sectors.at[r];
+        vvec3 sums[PARTS];
+        sum_links(transport->packets.at + packet, sector->packet_count, task->nodes, ahead,
+                  SGI_END(transport->packets), sums);
+        packet += sector->packet_count;
         for (int part = 0; part < PARTS; part++) {
-            vvec3 irradiance = vscale3(totals[part], vload(block->scale + part * LANES));
-            change = vmax(receive(received + (size_t)b * SGI_BATCH + part * LANES,
-                                  vlimit3(irradiance, SGI_PI * SGI_MAX_RADIANCE),
-                                  pack_direction(directions[part], luminance(totals[part]))),
-                          change);
+            vvec3 direction = unpack_direction(vload_int(sector->direction + part * LANES));
+            totals[part] = vadd3(totals[part], sums[part]);
+            directions[part] = vmadd3(directions[part], direction, luminance(sums[part]));
         }
     }
-    return vgreatest(change);
+    vfloat change = {0}, light = {0};
+    for (int part = 0; part < PARTS; part++) {
+        vvec3 irradiance = vlimit3(vscale3(totals[part], vload(block->scale + part * LANES)),
+                                   SGI_PI * SGI_MAX_RADIANCE);
+        change = vmax(receive(received + (size_t)index * SGI_BATCH + part * LANES, irradiance,
+                              pack_direction(directions[part], luminance(totals[part]))),
+                      change);
+        light += irradiance.x + irradiance.y + irradiance.z;
+    }
+    sgi_gathered result = {vgreatest(change), 0.0f};
+    for (int lane = 0; lane < LANES; lane++)
+        result.light += light[lane] / SGI_BATCH;
+    return result;
 }
 
 /* Each lane is one of the nine coefficients. */
-static void gather_probes(const sgi_transport *transport, sgi_range probes, const sgi_rgb *nodes,
-                          sgi_sh *solution)
+static float gather_probe(const sgi_gather_task *task, uint32_t index, sgi_sh *light)
 {
-    for (uint32_t p = probes.first; p < sgi_range_end(probes); p++) {
-        const sgi_probe_links *links = &transport->probes.at[p];
-        vvec3 sums[PARTS];
-        float lanes[3][SGI_BATCH];
-        sum_links(transport->packets.at + links->packets.first, links->packets.count, nodes, sums);
-        for (int part = 0; part < PARTS; part++) {
-            vvec3 sum = vscale3(sums[part], vsplat(links->scale));
-            sum = vlimit3(sum, SGI_MAX_RADIANCE);
-            vstore(lanes[0] + part * LANES, sum.x);
-            vstore(lanes[1] + part * LANES, sum.y);
-            vstore(lanes[2] + part * LANES, sum.z);
-        }
-        for (int c = 0; c < 3; c++)
-            sgi_harmonics_decode(lanes[c], solution[links->probe].c + SGI_PROBE_LANES * c);
+    const sgi_probe_links *links = &task->transport->probes.at[index];
+    vvec3 sums[PARTS];
+    float lanes[3][SGI_BATCH];
+    sum_links(task->transport->packets.at + links->packets.first, links->packets.count, task->nodes,
+              bytes_to_next(task, links->packets), SGI_END(task->transport->packets), sums);
+    for (int part = 0; part < PARTS; part++) {
+        vvec3 sum = vlimit3(vscale3(sums[part], vsplat(links->scale)), SGI_MAX_RADIANCE);
+        vstore(lanes[0] + part * LANES, sum.x);
+        vstore(lanes[1] + part * LANES, sum.y);
+        vstore(lanes[2] + part * LANES, sum.z);
     }
+    for (int c = 0; c < 3; c++)
+        sgi_harmonics_decode(lanes[c], light->c + SGI_PROBE_LANES * c);
+    return 0.25f * (lanes[0][0] + lanes[1][0] + lanes[2][0]);
+}
+
+static void gather_coarse(const sgi_link_packet *packets, uint32_t count, const sgi_rgb *nodes,
+                          sgi_rgb sums[SGI_BATCH])
+{
+    vvec3 parts[PARTS];
+    sum_links(packets, count, nodes, PREFETCH_PACKETS * sizeof *packets, packets + count, parts);
+    for (int part = 0; part < PARTS; part++)
+        vstore_colors(sums + part * LANES, parts[part], (vint){0});
 }
 
 /* The likeness counts to the eighth power. If a source goes out that gave a share s of the light,
  * the likeness is 1 - s, and the dent that its shadow leaves in the rest stays under 5%. */
-static void gather_sources(const sgi_transport *transport, sgi_range blocks,
-                           const uint32_t *first_packets, const uint32_t *packets,
-                           const sgi_rgb *nodes, float *source_light)
+static void gather_sources(const sgi_transport *transport, uint32_t block, const uint32_t *packets,
+                           uint32_t count, const sgi_rgb *nodes, float source_light[SGI_BATCH])
 {
-    for (uint32_t b = blocks.first; b < sgi_range_end(blocks); b++) {
-        vvec3 totals[PARTS] = {0};
-        for (uint32_t i = first_packets[b]; i < first_packets[b + 1]; i++) {
-            vvec3 sums[PARTS];
-            sum_links(&transport->packets.at[packets[i]], 1, nodes, sums);
-            for (int part = 0; part < PARTS; part++)
-                totals[part] = vadd3(totals[part], sums[part]);
-        }
-        for (int part = 0; part < PARTS; part++) {
-            vvec3 sum =
-                vlimit3(vscale3(totals[part], vload(transport->blocks.at[b].scale + part * LANES)),
-                        SGI_PI * SGI_MAX_RADIANCE);
-            vfloat likeness = vsaturate(sum.y * sum.y / vmax(sum.x * sum.z, vsplat(FLT_MIN)));
-            likeness *= likeness;
-            likeness *= likeness;
-            vstore(source_light + (size_t)b * SGI_BATCH + part * LANES,
-                   sum.y * likeness * likeness);
-        }
+    vvec3 totals[PARTS] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        vvec3 sums[PARTS];
+        sum_links(&transport->packets.at[packets[i]], 1, nodes, 0, transport->packets.at, sums);
+        VUNROLL
+        for (int part = 0; part < PARTS; part++)
+            totals[part] = vadd3(totals[part], sums[part]);
+    }
+    for (int part = 0; part < PARTS; part++) {
+        vvec3 sum =
+            vlimit3(vscale3(totals[part], vload(transport->blocks.at[block].scale + part * LANES)),
+                    SGI_PI * SGI_MAX_RADIANCE);
+        vfloat likeness = vsaturate(sum.y * sum.y / vmax(sum.x * sum.z, vsplat(FLT_MIN)));
+        likeness *= likeness;
+        likeness *= likeness;
+        vstore(source_light + part * LANES, sum.y * likeness * likeness);
+    }
+}
+
+static void mark_sources(const float source_light[SGI_BATCH], float gain,
+                         sgi_received points[SGI_BATCH])
+{
+    for (uint32_t lane = 0; lane < SGI_BATCH; lane += LANES) {
+        vint direction;
+        vvec3 color = vload_colors_in_order(points + lane, &direction);
+        vfloat share =
+            vsaturate(gain * vload(source_light + lane) / vmax(luminance(color), vsplat(FLT_MIN)));
+        vstore_colors(points + lane, color,
+                      direction | (vint)((vuint)vround(share * SGI_SOURCE_SHARE_UNIT) << 24));
+    }
+}
+
+/* The records stay as they lie, so each fourth lane is a direction. */
+static void advance(sgi_received points[SGI_BATCH], sgi_rgb factor, const sgi_rgb glides[SGI_BATCH])
+{
+    const vint is_color = (vlane_index() & 3) != 3;
+    const vfloat factors = (vfloat)vload_row(&factor, (const uint32_t[LANES]){0}, 0, 0);
+    VUNROLL
+    for (int i = 0; i < SGI_BATCH; i += LANES / 4) {
+        vint words = vload_int(points + i);
+        vfloat color = (vfloat)(words & is_color) * factors + (vfloat)vload_int(glides + i);
+        vstore_int(points + i, vselect_int(is_color, (vint)vmax(color, (vfloat){0}), words));
     }
 }
 
@@ -169,40 +215,66 @@ VINLINE vint pack_color(vvec3 color)
            vto_int(scaled.y + 0.5f) << 9 | vto_int(scaled.z + 0.5f) << 18;
 }
 
-VINLINE void resolve_part(const sgi_texel_batch *batch, uint32_t lane, const sgi_received *received,
-                          const float *source_light, sgi_texel *solution)
+/* Of a gather point for each lane: its colour, and the word of its direction. */
+VINLINE vvec3 load_tap(vuint taps, const sgi_received *received, vint *direction)
+{
+    uint32_t offsets[LANES];
+    vint words[4];
+    vstore_indices(offsets, vtap_gather_point(taps) * (int)sizeof *received);
+    vload_records(received, offsets, 1, words);
+    *direction = words[3];
+    return (vvec3){(vfloat)words[0], (vfloat)words[1], (vfloat)words[2]};
+}
+
+VINLINE vvec3 blend_taps(const sgi_texel_batch *batch, uint32_t lane, const sgi_received *received,
+                         vint *packed_direction)
 {
     vvec3 color = {0}, direction = {0};
     vfloat total = {0}, sources = {0};
-    VUNROLL
     for (int tap = 0; tap < SGI_TEXEL_TAPS; tap++) {
         vuint taps = (vuint)vload_int(batch->taps[tap] + lane);
-        uint32_t gather_points[LANES];
-        vint words[4];
-        vstore_indices(gather_points, vtap_gather_point(taps));
-        vload_records(received, gather_points, sizeof *received, words);
         vfloat weight = vtap_weight(taps);
-        color =
-            vmadd3(color, (vvec3){(vfloat)words[0], (vfloat)words[1], (vfloat)words[2]}, weight);
-        direction = vmadd3(direction, unpack_direction(words[3]), weight);
-        sources += vgather(source_light, (vint)vtap_gather_point(taps)) * weight;
+        vint word;
+        vvec3 light = vscale3(load_tap(taps, received, &word), weight);
+        color = vadd3(color, light);
+        direction = vmadd3(direction, unpack_direction(word), weight);
+        sources += vto_float(byte_of(word, 3)) * luminance(light);
         total += weight;
     }
-    uint32_t colors[LANES], directions[LANES];
-    vstore_indices(colors, pack_color(vscale3(color, 1.0f / SGI_TEXEL_SCALE / total)));
-    vfloat share = vsaturate(sources / vmax(luminance(color), vsplat(FLT_MIN)));
-    vstore_indices(directions, pack_direction(direction, total) |
-                                   (vint)((vuint)vround(share * SGI_SOURCE_SHARE_UNIT) << 24));
-    for (uint32_t i = 0; i < LANES; i++)
-        solution[batch->texel[lane + i]] = (sgi_texel){colors[i], directions[i]};
+    vuint share = (vuint)vround(sources / vmax(luminance(color), vsplat(FLT_MIN)));
+    *packed_direction = pack_direction(direction, total) | (vint)(share << 24);
+    return vscale3(color, 1.0f / total);
+}
+
+VINLINE void resolve_part(const sgi_texel_batch *batch, uint32_t lane, const sgi_received *received,
+                          sgi_texel *texels)
+{
+    vint others = vload_int(batch->taps[1] + lane) | vload_int(batch->taps[2] + lane), direction;
+    vvec3 color = vany((others & SGI_TAP_FULL_WEIGHT) != 0)
+                      ? blend_taps(batch, lane, received, &direction)
+                      : load_tap((vuint)vload_int(batch->taps[0] + lane), received, &direction);
+    vint rows[4] = {pack_color(vscale3(color, vsplat(1.0f / SGI_TEXEL_SCALE))), direction};
+    vtranspose_groups(rows);
+    VUNROLL
+    for (int i = 0; i < LANES; i++)
+        memcpy(&texels[batch->texel[lane + i]], (const char *)&rows[i % 4] + 16 * (i / 4),
+               sizeof *texels);
 }
 
 static void resolve(const sgi_transport *transport, sgi_range batches, const sgi_received *received,
-                    const float *source_light, sgi_texel *solution)
+                    sgi_texel *texels)
 {
-    for (uint32_t b = batches.first; b < sgi_range_end(batches); b++)
+    for (uint32_t b = batches.first; b < sgi_range_end(batches); b++) {
+        const sgi_texel_batch *batch = &transport->texels.at[b];
+        const uint32_t soon = SGI_MIN(b + PREFETCH_BATCHES / 2, transport->texels.count - 1);
+        prefetch_bytes(batch, PREFETCH_BATCHES * sizeof *batch, sizeof *batch);
+        VUNROLL
+        for (int lane = 0; lane < SGI_BATCH; lane += 2)
+            __builtin_prefetch(&texels[transport->texels.at[soon].texel[lane]]);
         for (uint32_t lane = 0; lane < SGI_BATCH; lane += LANES)
-            resolve_part(&transport->texels.at[b], lane, received, source_light, solution);
+            resolve_part(batch, lane, received, texels);
+    }
 }
 
-const sgi_gather_kernels SGI_KERNEL(sgi_gather) = {gather, gather_probes, gather_sources, resolve};
+const sgi_gather_kernels SGI_KERNEL(sgi_gather) = {
+    gather, gather_probe, gather_coarse, gather_sources, mark_sources, advance, resolve};

@@ -11,15 +11,18 @@
 /* Radiance stays below this, so that SGI_WEIGHT_GAIN cannot make it overflow. */
 #define SGI_MAX_RADIANCE 1e12f
 
+/* A change is judged against the irradiance plus this, so that a fading light ends. */
+#define SGI_DARK_IRRADIANCE 1e-3f
+
 /* Red, green, blue and a spare. A node holds radiance times SGI_WEIGHT_GAIN. */
 typedef float sgi_rgb __attribute__((vector_size(16)));
 
 typedef struct sgi_received {
     float irradiance[3];
-    uint32_t direction; /* as in sgi_texel */
+    uint32_t direction; /* as in sgi_texel, with the share of the sources */
 } sgi_received;
 
-/* A material slot as it is now. */
+/* A material slot as it is now. The spare of its albedo is 0 if it emits nothing. */
 typedef struct sgi_slot_light {
     sgi_rgb albedo, emission;
 } sgi_slot_light;
@@ -54,19 +57,53 @@ typedef struct sgi_surfel_kernels {
                     const sgi_group_light *direct, const sgi_received *received, sgi_rgb *nodes);
 } sgi_surfel_kernels;
 
+typedef struct sgi_gather_task {
+    const sgi_transport *transport;
+    const sgi_rgb *nodes;
+    uint32_t next_packet; /* the first of the cut that is gathered after this one */
+} sgi_gather_task;
+
+typedef struct sgi_gathered {
+    float change; /* the largest of a gather point, relative */
+    float light;  /* the mean irradiance, summed over the colours */
+} sgi_gathered;
+
 typedef struct sgi_gather_kernels {
-    /* Returns the largest relative change of a gather point. */
-    float (*gather)(const sgi_transport *transport, sgi_range blocks, const sgi_rgb *nodes,
-                    sgi_received *received);
-    void (*gather_probes)(const sgi_transport *transport, sgi_range probes, const sgi_rgb *nodes,
-                          sgi_sh *solution);
-    /* See sources.c. Block b reads `packets` from first_packets[b] to first_packets[b + 1]. */
-    void (*gather_sources)(const sgi_transport *transport, sgi_range blocks,
-                           const uint32_t *first_packets, const uint32_t *packets,
-                           const sgi_rgb *nodes, float *source_light);
+    sgi_gathered (*gather)(const sgi_gather_task *task, uint32_t block, sgi_received *received);
+    /* Returns what a ball there gets, as `light` does. */
+    float (*gather_probe)(const sgi_gather_task *task, uint32_t probe, sgi_sh *light);
+    /* The plain sum of each lane. */
+    void (*gather_coarse)(const sgi_link_packet *packets, uint32_t count, const sgi_rgb *nodes,
+                          sgi_rgb sums[SGI_BATCH]);
+    /* See sources.c. Sets the source light of a block's points from those of its packets listed. */
+    void (*gather_sources)(const sgi_transport *transport, uint32_t block, const uint32_t *packets,
+                           uint32_t count, const sgi_rgb *nodes, float source_light[SGI_BATCH]);
+    /* Adds the share of the sources to a block's points, which have none. */
+    void (*mark_sources)(const float source_light[SGI_BATCH], float gain,
+                         sgi_received points[SGI_BATCH]);
+    /* Scales a block's light, and then adds to it. */
+    void (*advance)(sgi_received points[SGI_BATCH], sgi_rgb factor,
+                    const sgi_rgb glides[SGI_BATCH]);
     void (*resolve)(const sgi_transport *transport, sgi_range batches, const sgi_received *received,
-                    const float *source_light, sgi_texel *solution);
+                    sgi_texel *texels);
 } sgi_gather_kernels;
+
+/* A frame's drawing leaves nothing of the solver's in the caches, and bytes that are read in a
+ * row arrive many times as fast as those that are missed one by one. */
+static inline void sgi_warm_up(const void *bytes, size_t size)
+{
+    for (size_t at = 0; at < size; at += 64)
+        (void)((const volatile char *)bytes)[at];
+}
+
+/* The same without waiting. Without the barrier GCC takes the loop for one that does nothing. */
+static inline void sgi_prefetch(const void *bytes, size_t size)
+{
+    for (size_t at = 0; at < size; at += 64) {
+        __builtin_prefetch((const char *)bytes + at);
+        __asm__ volatile("");
+    }
+}
 
 SGI_KERNEL_DECLARE(const sgi_body_map_kernels, sgi_body_maps);
 SGI_KERNEL_DECLARE(const sgi_surfel_kernels, sgi_surfel);

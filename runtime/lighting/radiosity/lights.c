@@ -27,10 +27,11 @@ static bool reserve_pages(sgi_solver *solver)
         lights += solver->lights.at[i].parts != NULL;
     }
     uint64_t wanted = measured + measured / 2 + (uint64_t)ROAMING_LIGHTS * solver->level_pages;
-    /* One level's worth more stays free for a light that finds no room. */
+    /* A light that fades has two shots. One level's worth more stays free for a light that finds no
+     * room. */
     return !lights ||
            SGI_RESERVE(solver->heap, solver->pool.pages,
-                       SGI_MIN(wanted, lights * solver->level_pages) + solver->level_pages);
+                       SGI_MIN(wanted, 2 * lights * solver->level_pages) + solver->level_pages);
 }
 
 /* Baked and mixed lights never shine here, and get nothing. */
@@ -108,7 +109,9 @@ void sgi_lights_notice(sgi_solver *solver)
         if (!state->parts)
             continue;
         bool moved = state->seen_placement != slot->placement;
+        const vec3s before = sgi_v3(state->color);
         bool recoloured = notice_color(state, slot);
+        uint32_t sudden = sgi_is_sudden(before.raw, state->color) ? SGI_STALE_SUDDEN : 0;
         if (moved)
             notice_placement(solver, i);
         bool shadows_changed = sgi_body_shadows_notice(solver, i);
@@ -118,7 +121,7 @@ void sgi_lights_notice(sgi_solver *solver)
             if (state->parts[s].stale && state->shines)
                 solver->systems[s].stale |= SGI_STALE_LIGHTS;
             if (state->parts[s].lit && recoloured)
-                solver->systems[s].stale |= SGI_STALE_SUM;
+                solver->systems[s].stale |= SGI_STALE_SUM | sudden;
         }
     }
 }

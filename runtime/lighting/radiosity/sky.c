@@ -44,9 +44,11 @@ void sgi_sky_cells_update(sgi_solver *solver)
         sgi_sky_image_average(&world->sky, world->coarse_sky, solver->sky_image);
         solver->sky_image_seen = world->sky_image_revision;
     }
+    vec3s radiance = glms_vec3_zero();
     sgi_rgb *nodes = solver->nodes + sgi_first_sky_node(solver->transport);
     for (uint32_t cell = 0; cell < SGI_SKY_CELLS; cell++) {
-        vec3s radiance = sgi_sky_cell_radiance(&world->sky, solver->sky_image, cell);
+        if (!cell || world->sky.type != SGI_SKY_COLOR)
+            radiance = sgi_sky_cell_radiance(&world->sky, solver->sky_image, cell);
         nodes[cell] = (sgi_rgb){radiance.x, radiance.y, radiance.z, 0.0f} * SGI_WEIGHT_GAIN;
     }
 }

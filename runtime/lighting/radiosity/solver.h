@@ -7,14 +7,8 @@
 
 typedef struct sgi_solver sgi_solver;
 
-/* The same arrays in every call, zero at first, so a step need write only what changed. */
-typedef struct sgi_solution {
-    sgi_texel *texels; /* of all realtime pages */
-    sgi_sh *probes;    /* realtime light alone, one for each of the level's probes */
-} sgi_solution;
-
 typedef struct sgi_solver_report {
-    bool changed; /* the solution was written to */
+    bool changed; /* some probes or texels have */
     bool settled; /* another step would change nothing */
     uint32_t lights_evaluated, systems_solved, systems;
 } sgi_solver_report;
@@ -43,8 +37,12 @@ struct sgi_group_light;
 /* The realtime lights' direct irradiance on each group of surfels. NULL if `solver` is. */
 const struct sgi_group_light *sgi_solver_direct(const sgi_solver *solver);
 
-/* One bounce more. Allocates nothing, and writes only to the solver and the solution. */
+/* One bounce more. Allocates nothing, and writes only to the solver and to `probes`, which get
+ * realtime light alone. These two calls take the same array each time, zero at first, and write
+ * only what has changed. */
 sgi_solver_report sgi_solver_step(sgi_solver *solver, const sgi_solver_budget *budget,
-                                  const sgi_solution *solution);
+                                  sgi_sh *probes);
+/* The light of the steps so far, in the texels of all realtime pages. */
+void sgi_solver_write_texels(sgi_solver *solver, sgi_texel *texels);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef SGI_LIGHTING_RADIOSITY_SOLVER_STATE_H
 #define SGI_LIGHTING_RADIOSITY_SOLVER_STATE_H
 
+#include "lighting/radiosity/coarse_cuts.h"
 #include "lighting/radiosity/kernels.h"
 #include "lighting/radiosity/solver.h"
 #include "lighting/visibility/reach.h"
@@ -13,6 +14,9 @@ enum {
     SGI_STALE_SURFELS = 4, /* the radiance of surfels and clusters */
     SGI_STALE_GATHER = 8,  /* gather points and probes */
     SGI_STALE_TEXELS = 16,
+    SGI_STALE_SUDDEN = 32,     /* with any input: a light or a colour has jumped here */
+    SGI_STALE_WHOLE = 64,      /* with SGI_STALE_GATHER: it sees such a system */
+    SGI_STALE_ESTIMATES = 128, /* some of its blocks or probes wait for a full gather */
     SGI_STALE_INPUT = SGI_STALE_LIGHTS | SGI_STALE_SUM | SGI_STALE_SURFELS
 };
 
@@ -25,7 +29,38 @@ typedef struct sgi_system_state {
     float drift;       /* relative change of its gather points that has not been fed back yet */
     sgi_region region; /* around its surfels */
     bool bodies_changed, has_body_light;
+    bool has_estimates; /* after its gather; see gathering.c */
+    bool is_following;  /* it gathered in the last step */
 } sgi_system_state;
+
+enum { SGI_LONGEST_PERIOD = 16 }; /* steps between two full gathers */
+
+/* A colour that changes by this share in one step is not followed, but gathered in full. */
+#define SGI_SUDDEN_CHANGE 0.25f
+
+static inline bool sgi_is_sudden(const float before[3], const float now[3])
+{
+    return glms_vec3_max(glms_vec3_abs(glms_vec3_sub(sgi_v3(now), sgi_v3(before)))) >
+           SGI_SUDDEN_CHANGE * glms_vec3_max(sgi_v3(before));
+}
+
+/* A block or a probe. */
+typedef struct sgi_receiver {
+    sgi_rgb coarse; /* what its coarse cut last gave */
+    float light;    /* as in sgi_gathered, at its last full gather */
+    uint8_t period; /* steps between those, a power of two; 0 while it waits for one out of turn */
+    bool glides;
+    bool is_estimate; /* it has been scaled since, or glides */
+} sgi_receiver;
+
+/* See gathering.c. */
+typedef struct sgi_gathering {
+    sgi_coarse_cuts coarse;
+    sgi_receiver *receivers;
+    sgi_rgb *point_glides; /* what each step adds */
+    sgi_sh *probe_glides;
+    bool in_full; /* in this step */
+} sgi_gathering;
 
 /* Which systems each system reads. The sky counts as one more, after the last. */
 typedef struct sgi_system_graph {
@@ -35,14 +70,22 @@ typedef struct sgi_system_graph {
 
 /* A light in one system. */
 typedef struct sgi_light_part {
-    uint32_t first_page; /* of its chain in the pool, or SGI_NONE */
-    bool stale;          /* it may light the system, and the pages do not say how */
-    bool lit;            /* it has a share in the system's sum */
-    bool dirty, changed; /* some group's shadows must be cast again; that made a difference */
-    uint32_t next_dirty; /* links the dirty systems while shadows are cast */
+    uint32_t first_page;   /* of its chain in the pool, or SGI_NONE */
+    uint32_t first_former; /* while the light fades: where the pages of its former shot start */
+    bool stale;            /* it may light the system, and the pages do not say how */
+    bool lit;              /* it has a share in the system's sum */
+    bool dirty, changed;   /* some group's shadows must be cast again; that made a difference */
+    uint32_t next_dirty;   /* links the dirty systems while shadows are cast */
 } sgi_light_part;
 
 enum { SGI_MOVED_SPHERES = 8 };
+
+/* How a costly light has been moving. See slow_shots.c. */
+typedef struct sgi_light_motion {
+    sgi_unit_light last; /* as the world had it in the last step */
+    float speed;         /* a step, as in sgi_light_distance */
+    vec3s turn;          /* of its direction, a step */
+} sgi_light_motion;
 
 typedef struct sgi_light_state {
     sgi_unit_light lamp;
@@ -51,8 +94,10 @@ typedef struct sgi_light_state {
     bool evaluated; /* in this step */
     /* Revisions: of `lamp`, and the last that was seen. They differ while the light lags. */
     uint64_t placement, seen_placement;
-    uint32_t moving_until;   /* the step before which a move is one more of a series */
-    float kept;              /* the share of its cached result that its next shot keeps */
+    uint32_t moving_until; /* the step before which a move is one more of a series */
+    float kept;            /* the share of its cached result that its next shot keeps */
+    float former;          /* the share of its former shot in what it shows */
+    sgi_light_motion motion;
     uint32_t work;           /* the cost of its latest shot, but for a sun's last */
     sgi_light_part *parts;   /* one a system; NULL unless the light is realtime */
     uint32_t measured_pages; /* where it was added */
@@ -68,6 +113,7 @@ typedef struct sgi_light_state {
 typedef struct sgi_slow_shot {
     uint32_t light; /* or SGI_NONE */
     bool done;
+    uint32_t work; /* for this step */
     uint64_t placement;
 } sgi_slow_shot;
 
@@ -76,6 +122,9 @@ typedef struct sgi_caster {
     sgi_region now, before;
     bool blocks, blocked;
 } sgi_caster;
+
+/* In units of sgi_flux_map's `work`, about a millisecond. A light that costs more is costly. */
+enum { SGI_LIGHT_WORK = 1 << 14 };
 
 /* See boost.c. */
 typedef struct sgi_boost {
@@ -94,7 +143,9 @@ typedef struct sgi_source_light {
     SGI_ARRAY(uint32_t) emitters; /* the surfels that emitted in the bake */
     SGI_ARRAY(uint32_t) packets;  /* those with a link to a source, block by block */
     uint32_t *first_packets;      /* one a block and one more: into those */
-    uint64_t revision, *gathered; /* of `nodes`, and of each system's `light` */
+    uint64_t revision, *gathered; /* of `nodes`, and of each block's `light` */
+    float gain;                   /* of all sources alike, since `nodes` were set */
+    uint64_t *dimmed;             /* the revision of each system's gated nodes */
 } sgi_source_light;
 
 /* See body_light.c. */
@@ -124,7 +175,8 @@ struct sgi_solver {
     const sgi_body_map_kernels *body_map;
     const sgi_surfel_kernels *surfels;
     const sgi_gather_kernels *gather;
-    sgi_solution solution;
+    sgi_sh *probes;    /* of the step in work */
+    sgi_texel *texels; /* while they are written */
     sgi_solver_budget budget;
     uint64_t seen; /* the world's revision at the last step */
     uint32_t steps;
@@ -160,6 +212,9 @@ struct sgi_solver {
     sgi_rgb *sky_image;      /* the mean of the image in each cell */
     uint64_t sky_image_seen; /* the revision that it is of */
     sgi_received *received;  /* and one more, which stays black */
+    float *open_shares;      /* one a gated node */
+    sgi_gathering gathering;
+    uint32_t last_change; /* the step in which the world last changed */
 };
 
 /* ---- systems.c ---- */
@@ -173,6 +228,12 @@ void sgi_systems_flag_all(sgi_solver *solver, uint32_t stale);
 void sgi_systems_mark(sgi_solver *solver, uint32_t system);
 /* Flags each system that reads a marked one, and clears the marks. */
 void sgi_systems_spread(sgi_solver *solver, const sgi_system_graph *graph, uint32_t stale);
+
+/* ---- gathering.c ---- */
+
+bool sgi_gathering_create(sgi_solver *solver);
+/* Each system may be on its own thread. */
+void sgi_system_gather(const sgi_solver *solver, uint32_t system);
 
 /* ---- lights.c ---- */
 
@@ -188,11 +249,35 @@ void sgi_light_catch_up(sgi_solver *solver, uint32_t light, bool is_last);
 bool sgi_light_is_behind(const sgi_light_state *state);
 /* Does this step's share of the work for the lights that lag. */
 void sgi_lights_follow(sgi_solver *solver);
+/* How far apart two states of a light are, from 0 to 1, at which they have little in common. */
+float sgi_light_distance(const sgi_solver *solver, const sgi_unit_light *from,
+                         const sgi_unit_light *to);
+/* The light as the world has it, for its next shot. */
+sgi_unit_light sgi_light_next_lamp(const sgi_solver *solver, uint32_t light, bool is_last);
+/* Its next result is of this lamp, and keeps less of the last the further that was, within `reach`.
+ */
+void sgi_light_move_lamp(const sgi_solver *solver, sgi_light_state *state,
+                         const sgi_unit_light *lamp, float reach);
+bool sgi_light_rests(const sgi_solver *solver, const sgi_light_state *state);
+
+typedef enum sgi_light_need { SGI_NO_SHOT, SGI_QUICK_SHOT, SGI_SLOW_SHOT } sgi_light_need;
+
+/* Whether a light is to be shot again, and if so whether that takes several steps. */
+sgi_light_need sgi_light_need_of(const sgi_solver *solver, const sgi_light_state *state);
+
+/* ---- slow_shots.c ---- */
+
+/* Ends what is under way for a light that is shot at once. */
+void sgi_slow_shot_cancel(sgi_solver *solver, uint32_t light);
+void sgi_slow_shots_advance(sgi_solver *solver);
 
 /* ---- direct.c ---- */
 
-/* Replaces a light's stale parts by its shot, without the bodies' shadows. */
-void sgi_direct_store(sgi_solver *solver, sgi_light_state *state, sgi_shooter *shooter);
+/* Replaces a light's stale parts by its shot, without the bodies' shadows. If it `fades` and
+ * there is room, their pages stay as its former shot. */
+void sgi_direct_store(sgi_solver *solver, sgi_light_state *state, sgi_shooter *shooter, bool fades);
+/* Takes some of the former shot's share away, and with the last of it its pages. */
+void sgi_direct_fade(sgi_solver *solver, sgi_light_state *state, float share);
 
 /* Brings the direct light of the chosen systems up to date. Gives how many lights it evaluated. */
 uint32_t sgi_direct_update(sgi_solver *solver);
@@ -226,10 +311,9 @@ void sgi_boost_apply(const sgi_solver *solver, const sgi_system *system);
 
 /* ---- gated_nodes.c ---- */
 
+bool sgi_gated_nodes_create(sgi_solver *solver);
 /* Flags the systems that look through a door that has moved. True if any door has. */
 bool sgi_gated_nodes_notice(sgi_solver *solver);
-/* The share of light that gets through all of these. */
-float sgi_gates_open(const sgi_solver *solver, const sgi_gate_set *set);
 /* Sets a system's gated nodes from the others, before it gathers. */
 void sgi_gated_nodes_dim(const sgi_solver *solver, uint32_t system, sgi_rgb *nodes);
 
@@ -238,8 +322,10 @@ void sgi_gated_nodes_dim(const sgi_solver *solver, uint32_t system, sgi_rgb *nod
 bool sgi_sources_create(sgi_solver *solver);
 /* After the sky's cells and the slots have been brought up to date. */
 void sgi_sources_notice(sgi_solver *solver, bool new_sky, bool new_colors, bool new_doors);
-/* With a system's gather. */
-void sgi_sources_gather(const sgi_solver *solver, uint32_t system);
+/* Before a system gathers. */
+void sgi_sources_dim(const sgi_solver *solver, uint32_t system);
+/* After a block's full gather. */
+void sgi_sources_gather(const sgi_solver *solver, uint32_t block);
 
 /* ---- sky.c ---- */
 

@@ -15,6 +15,9 @@
 #include "lighting/level/sky.h"
 #include "lighting/radiosity/solver_state.h"
 
+/* Ratios that differ by less than this share differ by rounding. */
+static const float SAME_GAIN = 1e-5f;
+
 static vec3s baked_emission(const sgi_level *level, uint32_t slot)
 {
     return sgi_v3(sgi_level_slot_material(level, slot)->emission);
@@ -134,15 +137,17 @@ bool sgi_sources_create(sgi_solver *solver)
     const sgi_transport *t = solver->transport;
     sgi_source_light *sources = &solver->sources;
     sgi_heap *heap = solver->heap;
+    sources->gain = 1.0f;
     sources->light = SGI_NEW(heap, float, (size_t)t->blocks.count *SGI_BATCH);
     if (!sources->light || !has_source_gain(solver->world->level))
         return sources->light != NULL;
     float *reference = SGI_NEW(heap, float, sgi_node_count(t));
     sources->nodes = SGI_NEW(heap, sgi_rgb, sgi_node_count(t));
     sources->first_packets = SGI_NEW(heap, uint32_t, t->blocks.count + 1);
-    sources->gathered = SGI_NEW(heap, uint64_t, t->systems.count);
-    bool ok = reference && sources->nodes && sources->first_packets && sources->gathered &&
-              sgi_reference_sources(solver->world->level, heap, reference) &&
+    sources->gathered = SGI_NEW(heap, uint64_t, t->blocks.count);
+    sources->dimmed = SGI_NEW(heap, uint64_t, t->systems.count);
+    bool ok = reference && sources->dimmed && sources->nodes && sources->first_packets &&
+              sources->gathered && sgi_reference_sources(solver->world->level, heap, reference) &&
               list_sources(solver, reference);
     sgi_free(heap, reference);
     return ok;
@@ -171,36 +176,76 @@ static void update_emitters(sgi_solver *solver)
     }
 }
 
+static float cell_luminance(const sgi_solver *solver, uint32_t node)
+{
+    return sgi_luminance(sgi_v3((const float *)&solver->nodes[node]));
+}
+
+/* The factor by which every cell of the sky has changed since the sources were set, or 0. */
+static float common_gain(const sgi_solver *solver)
+{
+    const uint32_t first = sgi_first_sky_node(solver->transport);
+    const sgi_rgb *nodes = solver->sources.nodes;
+    const float gain =
+        cell_luminance(solver, first + SGI_SKY_CELLS / 2) / nodes[first + SGI_SKY_CELLS / 2][1];
+    bool alike = gain > 0.0f && gain < FLT_MAX;
+    for (uint32_t node = first; alike && node < first + SGI_SKY_CELLS; node++)
+        alike = fabsf(gain * nodes[node][1] - cell_luminance(solver, node)) <=
+                SAME_GAIN * cell_luminance(solver, node);
+    return alike ? gain : 0.0f;
+}
+
+/* A sky that is the only source, and only dims or changes its colour, needs no gather. */
 void sgi_sources_notice(sgi_solver *solver, bool new_sky, bool new_colors, bool new_doors)
 {
     sgi_source_light *sources = &solver->sources;
     if (!sources->nodes)
         return;
-    sources->revision += new_sky || new_colors || new_doors;
+    sources->revision += new_colors || new_doors;
     if (new_colors)
         update_emitters(solver);
     if (!new_sky)
         return;
+    sources->gain = sources->emitters.count ? 0.0f : common_gain(solver);
+    if (sources->gain > 0.0f)
+        return;
+    sources->gain = 1.0f;
+    sources->revision++;
     uint32_t first = sgi_first_sky_node(solver->transport);
     for (uint32_t node = first; node < first + SGI_SKY_CELLS; node++)
-        set_luminance(&sources->nodes[node],
-                      sgi_luminance(sgi_v3((const float *)&solver->nodes[node])) / SGI_WEIGHT_GAIN);
+        set_luminance(&sources->nodes[node], cell_luminance(solver, node) / SGI_WEIGHT_GAIN);
     sgi_average_clusters(solver->transport, sgi_sky_clusters(), sources->nodes);
 }
 
-void sgi_sources_gather(const sgi_solver *solver, uint32_t system)
+void sgi_sources_dim(const sgi_solver *solver, uint32_t system)
 {
     const sgi_transport *t = solver->transport;
     const sgi_source_light *sources = &solver->sources;
-    if (!sources->nodes || sources->gathered[system] == sources->revision)
+    if (!sources->nodes || sources->dimmed[system] == sources->revision)
         return;
-    sources->gathered[system] = sources->revision;
+    sources->dimmed[system] = sources->revision;
     sgi_range gated = sgi_gated_nodes_of(t, system);
     for (uint32_t i = gated.first; i < sgi_range_end(gated); i++) {
-        float open = sgi_gates_open(solver, &t->gated_nodes.at[i].gates);
-        sources->nodes[sgi_first_gated_node(t) + i] =
-            sources->nodes[t->gated_nodes.at[i].node] * (sgi_rgb){1.0f, open, open * open, 0.0f};
+        float open = solver->open_shares[i];
+        sgi_rgb *copy = &sources->nodes[sgi_first_gated_node(t) + i];
+        if ((*copy)[0] > 0.0f)
+            *copy = sources->nodes[t->gated_nodes.at[i].node] *
+                    (sgi_rgb){1.0f, open, open * open, 0.0f};
     }
-    solver->gather->gather_sources(t, t->systems.at[system].blocks, sources->first_packets,
-                                   sources->packets.at, sources->nodes, sources->light);
+}
+
+void sgi_sources_gather(const sgi_solver *solver, uint32_t block)
+{
+    const sgi_source_light *sources = &solver->sources;
+    if (!sources->nodes || sources->first_packets[block] == sources->first_packets[block + 1])
+        return;
+    const uint32_t first = sources->first_packets[block];
+    float *light = sources->light + (size_t)block * SGI_BATCH;
+    if (sources->gathered[block] != sources->revision)
+        solver->gather->gather_sources(solver->transport, block, sources->packets.at + first,
+                                       sources->first_packets[block + 1] - first, sources->nodes,
+                                       light);
+    sources->gathered[block] = sources->revision;
+    solver->gather->mark_sources(light, sources->gain,
+                                 solver->received + (size_t)block * SGI_BATCH);
 }

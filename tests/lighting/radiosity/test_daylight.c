@@ -2,6 +2,7 @@
 #include "lighting/radiosity/rooms.h"
 
 #include "base/maths.h"
+#include "lighting/radiosity/solver_state.h"
 
 static sgi_level *yard;
 
@@ -74,6 +75,45 @@ static void slow_lights_do_not_flicker(void **state)
     sgi_runtime_destroy(runtime);
 }
 
+/* The sun turns 7 degrees a second, and counts as costly. Every gather is in full. The floor is lit
+ * by the bounce of a patch that comes nearer. */
+static void a_costly_sun_that_turns_steadily_neither_lags_nor_jumps(void **state)
+{
+    (void)state;
+    sgi_runtime *runtime = test_run(yard), *settled = test_run(yard);
+    sgi_light sun = get_light(runtime, 0);
+    double last[2] = {0}, roughness = 0.0;
+    uint32_t shots = 0;
+    for (int frame = 0; frame < 120; frame++) {
+        sun.direction[0] -= 0.002f;
+        assert_ok(sgi_light_set(runtime, 0, &sun, &error));
+        runtime->solver->lights.at->work = 2 * SGI_LIGHT_WORK;
+        for (uint32_t s = 0; s < yard->transport.systems.count; s++)
+            runtime->solver->systems[s].is_following = false;
+        assert_ok(sgi_runtime_update(runtime));
+        shots += get_stats(runtime).lights_evaluated;
+        double now = light_at(runtime, GROUND, -2, 0, 2);
+        roughness = frame > 2 ? fmax(roughness, fabs(now - 2 * last[1] + last[0]) / now) : 0.0;
+        last[0] = last[1];
+        last[1] = now;
+    }
+    assert_in_range(shots, 5, 15);
+    assert_near(roughness, 0.0, 0.01);
+    vec3s aim = sgi_v3(runtime->solver->lights.at->lamp.light.toward);
+    assert_true(-aim.x / aim.y < sun.direction[0] / -sun.direction[1]);
+    assert_ok(sgi_light_set(settled, 0, &sun, &error));
+    assert_ok(sgi_runtime_settle(settled));
+    assert_near(last[1] / light_at(settled, GROUND, -2, 0, 2), 1.0, 0.03);
+    for (int frame = 0; frame < 100 && !get_stats(runtime).settled; frame++)
+        assert_ok(sgi_runtime_update(runtime));
+    assert_true(get_stats(runtime).settled);
+    assert_memory_equal(runtime->solver->direct, settled->solver->direct,
+                        yard->transport.groups.count * sizeof(sgi_group_light));
+    assert_int_equal(runtime->solver->pool.taken, settled->solver->pool.taken);
+    sgi_runtime_destroy(runtime);
+    sgi_runtime_destroy(settled);
+}
+
 static float roof_under(sgi_runtime *runtime, sgi_sky sky, const sgi_sky_image *image, float z)
 {
     sky.struct_size = sizeof sky;
@@ -108,6 +148,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_shut_hatch_darkens_the_room),
         cmocka_unit_test(slow_lights_do_not_flicker),
+        cmocka_unit_test(a_costly_sun_that_turns_steadily_neither_lags_nor_jumps),
         cmocka_unit_test(every_kind_of_sky_lights_the_roof_evenly),
     };
     yard = bake_yard();
