@@ -1,9 +1,10 @@
 /* A packed texture: up to four of a material's maps, interleaved, with mipmaps. One address and two
  * loads give a bilinear sample of them all. Plain data, for any file to include.
  *
- * Each level has a border of one texel that its wrap modes fill, and is cut into upright strips.
- * A strip repeats the first column of the next, so the four texels of a sample always lie in two
- * neighbouring rows of one strip, and a block of pixels touches few cache lines and pages. */
+ * Each level has a border of one texel that its wrap modes fill, and is cut into square pages. A
+ * page repeats the first row and column of its neighbours, so the four texels of a sample always
+ * lie in one page. A small texture is sampled where it lies. Most pages of a large one are
+ * compressed, and it is sampled from a cache of decoded pages. */
 #ifndef SGI_SHADERS_TEXTURE_LAYOUT_H
 #define SGI_SHADERS_TEXTURE_LAYOUT_H
 
@@ -29,10 +30,11 @@ enum {
 };
 
 enum {
-    SGI_STRIP_SHIFT = 3,
-    SGI_STRIP_WIDTH = 1 << SGI_STRIP_SHIFT,
-    SGI_STRIP_PITCH = SGI_STRIP_WIDTH + 1,
-    SGI_PACKED_LEVELS = 16 /* room for SGI_MAX_IMAGE_SIZE */
+    SGI_TEXTURE_PAGE_SIDE = 16,
+    SGI_TEXTURE_PAGE_STEP = SGI_TEXTURE_PAGE_SIDE - 1, /* from one page to the next */
+    SGI_TEXELS_IN_PAGE = SGI_TEXTURE_PAGE_SIDE * SGI_TEXTURE_PAGE_SIDE,
+    SGI_PAGE_NUMBER_BITS = 21, /* these two have room for SGI_MAX_IMAGE_SIZE */
+    SGI_PACKED_LEVELS = 16
 };
 
 /* Texels are stored less 128, since the filter multiplies signed bytes by unsigned weights. */
@@ -44,15 +46,23 @@ typedef struct sgi_texture_contents {
     sgi_wrap wrap[2];
     sgi_filter filter;
     uint32_t has_alpha; /* the base colour's alpha is kept, and weighs its colour in mipmaps */
-    uint32_t bleeds;    /* clear texels take the colour of their neighbours */
+    uint32_t of_effect; /* it is not compressed, and clear texels take their neighbours' colour */
 } sgi_texture_contents;
 
 typedef struct sgi_packed_texture {
     sgi_texture_contents contents;
+    /* Pages count from the smallest level, row by row. The first are plain, and the rest coded. */
+    uint32_t plain_pages, page_count;
     uint64_t *texels; /* NULL until it is built */
+    uint8_t *coded;   /* these three are NULL if all pages are plain */
+    uint32_t *starts; /* of each coded page */
+    uint16_t *slots;  /* for each thread and each page, its place in the cache, or 0 */
+    float width, height;
+    float least_roughness; /* of its map, but for the smoothest twentieth */
     /* Of each level; those past the smallest repeat it. */
-    uint32_t first[SGI_PACKED_LEVELS];
-    float width[SGI_PACKED_LEVELS], height[SGI_PACKED_LEVELS];
+    uint32_t sizes[SGI_PACKED_LEVELS]; /* the width, and above it the height, in 16 bits each */
+    uint32_t
+        pages[SGI_PACKED_LEVELS]; /* the first, and above SGI_PAGE_NUMBER_BITS those in a row */
 } sgi_packed_texture;
 
 #endif

@@ -186,6 +186,16 @@ VINLINE vshort vweigh_pairs(vint pairs, vint weights)
 #endif
 }
 
+/* The sum of the two halves of each lane, weighted by those of `weights`. All are below 32768. */
+VINLINE vint vweigh_halves(vshort halves, vint weights)
+{
+#ifdef X86
+    return (vint)X86(madd_epi16)((vnative)halves, (vnative)weights);
+#else
+    return ((vint)halves & 0xffff) * (weights & 0xffff) + ((vint)halves >> 16) * (weights >> 16);
+#endif
+}
+
 /* In each group, bytes 0 8 1 9 ... 7 15: two records of 8 bytes become 8 pairs. */
 VINLINE vint vpair_bytes(vint a)
 {

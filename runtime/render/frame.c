@@ -116,6 +116,7 @@ static bool make_room(sgi_pipeline *pipeline, const sgi_frame *frame)
             return false;
     bool shows_charts = frame->view == SGI_VIEW_UV1 || frame->view == SGI_VIEW_UV2;
     return take_bodies(pipeline) &&
+           sgi_materials_begin_frame(&pipeline->materials, (size_t)frame->width * frame->height) &&
            (!sgi_frame_blooms(frame) ||
             sgi_bloom_fit(&pipeline->bloom, heap, frame->width, frame->height)) &&
            (!shows_charts || sgi_chart_labels_find(&pipeline->charts, pipeline->level, heap)) &&

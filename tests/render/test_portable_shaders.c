@@ -1,6 +1,6 @@
 /* The BRDF and the texture filter against their formulas in double precision, in the lanes that
  * every CPU of its kind has: SSE2 or NEON. These need no baker, so they also run on ARM. */
-#include "render/shading/packed_texture.h"
+#include "render/textures/packed_texture.h"
 #include "shaders_c/brdf.h"
 #include "shaders_c/texture.h"
 #include "support/check.h"
@@ -113,7 +113,7 @@ static void white_surfaces_reflect_what_they_receive(void **state)
 
 /* ---- The texture filter ---- */
 
-/* Wider than two strips. The red of the occlusion map is stored as it is. */
+/* Wider than a page. The red of the occlusion map is stored as it is. */
 enum { WIDTH = 20, HEIGHT = 6 };
 
 static uint32_t pixel_at(uint32_t x, uint32_t y)
@@ -135,7 +135,7 @@ static sgi_packed_texture pack(sgi_heap *heap, sgi_wrap wrap, sgi_filter filter)
         .contents = {.images = {[SGI_MAP_BASE_COLOR] = 1, [SGI_MAP_OCCLUSION] = 1},
                      .wrap = {wrap, wrap},
                      .filter = filter}};
-    assert_ok(sgi_packed_texture_build(&packed, &(sgi_world){.level = &level}, heap, &error));
+    assert_ok(sgi_packed_texture_build(&packed, &(sgi_world){.level = &level}, 1, heap, &error));
     return packed;
 }
 

@@ -45,6 +45,7 @@ typedef enum sgi_feature {
     SGI_FEATURE_TONE_MAPPING = 1 << 7, /* without it, exposed radiance is cut off at 1 */
     SGI_FEATURE_BODY_GI = 1 << 8,      /* moving bodies hide indirect light, and give their own */
     SGI_FEATURE_BLOOM = 1 << 9,        /* it needs tone mapping */
+    SGI_FEATURE_ANISOTROPY = 1 << 10,  /* floors stay sharp at a slant */
     SGI_FEATURE_REFLECTIONS = 1 << 12  /* from reflection probes and the sky */
 } sgi_feature;
 

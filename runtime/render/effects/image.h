@@ -28,8 +28,8 @@ VINLINE vrgba sample_part(const sgi_pipeline *pipeline, const sgi_placed_image *
     vint coarsest = vto_int(vclamp(lod + (0.5f + 0.5f * MIP_BLEND_WIDTH), 0.0f, SGI_PACKED_LEVELS));
     vfloat half = vpower_of_two(coarsest - 1);
     vtexture_point point =
-        texture_locate(packed, within_part(image, 0, x, half * (1.0f / packed->width[0])),
-                       within_part(image, 1, y, half * (1.0f / packed->height[0])), lod);
+        texture_locate(packed, within_part(image, 0, x, half * (1.0f / packed->width)),
+                       within_part(image, 1, y, half * (1.0f / packed->height)), lod);
     vtap tap;
     texture_tap(packed, &point, false, &tap);
     if (packed->contents.filter == SGI_FILTER_NEAREST)

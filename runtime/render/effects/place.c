@@ -45,8 +45,8 @@ static float lod_of(const placing *at, const sgi_placed_image *image, float widt
     if (image->packed == SGI_NONE)
         return 0.0f;
     const sgi_packed_texture *packed = &at->pipeline->materials.textures.at[image->packed];
-    float texels = SGI_MAX(fabsf(image->span[0]) * packed->width[0] / width,
-                           fabsf(image->span[1]) * packed->height[0] / height);
+    float texels = SGI_MAX(fabsf(image->span[0]) * packed->width / width,
+                           fabsf(image->span[1]) * packed->height / height);
     return log2f(glm_clamp(texels, 1e-30f, 1e30f));
 }
 

@@ -88,6 +88,17 @@ typedef struct blend_buffer {
 /* What shows less than this is lost in the rounding of what lies in front of it. */
 #define LEAST_TRANSMITTANCE (0.5f * FLT_EPSILON)
 
+/* The bilinear samples that add up to one binding's texels: up to two mip levels at each of two
+ * places, for each packet. */
+enum { MOST_TAPS = 4 * BATCH_PACKETS };
+typedef struct tap_list {
+    uint32_t count;
+    uint8_t packets[MOST_TAPS];
+    bool lacking[MOST_TAPS]; /* some page of it is yet to be decoded */
+    vtap at[MOST_TAPS];
+    _Alignas(vint) uint32_t cached[MOST_TAPS][LANES]; /* its indices in the cache */
+} tap_list;
+
 typedef struct batch {
     const sgi_pipeline *pipeline;
     const sgi_worker *worker;
@@ -96,11 +107,9 @@ typedef struct batch {
     sgi_shaded_submesh *submesh;
     const packet_source *sources;
     uint32_t packet_count, pixel_count;
-    uint32_t blending; /* the packets that need their second tap */
     packet packets[BATCH_PACKETS];
-    vtap taps[BATCH_PACKETS][2]; /* of a binding */
-
     vfloat extra[BATCH_PACKETS][VARYINGS];
+    tap_list taps;
 } batch;
 
 static inline const packet *batch_end(const batch *work)
@@ -127,6 +136,10 @@ static inline bool submesh_has_extras(const sgi_shaded_submesh *submesh)
     return submesh->colors || submesh->binding_count > 1;
 }
 
+/* A mip level that suits the long axis of a pixel's footprint blurs a floor, and one that suits its
+ * area (0.5) shimmers. This is the power of the stretch that is allowed for. */
+#define STRETCH_POWER 0.8f
+
 /* Fills in triangle setups whose submesh and triangle are known. */
 void SGI_KERNEL(sgi_set_up_triangles)(const sgi_viewpoint *viewpoint, triangle_setup *setups,
                                       varyings *extras, uint32_t count);
@@ -140,7 +153,8 @@ void SGI_KERNEL(sgi_request_texels)(batch *work);
 void SGI_KERNEL(sgi_read_lightmaps)(batch *work);
 void SGI_KERNEL(sgi_subtract_shadows)(batch *work);
 void SGI_KERNEL(sgi_apply_material)(batch *work);
-void SGI_KERNEL(sgi_apply_decals)(batch *work); /* within the last */
+void SGI_KERNEL(sgi_read_texels)(batch *work, uint32_t binding, vchannels *texels);
+void SGI_KERNEL(sgi_apply_decals)(batch *work); /* this and the last are within the material */
 void SGI_KERNEL(sgi_gather_indirect)(batch *work);
 void SGI_KERNEL(sgi_reflect_probes)(batch *work); /* within the last */
 /* One of these three gives the colour. */

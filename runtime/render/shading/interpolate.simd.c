@@ -104,8 +104,8 @@ VINLINE float binding_lod(const sgi_packed_texture *packed, const outline *shape
                           const quad_plane *uvs, float pixel_size)
 {
     float scale = shape->per_area * pixel_size;
-    float across = quad_length2(contour_of(shape, uvs, 0) * (packed->width[0] * scale));
-    float down = quad_length2(contour_of(shape, uvs, 1) * (packed->height[0] * scale));
+    float across = quad_length2(contour_of(shape, uvs, 0) * (packed->width * scale));
+    float down = quad_length2(contour_of(shape, uvs, 1) * (packed->height * scale));
     return 0.5f * vlog2_rough(vsplat(SGI_MAX(across, down)))[0];
 }
 
@@ -230,10 +230,6 @@ void SGI_KERNEL(sgi_set_up_triangles)(const sgi_viewpoint *viewpoint, triangle_s
 }
 
 /* ---- Interpolation ---- */
-
-/* A mip level that suits the long axis of a pixel's footprint blurs a floor, and one that suits its
- * area (0.5) shimmers. This is the power of the stretch that is allowed for. */
-#define STRETCH_POWER 0.8f
 
 VINLINE vvec3 load_vectors(const quad *first, const packet_source *source, bool one_triangle)
 {

@@ -7,6 +7,9 @@
 
 #include <string.h>
 
+/* A surface that is rougher than this shows no mirror image. */
+#define POLISHED_ROUGHNESS 0.25f
+
 /* The normal map leads, since the tangent frame follows the first binding's coordinates. */
 static const sgi_map PACKING_ORDER[SGI_MAP_COUNT] = {SGI_MAP_NORMAL, SGI_MAP_BASE_COLOR,
                                                      SGI_MAP_METALLIC_ROUGHNESS, SGI_MAP_OCCLUSION,
@@ -118,7 +121,7 @@ static bool plan(sgi_materials *materials, const sgi_material *material,
     *prepared = (sgi_prepared_material){
         .ready = true,
         .mask = SGI_NONE,
-        .state = {material->double_sided != 0, material->alpha_mode == SGI_ALPHA_BLEND, NULL}};
+        .state = {material->double_sided != 0, material->alpha_mode == SGI_ALPHA_BLEND}};
     sgi_texture_set *set = &prepared->textures;
     group_maps(material, set, contents);
     for (uint32_t i = 0; i < set->count; i++) {
@@ -180,7 +183,8 @@ static sgi_result build_entry(const sgi_materials *materials, uint32_t index, sg
     }
     sgi_packed_texture *texture = &materials->textures.at[index];
     return materials->texture_users.at[index] && !texture->texels
-               ? sgi_packed_texture_build(texture, materials->world, materials->heap, error)
+               ? sgi_packed_texture_build(texture, materials->world,
+                                          sgi_jobs_workers(materials->jobs), materials->heap, error)
                : SGI_OK;
 }
 
@@ -203,11 +207,21 @@ static sgi_result build_all(const sgi_materials *materials, sgi_error *error)
 }
 
 /* False if any of it is yet to be built. */
-static bool complete(const sgi_materials *materials, sgi_prepared_material *prepared)
+static bool complete(const sgi_materials *materials, const sgi_material *material,
+                     sgi_prepared_material *prepared)
 {
     bool built = true;
-    for (uint32_t i = 0; i < prepared->textures.count; i++)
-        built &= materials->textures.at[prepared->textures.bindings[i].packed].texels != NULL;
+    prepared->least_roughness = material->roughness;
+    for (uint32_t i = 0; i < prepared->textures.count; i++) {
+        const sgi_packed_texture *texture =
+            &materials->textures.at[prepared->textures.bindings[i].packed];
+        built &= texture->texels != NULL;
+        if (texture->contents.images[SGI_MAP_METALLIC_ROUGHNESS])
+            prepared->least_roughness *= texture->least_roughness;
+    }
+    prepared->state.polished = !material->unlit &&
+                               (material->metallic > 0.0f || material->specular > 0.0f) &&
+                               prepared->least_roughness < POLISHED_ROUGHNESS;
     if (prepared->mask == SGI_NONE)
         return built;
     prepared->state.mask = materials->masks.at[prepared->mask].mask;
@@ -218,10 +232,10 @@ sgi_result sgi_materials_prepare(sgi_materials *materials, const sgi_material *m
                                  sgi_prepared_material *prepared, sgi_error *error)
 {
     sgi_result result = plan(materials, material, prepared) ? SGI_OK : SGI_OUT_OF_MEMORY(error);
-    if (result == SGI_OK && !complete(materials, prepared))
+    if (result == SGI_OK && !complete(materials, material, prepared))
         result = build_all(materials, error);
     if (result == SGI_OK)
-        complete(materials, prepared);
+        complete(materials, material, prepared);
     else
         sgi_materials_release(materials, prepared);
     return result;
@@ -234,14 +248,14 @@ sgi_result sgi_materials_find_image(sgi_materials *materials, uint32_t image, sg
                                            .wrap = {SGI_WRAP_CLAMP, SGI_WRAP_CLAMP},
                                            .filter = filter,
                                            .has_alpha = true,
-                                           .bleeds = true};
+                                           .of_effect = true};
     *packed = list_texture(materials, &contents);
     if (*packed == SGI_NONE)
         return SGI_OUT_OF_MEMORY(error);
     sgi_packed_texture *texture = &materials->textures.at[*packed];
     return texture->texels
                ? SGI_OK
-               : sgi_packed_texture_build(texture, materials->world, materials->heap, error);
+               : sgi_packed_texture_build(texture, materials->world, 0, materials->heap, error);
 }
 
 /* ---- The world's materials ---- */
@@ -262,7 +276,7 @@ sgi_result sgi_materials_start(sgi_materials *materials, const sgi_world *world,
     SGI_TRY(build_all(materials, error));
     for (uint32_t i = 0; i < appearance->materials.count; i++)
         if (all[i].ready)
-            complete(materials, &all[i]);
+            complete(materials, &appearance->materials.at[i], &all[i]);
     return SGI_OK;
 }
 
@@ -299,6 +313,15 @@ sgi_result sgi_materials_follow(sgi_materials *materials, sgi_error *error)
     return SGI_OK;
 }
 
+bool sgi_materials_begin_frame(sgi_materials *materials, size_t pixels)
+{
+    size_t pages = 0;
+    for (uint32_t i = 0; i < materials->textures.count; i++)
+        pages += materials->textures.at[i].coded ? materials->textures.at[i].page_count : 0;
+    return sgi_texture_cache_turn(&materials->cache, materials->heap,
+                                  sgi_jobs_workers(materials->jobs), pages, pixels);
+}
+
 static bool has_lost_an_image(const sgi_world *world, const sgi_texture_contents *contents)
 {
     bool lost = false;
@@ -314,7 +337,9 @@ void sgi_materials_tidy(sgi_materials *materials)
         if (materials->texture_users.at[i] ||
             !has_lost_an_image(materials->world, &texture->contents))
             continue;
-        sgi_free(materials->heap, texture->texels);
+        if (texture->coded)
+            sgi_texture_cache_empty(&materials->cache);
+        sgi_packed_texture_free(texture, materials->heap);
         *texture = (sgi_packed_texture){0};
     }
     for (uint32_t i = 0; materials->untidy && i < materials->masks.count; i++) {

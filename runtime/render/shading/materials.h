@@ -5,7 +5,8 @@
 
 #include "base/jobs.h"
 #include "render/raster/raster.h"
-#include "render/shading/packed_texture.h"
+#include "render/textures/cache.h"
+#include "render/textures/packed_texture.h"
 
 /* Maps that share their coordinates, wrap modes and filter, and so one sample. */
 typedef struct sgi_texture_binding {
@@ -24,6 +25,7 @@ typedef struct sgi_prepared_material {
     sgi_texture_set textures;
     uint32_t mask; /* into `masks`, or SGI_NONE */
     sgi_raster_state state;
+    float least_roughness; /* but for the smoothest twentieth of its map */
 } sgi_prepared_material;
 
 typedef struct sgi_shared_mask {
@@ -47,6 +49,7 @@ typedef struct sgi_materials {
 
     SGI_ARRAY(sgi_packed_texture) textures; /* a free entry has no images */
     SGI_ARRAY(uint32_t) texture_users;
+    sgi_texture_cache cache;
     SGI_ARRAY(sgi_shared_mask) masks;
     bool untidy; /* some of those may have lost their use */
 } sgi_materials;
@@ -81,6 +84,9 @@ void sgi_materials_release(sgi_materials *materials, sgi_prepared_material *prep
  * the image does. */
 sgi_result sgi_materials_find_image(sgi_materials *materials, uint32_t image, sgi_filter filter,
                                     uint32_t *packed, sgi_error *error);
+
+/* Call it once the frame's materials are prepared. False when memory runs out. */
+bool sgi_materials_begin_frame(sgi_materials *materials, size_t pixels);
 
 /* Frees the masks that nothing uses, and the unused textures of images that are gone. Call it when
  * no draw has a released mask. */

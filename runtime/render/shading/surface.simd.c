@@ -5,51 +5,6 @@
 
 /* ---- Maps ---- */
 
-VINLINE void request_binding(batch *work, uint32_t binding)
-{
-    const sgi_packed_texture *packed = work->submesh->bindings[binding].packed;
-    vtexture_point points[BATCH_PACKETS];
-    uint32_t blending = 0;
-    for (uint32_t i = 0; i < work->packet_count; i++) {
-        const packet *p = &work->packets[i];
-        const vfloat *place = binding ? work->extra[i] + EXTRA_BINDINGS + 3 * (binding - 1)
-                                      : p->common + VARYING_TEXTURE_UV;
-        vfloat lod = binding ? place[2] : p->common[VARYING_LOD];
-        points[i] = texture_locate(packed, place[0], place[1], lod + p->lod_offset);
-        blending |= (uint32_t)vany(points[i].share > 0) << i;
-    }
-    for (uint32_t i = 0; i < work->packet_count; i++)
-        texture_tap(packed, &points[i], false, &work->taps[i][0]);
-    for (uint32_t i = 0; i < work->packet_count; i++)
-        texture_prefetch(packed, &work->taps[i][0]);
-    if (packed->contents.filter == SGI_FILTER_NEAREST)
-        for (uint32_t i = 0; i < work->packet_count; i++)
-            texture_harden(&points[i], &work->taps[i][0]);
-    for (uint32_t set = blending; set;) {
-        uint32_t i = take_first(&set);
-        texture_tap(packed, &points[i], true, &work->taps[i][1]);
-        texture_prefetch(packed, &work->taps[i][1]);
-    }
-    work->blending = blending;
-}
-
-void SGI_KERNEL(sgi_request_texels)(batch *work)
-{
-    if (work->submesh->binding_count)
-        request_binding(work, 0);
-}
-
-static void read_binding(const batch *work, const sgi_packed_texture *packed,
-                         vchannels *restrict texels)
-{
-    for (uint32_t i = 0; i < work->packet_count; i++)
-        texels[i] = texture_read(packed, &work->taps[i][0]);
-    for (uint32_t set = work->blending; set;) {
-        uint32_t i = take_first(&set);
-        texels[i] = channels_sum(texels[i], texture_read(packed, &work->taps[i][1]));
-    }
-}
-
 /* The map holds x and y; z follows from them. The result is not of unit length. */
 VINLINE vvec3 mapped_normal(const packet *p, const vchannels *texel, float strength)
 {
@@ -117,7 +72,7 @@ static void apply_first_binding(batch *work)
     vchannels texels[BATCH_PACKETS];
     if (submesh->binding_count) {
         contents = submesh->bindings->packed->contents;
-        read_binding(work, submesh->bindings->packed, texels);
+        SGI_KERNEL(sgi_read_texels)(work, 0, texels);
     }
     for (uint32_t i = 0; i < work->packet_count; i++) {
         factors surface = plain;
@@ -140,8 +95,7 @@ static void apply_further_binding(batch *work, uint32_t binding)
 {
     const sgi_packed_texture *packed = work->submesh->bindings[binding].packed;
     vchannels texels[BATCH_PACKETS];
-    request_binding(work, binding);
-    read_binding(work, packed, texels);
+    SGI_KERNEL(sgi_read_texels)(work, binding, texels);
     for (uint32_t i = 0; i < work->packet_count; i++) {
         packet *p = &work->packets[i];
         factors surface = {p->base_color, p->emission,  p->alpha,

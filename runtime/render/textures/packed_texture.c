@@ -1,11 +1,12 @@
 /* Building a packed texture: its maps are decoded, stretched to one size and interleaved; then each
- * mip level is averaged from the last, in linear light, and cut into strips. Mipmaps are from
+ * mip level is averaged from the last, in linear light, and cut into pages. Mipmaps are from
  * Williams, "Pyramidal Parametrics", 1983. */
-#include "render/shading/packed_texture.h"
+#include "render/textures/packed_texture.h"
 
 #include "base/error.h"
 #include "image/decode.h"
 #include "render/sampler.h"
+#include "render/textures/codec.h"
 
 #include <math.h>
 #include <string.h>
@@ -162,46 +163,59 @@ static void bleed_colors(const mip_level *level)
 /* ---- Mipmaps ---- */
 
 typedef struct texel_sum {
-    uint32_t channels[SGI_PACKED_CHANNELS]; /* colour is linear, times its weight */
+    uint32_t red, green, blue; /* linear, times their weight */
+    uint64_t even, odd;        /* those bytes of the texels, in 16 bits each */
     uint32_t color_weight, normal_squares, count;
 } texel_sum;
 
-static inline void add_texel(texel_sum *sum, texel value, bool has_alpha, const srgb_tables *tables)
+static inline void add_texel(texel_sum *sum, const texel *value, bool has_alpha,
+                             const srgb_tables *tables)
 {
-    const uint8_t *bytes = value.bytes, *normal = bytes + SGI_PACKED_NORMAL;
-    uint32_t weight = has_alpha ? bytes[SGI_PACKED_ALPHA] + 1u : 1u;
-    for (int c = 0; c < SGI_PACKED_ALPHA; c++)
-        sum->channels[c] += tables->to_linear[bytes[c]] * weight;
-    for (int c = SGI_PACKED_ALPHA; c < SGI_PACKED_CHANNELS; c++)
-        sum->channels[c] += bytes[c];
+    const uint8_t *bytes = value->bytes, *normal = bytes + SGI_PACKED_NORMAL;
+    const uint32_t weight = has_alpha ? bytes[SGI_PACKED_ALPHA] + 1u : 1u;
+    uint64_t word;
+    memcpy(&word, value, sizeof word);
+    sum->red += tables->to_linear[bytes[0]] * weight;
+    sum->green += tables->to_linear[bytes[1]] * weight;
+    sum->blue += tables->to_linear[bytes[2]] * weight;
+    sum->even += word & 0x00ff00ff00ff00ffu;
+    sum->odd += word >> 8 & 0x00ff00ff00ff00ffu;
     sum->color_weight += weight;
     sum->normal_squares += (uint32_t)(normal[0] * normal[0] + normal[1] * normal[1]);
     sum->count++;
 }
 
+static inline float channel_mean(const texel_sum *sum, int channel)
+{
+    uint16_t total = (uint16_t)((channel & 1 ? sum->odd : sum->even) >> channel / 2 * 16);
+    return (float)total * (1.0f / (float)sum->count);
+}
+
+static inline uint8_t color_mean(const texel_sum *sum, uint32_t total, const srgb_tables *tables)
+{
+    return tables->to_encoded[(int)((float)total * (1.0f / (float)sum->color_weight) + 0.5f)];
+}
+
 /* Bumps that a level is too small for become roughness, so that their highlights do not sparkle:
  * the variance of the normals adds to GGX's alpha squared (after Toksvig, "Mipmapping Normal Maps",
  * 2005). */
-static inline texel mean_texel(const texel_sum *sum, const srgb_tables *tables)
+static inline void store_mean(texel *to, const texel_sum *sum, const srgb_tables *tables)
 {
-    float share = 1.0f / (float)sum->count, color_share = 1.0f / (float)sum->color_weight;
-    float means[SGI_PACKED_CHANNELS];
-    texel mean;
-    for (int c = 0; c < SGI_PACKED_ALPHA; c++)
-        mean.bytes[c] = tables->to_encoded[(int)((float)sum->channels[c] * color_share + 0.5f)];
-    for (int c = SGI_PACKED_ALPHA; c < SGI_PACKED_CHANNELS; c++)
-        means[c] = (float)sum->channels[c] * share;
-
-    float x = means[SGI_PACKED_NORMAL], y = means[SGI_PACKED_NORMAL + 1];
-    float variance = ((float)sum->normal_squares * share - x * x - y * y) / (127.0f * 127.0f);
-    float alpha = means[SGI_PACKED_ROUGHNESS] * means[SGI_PACKED_ROUGHNESS] / (255.0f * 255.0f);
-    float alpha2 = alpha * alpha + SGI_MAX(variance, 0.0f);
-    means[SGI_PACKED_ROUGHNESS] = 255.0f * sqrtf(sqrtf(SGI_MIN(alpha2, 1.0f)));
+    float x = channel_mean(sum, SGI_PACKED_NORMAL), y = channel_mean(sum, SGI_PACKED_NORMAL + 1);
+    float variance = (float)sum->normal_squares * (1.0f / (float)sum->count) - x * x - y * y;
+    float alpha = glm_pow2(channel_mean(sum, SGI_PACKED_ROUGHNESS) * (1.0f / 255.0f));
+    float alpha2 = alpha * alpha + SGI_MAX(variance, 0.0f) * (1.0f / (127.0f * 127.0f));
 
     /* lrintf rounds halves to even, so the levels do not drift upward. */
-    for (int c = SGI_PACKED_ALPHA; c < SGI_PACKED_CHANNELS; c++)
-        mean.bytes[c] = (uint8_t)lrintf(means[c]);
-    return mean;
+    uint8_t *bytes = to->bytes;
+    bytes[0] = color_mean(sum, sum->red, tables);
+    bytes[1] = color_mean(sum, sum->green, tables);
+    bytes[2] = color_mean(sum, sum->blue, tables);
+    bytes[SGI_PACKED_ALPHA] = (uint8_t)lrintf(channel_mean(sum, SGI_PACKED_ALPHA));
+    bytes[SGI_PACKED_NORMAL] = (uint8_t)lrintf(x);
+    bytes[SGI_PACKED_NORMAL + 1] = (uint8_t)lrintf(y);
+    bytes[SGI_PACKED_ROUGHNESS] = (uint8_t)SGI_MIN(lrintf(255.0f * sqrtf(sqrtf(alpha2))), 255);
+    bytes[SGI_PACKED_METALLIC] = (uint8_t)lrintf(channel_mean(sum, SGI_PACKED_METALLIC));
 }
 
 static uint32_t halved(uint32_t size)
@@ -229,81 +243,148 @@ static void shrink(mip_level *level, bool has_alpha, const srgb_tables *tables)
             texel_sum sum = {0};
             for (size_t row = top; row < bottom; row++)
                 for (uint32_t column = left; column < right; column++)
-                    add_texel(&sum, from.texels[row * from.width + column], has_alpha, tables);
-            *to++ = mean_texel(&sum, tables);
+                    add_texel(&sum, &from.texels[row * from.width + column], has_alpha, tables);
+            store_mean(to++, &sum, tables);
         }
     }
 }
 
-/* ---- Strips ---- */
+/* ---- Pages ---- */
 
-static uint32_t strip_count(uint32_t width)
+/* A texture of up to the first many texels is left plain. So are the levels of any other that have
+ * up to the second. */
+enum { SMALL_TEXTURE = 256 * 256, SMALL_LEVEL = 64 * 64 };
+
+static uint32_t pages_along(uint32_t size)
 {
-    return width / SGI_STRIP_WIDTH + 1;
+    return size / SGI_TEXTURE_PAGE_STEP + 1;
 }
 
-static void store_strips(uint64_t *to, const mip_level *level, const sgi_wrap wrap[2])
+static void lay_out_levels(sgi_packed_texture *packed, uint32_t width, uint32_t height)
 {
-    for (uint32_t strip = 0; strip < strip_count(level->width); strip++) {
-        uint32_t columns[SGI_STRIP_PITCH];
-        for (uint32_t i = 0; i < SGI_STRIP_PITCH; i++)
-            columns[i] =
-                sgi_wrap_texel((int32_t)(strip * SGI_STRIP_WIDTH + i) - 1, level->width, wrap[0]);
-        for (int32_t y = -1; y <= (int32_t)level->height; y++) {
-            const texel *row =
-                level->texels + (size_t)sgi_wrap_texel(y, level->height, wrap[1]) * level->width;
-            for (int i = 0; i < SGI_STRIP_PITCH; i++, to++) {
-                memcpy(to, &row[columns[i]], sizeof *to);
-                *to ^= SGI_PACKED_SIGNS;
-            }
+    const bool plain = packed->contents.of_effect || width * height <= SMALL_TEXTURE;
+    packed->width = (float)width;
+    packed->height = (float)height;
+    for (int level = SGI_PACKED_LEVELS - 1; level >= 0; level--) {
+        uint32_t across = SGI_MAX(width >> level, 1u), down = SGI_MAX(height >> level, 1u);
+        if (across == 1 && down == 1)
+            packed->page_count = 0;
+        packed->sizes[level] = across | down << 16;
+        packed->pages[level] = packed->page_count | pages_along(across) << SGI_PAGE_NUMBER_BITS;
+        packed->page_count += pages_along(across) * pages_along(down);
+        if (plain || across * down <= SMALL_LEVEL)
+            packed->plain_pages = packed->page_count;
+    }
+}
+
+static void cut_page(const mip_level *level, const sgi_wrap wrap[2], uint32_t page, uint64_t *to)
+{
+    const int32_t left = (int32_t)(page % pages_along(level->width) * SGI_TEXTURE_PAGE_STEP) - 1;
+    const int32_t top = (int32_t)(page / pages_along(level->width) * SGI_TEXTURE_PAGE_STEP) - 1;
+    uint32_t columns[SGI_TEXTURE_PAGE_SIDE];
+    for (int32_t x = 0; x < SGI_TEXTURE_PAGE_SIDE; x++)
+        columns[x] = sgi_wrap_texel(left + x, level->width, wrap[0]);
+    for (int32_t y = 0; y < SGI_TEXTURE_PAGE_SIDE; y++) {
+        const texel *row =
+            level->texels + (size_t)sgi_wrap_texel(top + y, level->height, wrap[1]) * level->width;
+        for (int x = 0; x < SGI_TEXTURE_PAGE_SIDE; x++, to++) {
+            memcpy(to, &row[columns[x]], sizeof *to);
+            *to ^= SGI_PACKED_SIGNS;
         }
     }
 }
 
-/* Returns the number of texels. */
-static size_t lay_out_levels(sgi_packed_texture *packed, uint32_t width, uint32_t height)
+typedef struct page_store {
+    sgi_packed_texture *packed;
+    sgi_heap *scratch;
+    SGI_ARRAY(uint8_t) coded;
+} page_store;
+
+static bool store_level(page_store *store, const mip_level *level, int index)
 {
-    size_t first = 0, size = 0;
-    for (int level = 0; level < SGI_PACKED_LEVELS; level++) {
-        packed->first[level] = (uint32_t)first;
-        packed->width[level] = (float)width;
-        packed->height[level] = (float)height;
-        size = (size_t)strip_count(width) * (height + 2) * SGI_STRIP_PITCH;
-        if (width > 1 || height > 1)
-            first += size;
-        width = halved(width);
-        height = halved(height);
+    const sgi_packed_texture *packed = store->packed;
+    /* Each level costs a quarter of the last, so it can afford to be finer. */
+    const bool exact = index == 0 && packed->contents.filter == SGI_FILTER_NEAREST;
+    const float coarseness = exact ? 0.0f : index == 0 ? 1.0f : index == 1 ? 0.75f : 0.4f;
+    for (uint32_t i = 0; i < pages_along(level->width) * pages_along(level->height); i++) {
+        size_t page = packed->pages[index] % (1u << SGI_PAGE_NUMBER_BITS) + i;
+        if (page < packed->plain_pages) {
+            cut_page(level, packed->contents.wrap, i, packed->texels + page * SGI_TEXELS_IN_PAGE);
+            continue;
+        }
+        uint64_t texels[SGI_TEXELS_IN_PAGE];
+        uint8_t coded[SGI_MOST_CODED_BYTES];
+        cut_page(level, packed->contents.wrap, i, texels);
+        packed->starts[page - packed->plain_pages] = store->coded.count;
+        if (!SGI_APPEND(store->scratch, store->coded, coded,
+                        sgi_texels_encode(texels, coarseness, coded)))
+            return false;
     }
-    return first + size;
+    return true;
 }
 
-static sgi_result store_levels(sgi_packed_texture *packed, mip_level *level, sgi_heap *heap,
-                               sgi_error *error)
+/* From the texels that lie on a coarse lattice. */
+static float measure_least_roughness(const mip_level *level)
 {
-    packed->texels = SGI_NEW(heap, uint64_t, lay_out_levels(packed, level->width, level->height));
-    if (!packed->texels)
-        return SGI_OUT_OF_MEMORY(error);
+    enum { SAMPLES_ALONG = 127, ONE_IN = 20 };
+    uint32_t counts[256] = {0}, total = 0, value = 0;
+    for (size_t y = 0; y < level->height; y += level->height / SAMPLES_ALONG | 1)
+        for (size_t x = 0; x < level->width; x += level->width / SAMPLES_ALONG | 1, total++)
+            counts[level->texels[y * level->width + x].bytes[SGI_PACKED_ROUGHNESS]]++;
+    for (uint32_t below = counts[0]; below <= total / ONE_IN; below += counts[value])
+        value++;
+    return (float)value / 255.0f;
+}
+
+static bool store_levels(sgi_packed_texture *packed, mip_level *level, uint32_t threads,
+                         sgi_heap *heap, sgi_heap *scratch)
+{
+    lay_out_levels(packed, level->width, level->height);
+    const uint32_t coded_pages = packed->page_count - packed->plain_pages;
+    packed->texels = SGI_NEW(heap, uint64_t, (size_t)packed->plain_pages * SGI_TEXELS_IN_PAGE);
+    packed->starts = coded_pages ? SGI_NEW(heap, uint32_t, coded_pages) : NULL;
+    if (!packed->texels || (coded_pages && !packed->starts))
+        return false;
+    packed->least_roughness = measure_least_roughness(level);
     srgb_tables tables;
     fill_tables(&tables);
-    if (packed->contents.bleeds)
+    if (packed->contents.of_effect)
         bleed_colors(level);
-    store_strips(packed->texels, level, packed->contents.wrap);
-    for (int i = 1; level->width > 1 || level->height > 1; i++) {
+    page_store store = {.packed = packed, .scratch = scratch};
+    bool stored = store_level(&store, level, 0);
+    for (int i = 1; stored && (level->width > 1 || level->height > 1); i++) {
         shrink(level, packed->contents.has_alpha, &tables);
-        store_strips(packed->texels + packed->first[i], level, packed->contents.wrap);
+        stored = store_level(&store, level, i);
     }
-    return SGI_OK;
+    if (!stored || !coded_pages)
+        return stored;
+    packed->coded = SGI_NEW(heap, uint8_t, (size_t)store.coded.count + SGI_CODED_OVERREAD);
+    packed->slots = SGI_NEW(heap, uint16_t, (size_t)threads * (packed->page_count + 1));
+    if (packed->coded)
+        memcpy(packed->coded, store.coded.at, store.coded.count);
+    return packed->coded && packed->slots;
 }
 
 sgi_result sgi_packed_texture_build(sgi_packed_texture *packed, const sgi_world *world,
-                                    sgi_heap *heap, sgi_error *error)
+                                    uint32_t threads, sgi_heap *heap, sgi_error *error)
 {
     sgi_heap scratch;
     sgi_heap_init_like(&scratch, heap);
     mip_level first;
     sgi_result result = interleave(&packed->contents, world, &scratch, &first, error);
-    if (result == SGI_OK)
-        result = store_levels(packed, &first, heap, error);
+    if (result == SGI_OK && !store_levels(packed, &first, threads, heap, &scratch)) {
+        sgi_packed_texture_free(packed, heap);
+        result = SGI_OUT_OF_MEMORY(error);
+    }
     sgi_heap_clear(&scratch);
     return result;
+}
+
+void sgi_packed_texture_free(sgi_packed_texture *packed, sgi_heap *heap)
+{
+    sgi_free(heap, packed->texels);
+    sgi_free(heap, packed->starts);
+    sgi_free(heap, packed->coded);
+    sgi_free(heap, packed->slots);
+    *packed = (sgi_packed_texture){.contents = packed->contents};
 }
