@@ -21,7 +21,10 @@ sgi_result sgi_raster_scene_place(sgi_raster_scene *scene, uint32_t index, uint3
         return SGI_OK;
     if (index >= scene->owners.count && !SGI_RESIZE(scene->heap, scene->owners, (size_t)index + 1))
         return SGI_OUT_OF_MEMORY(error);
+    if (positions && !SGI_RESERVE(scene->heap, scene->posing, scene->owners.count))
+        return SGI_OUT_OF_MEMORY(error);
     sgi_draw_owner *owner = &scene->owners.at[index];
+    owner->next_positions = NULL;
     sgi_free(heap, owner->posed);
     if (index >= scene->world->level->renderers.count)
         sgi_free(heap, owner->states);
@@ -48,9 +51,39 @@ void sgi_raster_scene_set_state(sgi_raster_scene *scene, uint32_t index, uint32_
 void sgi_raster_scene_move(sgi_raster_scene *scene, uint32_t index, const float world[16],
                            const sgi_float3 *positions)
 {
-    if (positions)
-        sgi_shape_pose(scene->owners.at[index].posed, positions);
-    sgi_raster_move_draw(scene->raster, index, world);
+    sgi_draw_owner *owner = &scene->owners.at[index];
+    if (!positions && !owner->next_positions) {
+        sgi_raster_move_draw(scene->raster, index, world);
+        return;
+    }
+    owner->next_positions = positions ? positions : owner->next_positions;
+    memcpy(owner->next_world, world, sizeof owner->next_world);
+    if (!owner->is_listed)
+        scene->posing.at[scene->posing.count++] = index;
+    owner->is_listed = true;
+}
+
+static void pose_shape(void *context, uint32_t index, uint32_t worker)
+{
+    (void)worker;
+    const sgi_raster_scene *scene = context;
+    const sgi_draw_owner *owner = &scene->owners.at[scene->posing.at[index]];
+    if (owner->next_positions)
+        sgi_shape_pose(owner->posed, owner->next_positions);
+}
+
+static void take_up_poses(sgi_raster_scene *scene)
+{
+    if (scene->posing.count)
+        sgi_jobs_run(scene->materials->jobs, scene->posing.count, pose_shape, scene);
+    for (uint32_t i = 0; i < scene->posing.count; i++) {
+        sgi_draw_owner *owner = &scene->owners.at[scene->posing.at[i]];
+        if (owner->next_positions)
+            sgi_raster_move_draw(scene->raster, scene->posing.at[i], owner->next_world);
+        owner->next_positions = NULL;
+        owner->is_listed = false;
+    }
+    scene->posing.count = 0;
 }
 
 static uint32_t draw_of_body(const sgi_raster_scene *scene, uint32_t body)
@@ -124,6 +157,7 @@ sgi_result sgi_raster_scene_update(sgi_raster_scene *scene, sgi_error *error)
             sgi_raster_scene_move(scene, draw_of_body(scene, i), body->world,
                                   body->shape_revision > seen ? body->positions : NULL);
     }
+    take_up_poses(scene);
     scene->revision = world->revision;
     sgi_materials_tidy(scene->materials);
     return sgi_raster_commit(scene->raster, error);

@@ -13,6 +13,10 @@ typedef struct sgi_draw_owner {
     atomic_uint probe_cell; /* any value gives the same probe */
     sgi_shape_tree *posed;  /* or NULL */
     sgi_raster_state *states;
+    /* A pose that waits for the scene's update, or NULL, and the transform that goes with it. */
+    const sgi_float3 *next_positions;
+    float next_world[16];
+    bool is_listed; /* in `posing` */
 } sgi_draw_owner;
 
 typedef struct sgi_raster_scene {
@@ -23,6 +27,7 @@ typedef struct sgi_raster_scene {
     sgi_shape_store shapes;
     sgi_raster *raster;
     SGI_ARRAY(sgi_draw_owner) owners;
+    SGI_ARRAY(uint32_t) posing;     /* draws; it has room for all */
     sgi_raster_state *level_states; /* one a material slot */
     uint64_t revision;              /* of the world's bodies, as last followed */
     bool blends;                    /* some draw has had alpha-blended faces */
@@ -62,7 +67,8 @@ sgi_result sgi_raster_scene_place(sgi_raster_scene *scene, uint32_t index, uint3
                                   sgi_draw draw, const sgi_float3 *positions, sgi_error *error);
 void sgi_raster_scene_set_state(sgi_raster_scene *scene, uint32_t index, uint32_t submesh,
                                 const sgi_raster_state *state);
-/* `positions` is NULL unless they have changed. */
+/* `positions` is NULL unless they have changed. Poses are taken up together, in parallel, by the
+ * next update. */
 void sgi_raster_scene_move(sgi_raster_scene *scene, uint32_t index, const float world[16],
                            const sgi_float3 *positions);
 
