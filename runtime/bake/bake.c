@@ -30,6 +30,7 @@ static const step STEPS[] = {
     {"Realtime transport", sgi_bake_transport, REALTIME_GI, 0.7, 5e5, 0, 0, 900},
     {"Realtime detail", sgi_bake_realtime_detail, REALTIME_GI, 0.5, 1e4, 0, 10, 0},
     {"Reflection probes", sgi_bake_reflections, ALWAYS, 0, 1e4, 2, 0, 0},
+    {"Levels of detail", sgi_bake_detail_levels, ALWAYS, 0, 1e3, 10, 0, 0},
 };
 
 static const double QUALITY_COST[] = {
@@ -73,13 +74,21 @@ static sgi_result run_steps(sgi_baking *baking)
     return sgi_progress_step(baking, "Done", 0.0);
 }
 
-/* Direct light needs the first step alone. */
+/* Direct light needs the cells and the levels of detail alone. */
 static sgi_result run_without_gi(sgi_baking *baking)
 {
-    baking->progress->total =
-        1e-6 * (STEPS->fixed + STEPS->per_triangle * baking->level->header.at->triangles);
-    SGI_TRY(sgi_progress_step(baking, STEPS->stage, baking->progress->total));
-    SGI_TRY(STEPS->run(baking));
+    double seconds[SGI_COUNT_OF(STEPS)] = {0};
+    for (size_t i = 0; i < SGI_COUNT_OF(STEPS); i++)
+        if (STEPS[i].run == sgi_bake_visibility || STEPS[i].run == sgi_bake_detail_levels)
+            baking->progress->total += seconds[i] = estimate_seconds(
+                &STEPS[i], baking, &(sgi_plan){.triangles = baking->level->header.at->triangles});
+    for (size_t i = 0; i < SGI_COUNT_OF(STEPS); i++) {
+        if (seconds[i] == 0.0)
+            continue;
+        SGI_TRY(sgi_progress_step(baking, STEPS[i].stage, seconds[i]));
+        SGI_TRY(STEPS[i].run(baking));
+        sgi_heap_clear(&baking->scratch);
+    }
     return sgi_progress_step(baking, "Done", 0.0);
 }
 
@@ -104,8 +113,7 @@ static sgi_result bake_level(sgi_baking *baking, const sgi_host *host)
     SGI_TRY(sgi_bake_thumbnails(baking));
     if (baking->desc.quality == SGI_QUALITY_NONE)
         return SGI_OK;
-    if (has_gi)
-        SGI_TRY(sgi_jobs_start(&baking->heap, host, &baking->jobs, baking->error));
+    SGI_TRY(sgi_jobs_start(&baking->heap, host, &baking->jobs, baking->error));
     sgi_result result = has_gi ? run_steps(baking) : run_without_gi(baking);
     /* A step may give up in any way once it sees that the bake is cancelled. */
     if (baking->progress->cancelled)

@@ -64,7 +64,8 @@ void sgi_baking_say(sgi_baking *baking, sgi_severity severity, const char *forma
     SGI_PRINTF(3);
 
 /* The steps, in order. Before them the modes of lights, sky and emission are the ones in effect and
- * both resolutions are set. With neither kind of GI only the first step runs.
+ * both resolutions are set. With neither kind of GI only sgi_bake_visibility and
+ * sgi_bake_detail_levels run.
  *
  * Any step may read the scene: its settings, geometry, renderers, materials, lights, sky and
  * cameras. Each comment lists what else the step reads, and all that it writes. A name is a member
@@ -151,5 +152,10 @@ sgi_result sgi_bake_realtime_detail(sgi_baking *baking);
  * Reads: reflections.wish and reflections.given; all the lighting data; baking.tracer;
  * baking.gates. Writes: the rest of `reflections`. */
 sgi_result sgi_bake_reflections(sgi_baking *baking);
+
+/* Simplifies the meshes that do not deform. No ray may be traced after it, since the triangles
+ * move. Reads: geometry's uv1 and split vertices. Writes: geometry's detail_groups, group_members
+ * and detail_levels, and more of its triangles. */
+sgi_result sgi_bake_detail_levels(sgi_baking *baking);
 
 #endif

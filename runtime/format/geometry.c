@@ -116,7 +116,7 @@ sgi_result sgi_geometry_validate(const sgi_geometry *geometry, sgi_error *error)
             return SGI_ERROR_FORMAT;
         }
     }
-    return SGI_OK;
+    return sgi_detail_levels_validate(geometry, error);
 }
 
 static bool append_vertices(sgi_geometry *geometry, sgi_heap *heap, const sgi_mesh *mesh,

@@ -2,7 +2,7 @@
 #ifndef SGI_FORMAT_GEOMETRY_H
 #define SGI_FORMAT_GEOMETRY_H
 
-#include "format/chunk.h"
+#include "format/detail_levels.h"
 
 typedef struct sgi_triangle {
     uint32_t v[3]; /* counted from the mesh's first vertex */
@@ -56,6 +56,9 @@ typedef struct sgi_influence {
     X(sgi_morph_record, morphs, "MRPH") \
     X(sgi_float3, deltas, "MDEL") \
     X(sgi_influence, influences, "INFL") \
+    X(sgi_detail_group, detail_groups, "DGRP") \
+    X(uint32_t, group_members, "DMEM") \
+    X(sgi_detail_level, detail_levels, "DLVL") \
     SGI_VERTEX_CHUNKS(X)
 
 typedef struct sgi_geometry {
@@ -95,6 +98,10 @@ SGI_SHARED void sgi_geometry_rewind(sgi_geometry *geometry, const sgi_geometry *
 SGI_SHARED void sgi_geometry_free(sgi_geometry *geometry, sgi_heap *heap);
 
 sgi_result sgi_geometry_validate(const sgi_geometry *geometry, sgi_error *error);
+
+/* detail_levels.c: a mesh's run of `detail_groups`, and the checks of them all. */
+SGI_SHARED sgi_range sgi_detail_groups_of(const sgi_geometry *geometry, uint32_t mesh);
+sgi_result sgi_detail_levels_validate(const sgi_geometry *geometry, sgi_error *error);
 
 /* deformation.c: the morph targets and joint sets of a mesh that is being added or checked. */
 sgi_result sgi_deformation_append(sgi_geometry *geometry, sgi_heap *heap, const sgi_mesh *mesh,

@@ -20,7 +20,18 @@ typedef struct sgi_projection {
      * (point - origin, 1) is positive. Faces within `cut_slack` of it lie in it, and are not. */
     double cut[4];
     float cut_slack;
+    /* Metres by which a level of detail may stray where w is 1. It grows with w. */
+    float tolerance;
 } sgi_projection;
+
+/* A small frame gets the shadows of one with this focal length in pixels. */
+#define SGI_SHORT_FOCAL 600.0f
+
+/* In pixels. An orthographic lens counts as a pinhole that is as far away as its frame is high. */
+static inline float sgi_viewpoint_pinhole_focal(const sgi_viewpoint *viewpoint)
+{
+    return viewpoint->orthographic ? (float)viewpoint->height : viewpoint->focal;
+}
 
 typedef enum sgi_casters { SGI_CASTERS_STATIC, SGI_CASTERS_DYNAMIC, SGI_CASTER_KINDS } sgi_casters;
 

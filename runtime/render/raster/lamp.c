@@ -17,13 +17,15 @@ uint64_t sgi_lamp_triangles(const sgi_tile_work *work, const sgi_meshlet_instanc
     uint64_t lamp = 0;
     for (uint32_t i = 0; i < meshlet->triangle_count; i++) {
         uint32_t triangle = shape->triangles[meshlet->first_triangle + i];
-        bool held = true;
+        bool held = triangle < shape->mesh.triangle_count; /* not of a level of detail */
         for (int c = 0; c < 3 && held; c++)
             held = sgi_lamp_holds(
                 center, radius,
                 sgi_m4_point(world, sgi_v3(shape->positions[triangles[triangle].v[c]].v)));
+        if (!held)
+            continue;
         const sgi_shell *shell = &shape->shells.list.at[shape->shells.of_triangle[triangle]];
-        if (held && sgi_shell_is_lamp(shell, shape->positions, &world, center, radius))
+        if (sgi_shell_is_lamp(shell, shape->positions, &world, center, radius))
             lamp |= (uint64_t)1 << i;
     }
     return lamp;

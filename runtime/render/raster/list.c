@@ -43,6 +43,20 @@ static void invert(sgi_placed_draw *placed)
         placed->to_mesh[i / 3][i % 3] = cofactors[i / 3][i % 3] * scale;
 }
 
+/* Bounds the greatest eigenvalue of the columns' products by Gershgorin's circles. That is exact
+ * unless the transform shears. */
+static float greatest_stretch(const float world[16])
+{
+    float greatest = 0.0f;
+    for (int a = 0; a < 3; a++) {
+        float sum = 0.0f;
+        for (int b = 0; b < 3; b++)
+            sum += fabsf(glms_vec3_dot(sgi_v3(world + 4 * a), sgi_v3(world + 4 * b)));
+        greatest = SGI_MAX(greatest, sum);
+    }
+    return sqrtf(greatest);
+}
+
 /* Arvo, "Transforming Axis-Aligned Bounding Boxes", Graphics Gems, 1990. */
 static sgi_box world_bounds(const sgi_draw *draw)
 {
@@ -74,6 +88,7 @@ static void place(sgi_raster *raster, sgi_placed_draw *placed)
     if (!is_drawn(placed))
         return;
     invert(placed);
+    placed->stretch = greatest_stretch(placed->draw.world);
     placed->bounds = world_bounds(&placed->draw);
 }
 

@@ -11,6 +11,7 @@ typedef struct sgi_placed_draw {
     sgi_box bounds; /* in the world */
     sgi_draw draw;
     double to_mesh[3][3]; /* the inverse of its linear part; zero if it has none */
+    float stretch;        /* no length of its mesh is more than this many times as long in it */
     bool mirrored, flattened;
     uint32_t first_meshlet;
     uint64_t revision;

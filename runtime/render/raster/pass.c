@@ -6,6 +6,9 @@
 
 enum { ALL_TREES = (1 << SGI_CASTER_KINDS) - 1 };
 
+/* How far a level of detail may stray, in what a camera sees. */
+#define DETAIL_PIXELS 0.25f
+
 sgi_tile *sgi_tile_new(sgi_heap *heap)
 {
     struct whole {
@@ -38,6 +41,13 @@ static void run_pass(const sgi_raster *raster, sgi_tile *tile, sgi_pass_kind kin
     (*SGI_KERNEL_PICK(raster->isa, sgi_raster_walk))(tile);
 }
 
+/* A small frame has the shadows of a larger one, which would show a coarser surface up. */
+static float detail_tolerance(const sgi_viewpoint *viewpoint)
+{
+    float share = fminf(sgi_viewpoint_pinhole_focal(viewpoint) / SGI_SHORT_FOCAL, 1.0f);
+    return DETAIL_PIXELS * share / viewpoint->focal;
+}
+
 static sgi_projection project_tile(const sgi_viewpoint *viewpoint, uint32_t x, uint32_t y)
 {
     double shift_x = 0.5 * viewpoint->width - x - 0.5 * SGI_TILE_SIZE;
@@ -45,7 +55,8 @@ static sgi_projection project_tile(const sgi_viewpoint *viewpoint, uint32_t x, u
     double focal = viewpoint->focal;
     sgi_projection projection = {.near_cut = viewpoint->near_plane,
                                  .mirrored = viewpoint->mirrored,
-                                 .cut_slack = viewpoint->cut_slack};
+                                 .cut_slack = viewpoint->cut_slack,
+                                 .tolerance = detail_tolerance(viewpoint)};
     double *z = projection.rows[2], *w = projection.rows[3];
     for (int i = 0; i < 3; i++) {
         projection.origin[i] = viewpoint->eye[i];

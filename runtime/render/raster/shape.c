@@ -1,7 +1,10 @@
 /* Cutting a mesh into meshlets. Its triangles are split by the surface area heuristic until each
  * group fits one. A meshlet gets a box, and a cone that holds its normals, by which it is culled
  * when it faces away (Shirman and Abi-Ezzi, "The Cone of Normals Technique for Fast Processing of
- * Curved Patches", 1993). */
+ * Curved Patches", 1993).
+ *
+ * A group that has levels of detail gets meshlets and a subtree of its own, and so does each level.
+ */
 #include "render/raster/shape.h"
 
 #include "base/maths.h"
@@ -16,9 +19,13 @@ typedef struct builder {
     sgi_heap *heap;
     sgi_shape_tree *shape;
     const sgi_float3 *positions;
-    const sgi_triangle *triangles;
     bool deforms;
+    const sgi_geometry *geometry;
+    sgi_range groups; /* of its detail_groups */
+    const sgi_triangle *triangles;
     uint32_t submesh, triangles_done;
+    sgi_tree_item *items; /* with room for the longest list */
+    sgi_tree subtree;
 } builder;
 
 /* The vertices of one meshlet. Those at one position are one, unless the shape deforms. */
@@ -127,50 +134,181 @@ static void fit_tree(sgi_shape_tree *shape)
                  sizeof(sgi_meshlet));
 }
 
-/* `items` has room for each triangle. */
-static bool build_shape(builder *build, sgi_tree_item *items)
+static sgi_tree_item item_of(const builder *build, uint32_t triangle)
+{
+    sgi_tree_item item = {sgi_box_empty(), triangle};
+    for (int c = 0; c < 3; c++)
+        sgi_box_add(&item.box, sgi_v3(build->positions[build->triangles[triangle].v[c]].v));
+    return item;
+}
+
+/* ---- Levels of detail ---- */
+
+/* Cuts the first of the items into meshlets, and appends a tree of them to the shape's nodes. Its
+ * root is the first of those. */
+static bool add_subtree(builder *build, uint32_t count)
 {
     sgi_shape_tree *shape = build->shape;
-    for (uint32_t i = 0; i < shape->mesh.triangle_count; i++) {
-        items[i] = (sgi_tree_item){sgi_box_empty(), i};
-        for (int c = 0; c < 3; c++)
-            sgi_box_add(&items[i].box, sgi_v3(build->positions[build->triangles[i].v[c]].v));
-    }
-    for (; build->submesh < shape->mesh.submesh_count; build->submesh++) {
-        const sgi_submesh *submesh = &shape->mesh.submeshes[build->submesh];
-        if (!add_meshlets(build, items + submesh->first_triangle, submesh->triangle_count))
+    const uint32_t first = shape->meshlets.count, root = shape->tree.nodes.count;
+    if (!add_meshlets(build, build->items, count))
+        return false;
+    for (uint32_t i = first; i < shape->meshlets.count; i++)
+        build->items[i - first] = (sgi_tree_item){shape->meshlets.at[i].bounds, i};
+    if (!sgi_tree_build(&build->subtree, build->heap, build->items, shape->meshlets.count - first))
+        return false;
+    sgi_tree_fit(&build->subtree, &shape->meshlets.at->bounds, sizeof(sgi_meshlet));
+    for (sgi_tree_node *node = build->subtree.nodes.at; node < SGI_END(build->subtree.nodes);
+         node++)
+        for (int i = 0; i < SGI_NODE_WIDTH; i++)
+            node->children[i] += node->children[i] & SGI_TREE_LEAF ? 0 : root;
+    return SGI_APPEND(build->heap, shape->tree.nodes, build->subtree.nodes.at,
+                      build->subtree.nodes.count);
+}
+
+static const sgi_detail_group *group_at(const builder *build, uint32_t index)
+{
+    return &build->geometry->detail_groups.at[build->groups.first + index];
+}
+
+static bool add_group(builder *build, const sgi_detail_group *group)
+{
+    sgi_shape_tree *shape = build->shape;
+    const sgi_geometry *geometry = build->geometry;
+    const uint32_t root = shape->tree.nodes.count;
+    const sgi_node_levels of_root = {group->submesh, {shape->levels.count, group->levels.count}};
+    build->submesh = group->submesh;
+    for (uint32_t i = 0; i < group->members.count; i++)
+        build->items[i] = item_of(build, geometry->group_members.at[group->members.first + i]);
+    if (!add_subtree(build, group->members.count))
+        return false;
+    for (uint32_t l = 0; l < group->levels.count; l++) {
+        const sgi_detail_level *level = &geometry->detail_levels.at[group->levels.first + l];
+        uint32_t first = level->triangles.first - geometry->meshes.at[group->mesh].triangles.first;
+        for (uint32_t i = 0; i < level->triangles.count; i++)
+            build->items[i] = item_of(build, first + i);
+        sgi_shape_level made = {level->use, level->error, shape->tree.nodes.count};
+        if (!SGI_PUSH(build->heap, shape->levels, made) ||
+            !add_subtree(build, level->triangles.count))
             return false;
     }
-    for (uint32_t i = 0; i < shape->meshlets.count; i++)
-        items[i] = (sgi_tree_item){shape->meshlets.at[i].bounds, i};
-    if (!sgi_tree_build(&shape->tree, build->heap, items, shape->meshlets.count))
+    if (!SGI_RESIZE(build->heap, shape->node_levels, shape->tree.nodes.count))
         return false;
+    shape->node_levels.at[root] = of_root;
+    return true;
+}
+
+/* ---- The whole mesh ---- */
+
+/* Marks the triangles that are in groups. Returns how many there are to cut into meshlets, and
+ * raises `longest` to the most in one list. In a damaged file, groups may overlap. */
+static size_t count_triangles(const builder *build, const sgi_mesh *mesh, bool *grouped,
+                              size_t *longest)
+{
+    size_t total = mesh->triangle_count;
+    for (uint32_t g = 0; g < build->groups.count; g++) {
+        const sgi_detail_group *group = group_at(build, g);
+        const uint32_t *members = build->geometry->group_members.at + group->members.first;
+        for (uint32_t i = 0; i < group->members.count; i++) {
+            total += grouped[members[i]];
+            grouped[members[i]] = true;
+        }
+        *longest = SGI_MAX(*longest, (size_t)group->members.count);
+        const sgi_detail_level *levels = build->geometry->detail_levels.at + group->levels.first;
+        for (uint32_t l = 0; l < group->levels.count; l++) {
+            total += levels[l].triangles.count;
+            *longest = SGI_MAX(*longest, (size_t)levels[l].triangles.count);
+        }
+    }
+    return total;
+}
+
+/* Of the triangles that are in no group. */
+static bool add_loose_meshlets(builder *build, const bool *grouped)
+{
+    const sgi_mesh *mesh = &build->shape->mesh;
+    for (; build->submesh < mesh->submesh_count; build->submesh++) {
+        const sgi_submesh *submesh = &mesh->submeshes[build->submesh];
+        uint32_t count = 0;
+        for (uint32_t i = 0; i < submesh->triangle_count; i++)
+            if (!grouped[submesh->first_triangle + i])
+                build->items[count++] = item_of(build, submesh->first_triangle + i);
+        if (!add_meshlets(build, build->items, count))
+            return false;
+    }
+    return true;
+}
+
+/* The top of the tree holds the loose meshlets, and the groups, whose ids follow theirs. */
+static bool build_tree(builder *build)
+{
+    sgi_shape_tree *shape = build->shape;
+    const uint32_t loose = shape->meshlets.count;
+    for (uint32_t i = 0; i < loose; i++)
+        build->items[i] = (sgi_tree_item){shape->meshlets.at[i].bounds, i};
+    for (uint32_t g = 0; g < build->groups.count; g++) {
+        sgi_range members = group_at(build, g)->members;
+        build->items[loose + g] = (sgi_tree_item){sgi_box_empty(), loose + g};
+        for (uint32_t i = members.first; i < members.first + members.count; i++) {
+            sgi_tree_item item = item_of(build, build->geometry->group_members.at[i]);
+            sgi_box_merge(&build->items[loose + g].box, &item.box);
+        }
+    }
+    if (!sgi_tree_build(&shape->tree, build->heap, build->items, loose + build->groups.count))
+        return false;
+    const uint32_t places = shape->tree.nodes.count * SGI_NODE_WIDTH;
+    for (uint32_t place = 0; place < places; place++) {
+        uint32_t *child =
+            &shape->tree.nodes.at[place / SGI_NODE_WIDTH].children[place % SGI_NODE_WIDTH];
+        if (*child == SGI_NONE || *child < SGI_TREE_LEAF + loose)
+            continue;
+        const sgi_detail_group *group = group_at(build, *child - SGI_TREE_LEAF - loose);
+        *child = shape->tree.nodes.count;
+        if (!add_group(build, group))
+            return false;
+    }
     fit_tree(shape);
     return true;
 }
 
-sgi_shape_tree *sgi_shape_new(sgi_heap *heap, const sgi_mesh *mesh, bool deforms)
+static sgi_shape_tree *build_shape(builder *build, const sgi_mesh *mesh)
 {
-    sgi_shape_tree *shape = SGI_NEW(heap, sgi_shape_tree, 1);
+    sgi_heap *heap = build->heap;
+    sgi_shape_tree *shape = build->shape = SGI_NEW(heap, sgi_shape_tree, 1);
     if (!shape)
         return NULL;
+    bool *grouped = SGI_NEW(heap, bool, mesh->triangle_count);
+    size_t longest = (size_t)mesh->triangle_count + build->groups.count;
+    size_t total = grouped ? count_triangles(build, mesh, grouped, &longest) : 0;
     shape->mesh = *mesh;
-    shape->positions = mesh->positions.data;
-    shape->corners = SGI_NEW(heap, uint8_t, 3 * (size_t)mesh->triangle_count + SGI_WIDEST_VECTOR);
-    shape->triangles = SGI_NEW(heap, uint32_t, mesh->triangle_count);
-    sgi_tree_item *items = SGI_NEW(heap, sgi_tree_item, mesh->triangle_count);
-    builder build = {.heap = heap,
-                     .shape = shape,
-                     .positions = mesh->positions.data,
-                     .triangles = mesh->indices,
-                     .deforms = deforms};
-    bool built = shape->corners && shape->triangles && items && build_shape(&build, items) &&
+    build->triangles = mesh->indices;
+    shape->positions = build->positions = mesh->positions.data;
+    shape->corners = SGI_NEW(heap, uint8_t, 3 * total + SGI_WIDEST_VECTOR);
+    shape->triangles = SGI_NEW(heap, uint32_t, total);
+    build->items = SGI_NEW(heap, sgi_tree_item, longest);
+    bool built = shape->corners && shape->triangles && build->items && grouped &&
+                 add_loose_meshlets(build, grouped) && build_tree(build) &&
                  sgi_shells_of_mesh(&shape->shells, heap, mesh);
-    sgi_free(heap, items);
+    sgi_free(heap, grouped);
+    sgi_free(heap, build->items);
+    sgi_array_free(heap, &build->subtree.nodes.raw);
     if (built)
         return shape;
     sgi_shape_free(heap, shape);
     return NULL;
+}
+
+sgi_shape_tree *sgi_shape_new(sgi_heap *heap, const sgi_mesh *mesh, bool deforms)
+{
+    return build_shape(&(builder){.heap = heap, .deforms = deforms}, mesh);
+}
+
+sgi_shape_tree *sgi_shape_with_levels(sgi_heap *heap, const sgi_geometry *geometry, uint32_t mesh)
+{
+    const sgi_mesh view = sgi_geometry_view_mesh(geometry, mesh);
+    return build_shape(&(builder){.heap = heap,
+                                  .geometry = geometry,
+                                  .groups = sgi_detail_groups_of(geometry, mesh)},
+                       &view);
 }
 
 void sgi_shape_free(sgi_heap *heap, sgi_shape_tree *shape)
@@ -178,6 +316,8 @@ void sgi_shape_free(sgi_heap *heap, sgi_shape_tree *shape)
     if (!shape)
         return;
     sgi_array_free(heap, &shape->tree.nodes.raw);
+    sgi_array_free(heap, &shape->node_levels.raw);
+    sgi_array_free(heap, &shape->levels.raw);
     sgi_array_free(heap, &shape->meshlets.raw);
     sgi_array_free(heap, &shape->coordinates.raw);
     sgi_array_free(heap, &shape->vertices.raw);

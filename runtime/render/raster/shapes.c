@@ -13,7 +13,8 @@ static const sgi_shape_tree *build(sgi_heap *heap, const sgi_geometry *geometry,
     sgi_shape_tree **shape = variant_of(shapes, deforms);
     if (!*shape) {
         const sgi_mesh mesh = sgi_geometry_view_mesh(geometry, index);
-        *shape = sgi_shape_new(heap, &mesh, deforms);
+        *shape = deforms ? sgi_shape_new(heap, &mesh, true)
+                         : sgi_shape_with_levels(heap, geometry, index);
     }
     return *shape;
 }

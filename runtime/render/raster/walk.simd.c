@@ -280,6 +280,26 @@ static void visit_meshlet(sgi_tile *tile, const sgi_visit *visit)
         SGI_KERNEL(sgi_raster_draw_meshlet)(tile, &instance);
 }
 
+/* The node to visit: the root of the coarsest level of detail that is near enough, if it has any. A
+ * mask needs the mesh's own triangles, and so does a lamp's bulb. */
+static uint32_t choose_level(const sgi_tile_work *work, const sgi_visit *visit)
+{
+    const sgi_placed_draw *placed = &work->raster->draws.at[visit->draw];
+    const sgi_shape_tree *shape = placed->draw.shape;
+    const sgi_node_levels *group = &shape->node_levels.at[visit->child];
+    const sgi_projection *projection = &work->projection;
+    float w = projection->rows[3][3] == 0 ? 1.0f / visit->nearest : 1.0f;
+    uint32_t node = visit->child,
+             use = work->kind == SGI_PASS_DEPTH ? SGI_DETAIL_CASTER : SGI_DETAIL_VIEW;
+    if (!group->levels.count || placed->draw.states[group->submesh].mask || w <= projection->radius)
+        return node;
+    const sgi_shape_level *levels = shape->levels.at + group->levels.first;
+    for (uint32_t i = 0; i < group->levels.count; i++)
+        if (levels[i].use == use && levels[i].error * placed->stretch < projection->tolerance * w)
+            node = levels[i].root;
+    return node;
+}
+
 static void visit_node(sgi_tile *tile, const sgi_visit *visit)
 {
     sgi_tile_work *work = tile->work;
@@ -287,7 +307,9 @@ static void visit_node(sgi_tile *tile, const sgi_visit *visit)
     const sgi_shape_tree *shape =
         visit->draw == SGI_NONE ? NULL : work->raster->draws.at[visit->draw].draw.shape;
     const sgi_tree *tree = shape ? &shape->tree : &work->raster->trees[dynamic != 0];
-    const sgi_tree_node *node = &tree->nodes.at[visit->child - dynamic];
+    bool has_levels = shape && shape->node_levels.count;
+    const sgi_tree_node *node =
+        &tree->nodes.at[has_levels ? choose_level(work, visit) : visit->child - dynamic];
     float nearest[SGI_NODE_WIDTH];
     uint32_t blocks[SGI_NODE_WIDTH];
     uint32_t touching = project_node(tile, transform_of(work, visit->draw), node, nearest, blocks);
