@@ -125,6 +125,12 @@ VINLINE shadow_votes count_votes(const shadow_taps *taps, vvec3 point, const sha
     return votes;
 }
 
+/* The index of the first of the taps about a point, given the texel at or before it. */
+VINLINE vint first_tap(vint column, vint row)
+{
+    return (row + SGI_PAGE_BORDER - 1) * SGI_PAGE_SIZE + column + SGI_PAGE_BORDER - 1;
+}
+
 /* Returns the lanes in which a texel is nearer the light than both the point and its surface. */
 VINLINE vint read_depths(const sgi_shadow_page *page, const uint32_t *index, vvec3 point,
                          const shadow_plane *plane, shadow_taps *taps)
@@ -158,8 +164,7 @@ VINLINE vfloat filter_shadow(const sgi_shadow_page *page, vint column, vint row,
                              const shadow_plane *plane, vint wanted)
 {
     uint32_t index[LANES];
-    vint corner = (row + SGI_PAGE_BORDER - 1) * SGI_PAGE_SIZE + column + SGI_PAGE_BORDER - 1;
-    vstore_indices(index, corner);
+    vstore_indices(index, first_tap(column, row));
     shadow_taps taps;
     vload_records(page->facets + SGI_PAGE_SIZE, index, sizeof(float), taps.facets[1]);
     vint reversed = ((taps.facets[1][1] & 1) != plane->back) & plane->in_map;

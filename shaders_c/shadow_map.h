@@ -28,6 +28,9 @@
 /* In the same texels, the farthest from a point that a caster can matter. */
 #define SHADOW_REACH 6.0f
 
+/* A soft shadow ends within this many times the radius of its true penumbra. */
+#define SHADOW_PENUMBRA_REACH 3.0f
+
 /* A surface is taken to face the light by at least this cosine. */
 #define SHADOW_LEAST_COSINE (1.0f / 32)
 
@@ -166,9 +169,12 @@ VINLINE vint passes_caster(const sgi_shadow_view *map, vvec3 position)
         (vabs(sight.x) + vabs(sight.y) + vabs(sight.z)) * (SHADOW_REACH * map->texel_angle);
     for (uint32_t i = 0; i < map->sphere_count; i++) {
         vvec3 centre = vsub3(vsplat3(map->spheres[i].v), position);
-        vvec3 miss =
-            vmadd3(centre, toward, -vmin(vmax(vdot3(centre, toward), vsplat(0.0f)), length));
+        vfloat along = vmin(vmax(vdot3(centre, toward), vsplat(0.0f)), length);
+        vvec3 miss = vmadd3(centre, toward, -along);
         vfloat radius = map->spheres[i].v[3] + margin;
+        if (map->source > 0.0f)
+            radius += SHADOW_PENUMBRA_REACH * map->source *
+                      (map->directional ? along + radius : vsaturate((along + radius) / length));
         nearest = vmin(nearest, vdot3(miss, miss) - radius * radius);
     }
     return nearest < 0.0f;
@@ -219,13 +225,15 @@ VINLINE biased_point bias_for_filter(const sgi_shadow_view *map, const shadow_re
                           is_in_map(map, receiver, texel), false};
 }
 
-/* A texel of SGI_CUBE_LEVEL can be wider than a wall is thick, so a lift or a slide could cross
- * one. The point moves along the line to the camera instead, or away from a card that is lit from
- * behind. */
-VINLINE biased_point bias_for_cube(const sgi_shadow_view *map, const shadow_receiver *receiver)
+/* A texel of a level that is coarser than the pixel's can be wider than a wall is thick, so a lift
+ * or a slide could cross one. The point moves along the line to the camera instead, or away from a
+ * card that is lit from behind. */
+VINLINE biased_point bias_for_coarse(const sgi_shadow_view *map, const shadow_receiver *receiver,
+                                     vint level)
 {
-    vfloat texel =
-        face_texel_width(map, receiver->position) * vpower_of_two(vsplat_int(SGI_CUBE_LEVEL));
+    vfloat texel = vpower_of_two(level);
+    if (!map->directional)
+        texel *= face_texel_width(map, receiver->position);
     vvec3 sight = sight_to(map, receiver->position);
     vfloat facing = vdot3(sight, receiver->normal);
     vfloat share = vmin(SHADOW_SLIDE * texel * vrsqrt_rough(vdot3(sight, sight)), vsplat(0.9f));

@@ -17,7 +17,7 @@ enum {
     SGI_PAGE_CELLS = SGI_PAGE_STEP / SGI_PAGE_CELL, /* along a side of the page */
     SGI_CELL_PITCH = SGI_PAGE_CELLS + 1,            /* a power of two */
     SGI_CUBE_FACES = 6,
-    SGI_CUBE_LEVEL = -6, /* the coarsest about a point or spot light: one page a face */
+    SGI_CUBE_LEVEL = -6, /* the coarsest that a pixel takes about a lamp: one page a face */
     SGI_MAP_SPHERES = 6  /* testing more costs as much as reading the map */
 };
 
@@ -50,6 +50,9 @@ typedef struct sgi_shadow_view {
     float perspective, sight[3];
     bool has_static;        /* without static casters, few surfaces are in it */
     float finest, coarsest; /* levels */
+    /* The radius of the light's source: in metres, or as a tangent if directional. 0 is sharp. */
+    float source;
+    float top; /* directional: metres toward the light from the camera to the highest caster */
     /* Where a map has only a few casters, the centre and radius of a sphere about each. */
     uint32_t sphere_count;
     sgi_float4 spheres[SGI_MAP_SPHERES];

@@ -15,6 +15,10 @@
 #define BOX_SLACK (8 * FLT_EPSILON)
 #define LEAST_W 1e-18f
 
+/* Texels by which a caster's level of detail may stray: less than a point is lifted for the filter.
+ */
+#define CASTER_TOLERANCE 0.25f
+
 #define ALL_ZONES UINT64_MAX
 
 /* What is to be drawn. */
@@ -42,7 +46,8 @@ static sgi_projection project_along(const sgi_shadow_view *map, const sgi_page_k
 {
     double place[3] = {page_centre(key->x), page_centre(key->y), (double)key->zero};
     double scale = ldexp(1, -key->level);
-    sgi_projection projection = {.rows[3][3] = 1};
+    sgi_projection projection = {.rows[3][3] = 1,
+                                 .tolerance = ldexpf(CASTER_TOLERANCE, key->level)};
     for (int row = 0; row < 3; row++) {
         for (int i = 0; i < 3; i++) {
             projection.origin[i] += map->axes[row][i] * place[row] / scale;
@@ -69,7 +74,9 @@ static sgi_projection project_face(const sgi_raster *raster, const sgi_map_place
     sgi_projection projection = {.rows[2][3] = 1,
                                  .clearance = magnitude * LAMP_CLEARANCE,
                                  .radius = placement->radius,
-                                 .mirrored = sign < 0};
+                                 .mirrored = sign < 0,
+                                 .tolerance =
+                                     ldexpf(CASTER_TOLERANCE * SGI_FACE_TEXEL, key->level)};
     for (int i = 0; i < 3; i++)
         projection.origin[i] = placement->vector[i];
     for (int row = 0; row < 2; row++) {
@@ -265,12 +272,12 @@ static void draw_page(const page_request *request, sgi_stored_page *stored, bool
 static const sgi_stored_page *spare_page(const page_request *request)
 {
     sgi_shadow_reader *reader = request->reader;
-    for (uint32_t i = 0; i < SGI_SPARE_PAGES; i++)
+    for (uint32_t i = 0; i < reader->spares.count; i++)
         if (memcmp(&reader->spare_keys[i], &request->key, sizeof request->key) == 0)
             return &reader->spares.at[i];
     reader->next_spare +=
-        request->under == &reader->spares.at[reader->next_spare % SGI_SPARE_PAGES].page;
-    uint32_t spare = reader->next_spare++ % SGI_SPARE_PAGES;
+        request->under == &reader->spares.at[reader->next_spare % reader->spares.count].page;
+    uint32_t spare = reader->next_spare++ % reader->spares.count;
     sgi_shadow_reader_forget(reader, spare);
     reader->spare_keys[spare] = request->key;
     draw_page(request, &reader->spares.at[spare], true);

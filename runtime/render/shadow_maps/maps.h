@@ -5,13 +5,15 @@
  * frame has drawn it. This follows Lefohn, Sengupta and Owens, "Resolution-Matched Shadow Maps"
  * (2007), with no pass to find the pages.
  *
- *     shadows.c      which lights have maps in a frame, and how fine they are
- *     reader.c       the page that holds a point
- *     draw.c         drawing a page, or the zones of it that have changed
- *     pages.c        the cache
- *     visibility.h   reading a map at points
- *     hull.simd.c    reading it for all the points in a convex hull at once
- *     occlusion.c    whether a box is hidden from a light */
+ *     shadows.c        which lights have maps in a frame, and how fine they are
+ *     reader.c         the page that holds a point
+ *     draw.c           drawing a page, or the zones of it that have changed
+ *     pages.c          the cache
+ *     visibility.h     reading a map at points
+ *     penumbra.simd.c  the same for a light that has a radius
+ *     windows.simd.c   summaries of blocks of texels, which that reads
+ *     hull.simd.c      reading it for all the points in a convex hull at once
+ *     occlusion.c      whether a box is hidden from a light */
 #ifndef SGI_RENDER_SHADOW_MAPS_MAPS_H
 #define SGI_RENDER_SHADOW_MAPS_MAPS_H
 
@@ -22,14 +24,21 @@ enum {
     SGI_READER_SITES = 2048,
     SGI_READER_LEVELS = 256,
     SGI_READER_LIGHTS = 32,
-    SGI_SPARE_PAGES = 32
+    SGI_SPARE_PAGES = 16,
+    SGI_FEWEST_SPARES = 4 /* in a small frame */
 };
+
+/* A light with a radius has further maps of its static casters, drawn from just outside the rim of
+ * its source. They lie to either side along each axis: a directional light's x and y, or the
+ * world's x, y and z. */
+enum { SGI_RIM_MAPS = 6 };
 
 /* What a map's static depth follows from. */
 typedef struct sgi_map_placement {
     bool directional, has_static;
-    float vector[3]; /* toward a directional light, or the position of another */
-    float range, radius;
+    float vector[3];     /* toward a directional light, or the position of another */
+    float range, radius; /* what is within the radius is the lamp itself */
+    float source;        /* as in sgi_shadow_view */
     uint64_t static_revision;
 } sgi_map_placement;
 
@@ -37,8 +46,12 @@ typedef struct sgi_shadow_map {
     sgi_shadow_view view;
     sgi_map_placement placement;
     uint64_t stamp; /* differs for each light and placement; 0: the light has no pages */
-    bool in_frame, has_dynamic;
+    bool in_frame, has_dynamic, is_rim;
+    uint32_t rims; /* the first of its rim maps, or 0 if it has none */
 } sgi_shadow_map;
+
+/* Texels from a site's base, beyond which floats no longer count them. */
+#define SGI_FARTHEST_TEXEL 0x1p22f
 
 /* A site that a reader has found in this frame. Its texels count from the page of `base`, which is
  * the one under the camera, or in the middle of a face. */
@@ -68,6 +81,8 @@ struct sgi_shadow_reader {
     SGI_ARRAY(sgi_stored_page) spares;
     sgi_page_key spare_keys[SGI_SPARE_PAGES];
     uint32_t next_spare;
+    struct sgi_window_cache *windows; /* NULL until a light has a radius */
+    uint32_t resets;
     sgi_shadow_stats stats;
 };
 
@@ -75,7 +90,7 @@ struct sgi_shadows {
     sgi_heap *heap;
     const sgi_raster *raster;
     const sgi_world *world;
-    SGI_ARRAY(sgi_shadow_map) maps; /* one a light */
+    SGI_ARRAY(sgi_shadow_map) maps; /* one a light, and then any rim maps */
     uint64_t stamps;
     sgi_page_cache cache;
     float coarsening; /* levels that are added to all, so that their pages fit the cache */
@@ -100,6 +115,10 @@ static inline const sgi_shadow_site *sgi_shadow_last_site(const sgi_shadow_reade
     const sgi_known_site *known = reader->last[light % SGI_READER_LIGHTS];
     return known->base.light == light ? &known->site : &sgi_shadow_nowhere.site;
 }
+
+/* A level's site with no page, for its shift. It lasts until the reader is asked for another. */
+const sgi_known_site *sgi_shadow_find_level(sgi_shadow_reader *reader, uint32_t light,
+                                            int32_t level, int32_t face);
 
 /* The site that holds a point, with its page drawn if need be. It lasts until the reader is next
  * asked for a site or a page, and so do the pages below. */
@@ -134,6 +153,22 @@ static inline void sgi_cells_between(const float low[2], const float high[2], ui
         first[i] = (uint32_t)SGI_MIN(SGI_MAX(low[i], 0.0f), SGI_PAGE_STEP - 1.0f) / SGI_PAGE_CELL;
         last[i] = (uint32_t)SGI_MAX(SGI_MIN(high[i], SGI_PAGE_STEP - 1.0f), 0.0f) / SGI_PAGE_CELL;
     }
+}
+
+/* The lowest corner of a cell's floor and the highest of its ceiling, its border included. */
+typedef struct sgi_depth_range {
+    float floor, ceiling;
+} sgi_depth_range;
+
+static inline sgi_depth_range sgi_cell_range(const sgi_shadow_page *page, uint32_t column,
+                                             uint32_t row)
+{
+    const sgi_shadow_cell *cell = &page->cells[row * SGI_CELL_PITCH + column];
+    float rise = SGI_PAGE_CELL *
+                 (cell->slope_x * ((float)column + 0.5f) + cell->slope_y * ((float)row + 0.5f));
+    float slack = (0.5f * SGI_PAGE_CELL + SGI_PAGE_BORDER) *
+                  (__builtin_fabsf(cell->slope_x) + __builtin_fabsf(cell->slope_y));
+    return (sgi_depth_range){cell->floor + rise - slack, cell->ceiling + rise + slack};
 }
 
 /* A box as a page sees it. Texels count from the first inside the border. */

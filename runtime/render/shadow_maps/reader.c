@@ -3,9 +3,6 @@
 #include "base/maths.h"
 #include "render/shadow_maps/maps.h"
 
-/* Texels from a site's base, beyond which floats no longer count them. */
-#define FARTHEST_TEXEL 0x1p22f
-
 const sgi_known_site sgi_shadow_nowhere = {.site = {.face = -1}, .base = {.light = SGI_NONE}};
 
 /* A site with no page yet. */
@@ -19,9 +16,9 @@ static sgi_known_site open_level(const sgi_shadow_reader *reader, uint32_t light
                                      .light = light,
                                      .level = (int8_t)level,
                                      .face = (int8_t)face,
-                                     .cube = !map->view.directional && level >= SGI_CUBE_LEVEL,
                                      .dynamic = true}};
-    if (known.base.cube) {
+    if (!map->view.directional && level >= SGI_CUBE_LEVEL) {
+        known.base.cube = level == SGI_CUBE_LEVEL && !map->is_rim;
         known.base.x = known.base.y = -SGI_FACE_MIDDLE;
         known.site.shift[0] = known.site.shift[1] = SGI_FACE_MIDDLE;
     }
@@ -48,22 +45,35 @@ static bool is_in_level(const sgi_known_site *known, uint32_t light, int32_t lev
     return known->base.light == light && known->site.level == level && known->site.face == face;
 }
 
+static uint32_t hash_level(uint32_t light, int32_t level, int32_t face)
+{
+    return ((light * 8 + (uint32_t)face) * 128 + (uint32_t)level) * 0x9e3779b1u >> 16;
+}
+
+const sgi_known_site *sgi_shadow_find_level(sgi_shadow_reader *reader, uint32_t light,
+                                            int32_t level, int32_t face)
+{
+    sgi_known_site *any = &reader->levels[hash_level(light, level, face) % SGI_READER_LEVELS];
+    if (!is_in_level(any, light, level, face))
+        *any = open_level(reader, light, level, face);
+    return any;
+}
+
 const sgi_shadow_site *sgi_shadow_find_site(sgi_shadow_reader *reader, uint32_t light,
                                             int32_t level, int32_t face, float x, float y)
 {
-    if (!(fabsf(x) + fabsf(y) < FARTHEST_TEXEL))
+    if (!(fabsf(x) + fabsf(y) < SGI_FARTHEST_TEXEL))
         return &sgi_shadow_nowhere.site;
-    uint32_t hash = ((light * 8 + (uint32_t)face) * 128 + (uint32_t)level) * 0x9e3779b1u >> 16;
-    sgi_known_site *any = &reader->levels[hash % SGI_READER_LEVELS];
-    if (!is_in_level(any, light, level, face))
-        *any = open_level(reader, light, level, face);
+    const sgi_known_site *any = sgi_shadow_find_level(reader, light, level, face);
     int32_t left = page_start(x + any->site.shift[0]), top = page_start(y + any->site.shift[1]);
-    hash += ((uint32_t)left + 23u * (uint32_t)top) / SGI_PAGE_CELL;
+    uint32_t hash =
+        hash_level(light, level, face) + ((uint32_t)left + 23u * (uint32_t)top) / SGI_PAGE_CELL;
     sgi_known_site *known = &reader->known[hash % SGI_READER_SITES];
     if (!is_in_level(known, light, level, face) || known->site.x != left || known->site.y != top) {
         sgi_page_key key = any->base;
         key.x += left;
         key.y += top;
+        key.cube &= left == 0 && top == 0;
         const sgi_shadow_page *page =
             key.cube ? sgi_shadow_face(reader, light, face, SGI_CASTERS_DYNAMIC)
                      : sgi_shadow_get_page(reader, &key);
@@ -98,6 +108,7 @@ void sgi_shadow_reader_reset(sgi_shadow_reader *reader)
         memset(reader->cubes.at[i].faces, 0, sizeof reader->cubes.at[i].faces);
     memset(reader->spare_keys, 0, sizeof reader->spare_keys);
     reader->next_spare = 0;
+    reader->resets++;
     reader->stats = (sgi_shadow_stats){0};
 }
 
@@ -109,5 +120,6 @@ void sgi_shadow_reader_forget(sgi_shadow_reader *reader, uint32_t spare)
     for (uint32_t i = 0; i < SGI_READER_SITES; i++)
         if (reader->known[i].site.page == &reader->spares.at[spare].page)
             reader->known[i] = sgi_shadow_nowhere;
-    memset(reader->cubes.at[key->light].faces, 0, sizeof reader->cubes.at->faces);
+    if (key->cube)
+        memset(reader->cubes.at[key->light].faces, 0, sizeof reader->cubes.at->faces);
 }

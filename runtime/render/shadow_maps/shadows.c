@@ -1,16 +1,16 @@
 /* Which lights have maps in a frame, what is in them, and how fine they are. */
 #include "base/error.h"
 #include "base/maths.h"
-#include "render/shadow_maps/maps.h"
+#include "render/raster/ray.h"
+#include "render/shadow_maps/windows.h"
 
 #include <softgi/shadows.h>
 
 /* A level is used while its texels are from half of this many pixels wide to this many. */
 #define TEXEL_PIXELS 2.0f
 
-/* A small frame gets the shadows of one with this focal length in pixels, or of one so many times
- * its size. Beyond the longest, a float no longer tells depths a texel apart. */
-#define SHORT_FOCAL 600.0f
+/* A small frame gets the shadows of one at most this many times its size. Beyond the longest focal
+ * length, a float no longer tells depths a texel apart. */
 #define GREATEST_ENLARGEMENT 32.0f
 #define LONGEST_FOCAL 16384.0f
 
@@ -22,13 +22,27 @@
 #define FINEST_LEVEL (-40.0f)
 #define LEVELS_BELOW_EYE 36.0f
 
-/* Fine pages that a frame may use for each of its tiles: about twice what a sun needs out of doors,
- * and what a lamp needs. Only a few lamps are shaded from fine pages at any one pixel, so the room
- * stops growing with them. */
+/* Degrees from its axis, as in the bake. */
+#define WIDEST_SUN 80.0f
+
+/* A rim map is drawn from this many radii off the source's centre, past all that the filter takes
+ * for the source. It goes no more than a share of the way to a wall. */
+#define RIM_RADII 2.0f
+#define RIM_CLEARANCE 0.8f
+
+/* The most fine pages that a frame may use for each of its tiles: about twice what a sun needs out
+ * of doors, and what a lamp needs. Only a few lamps are shaded from fine pages at any one pixel, so
+ * the room stops growing with them. */
 enum { BASE_PAGES = 5, PAGES_A_LIGHT = 2, MOST_LAMPS = 12, LEAST_TILES = 48, MOST_PAGES = 4096 };
 
-/* Above the first share of that room, all maps get coarser, and under the second finer again. The
- * steps are in levels a frame, and are small beside the fade from one level to the next. */
+/* Most views need far fewer. The room starts at this share of the most, and grows by this factor.
+ */
+#define FIRST_ROOM 0.25f
+#define ROOM_GROWTH 1.5f
+
+/* Above the first share of the room it grows or, if it cannot, all maps get coarser. Under the
+ * second they get finer again. The steps are in levels a frame, and are small beside the fade from
+ * one level to the next. */
 #define CROWDED_CACHE 0.85f
 #define ROOMY_CACHE 0.6f
 #define COARSER_STEP (1.0f / 16)
@@ -70,8 +84,8 @@ static void set_axes(sgi_shadow_map *map)
 static bool same_placement(const sgi_map_placement *a, const sgi_map_placement *b)
 {
     return a->directional == b->directional && a->range == b->range && a->radius == b->radius &&
-           glms_vec3_eqv(sgi_v3(a->vector), sgi_v3(b->vector)) && a->has_static == b->has_static &&
-           a->static_revision == b->static_revision;
+           a->source == b->source && glms_vec3_eqv(sgi_v3(a->vector), sgi_v3(b->vector)) &&
+           a->has_static == b->has_static && a->static_revision == b->static_revision;
 }
 
 bool sgi_shadow_may_cast(const sgi_shadows *shadows, uint32_t light, const sgi_box *box)
@@ -101,6 +115,21 @@ static void find_dynamic_casters(const sgi_shadows *shadows, uint32_t light)
     map->view.sphere_count = listed && found <= SGI_MAP_SPHERES ? found : 0;
 }
 
+static float highest_caster(const sgi_shadows *shadows, const sgi_shadow_map *map)
+{
+    sgi_box box = sgi_box_empty();
+    if (map->placement.has_static)
+        sgi_box_merge(&box, &sgi_raster_casters(shadows->raster, SGI_CASTERS_STATIC)->bounds);
+    if (map->has_dynamic)
+        sgi_box_merge(&box, &sgi_raster_casters(shadows->raster, SGI_CASTERS_DYNAMIC)->bounds);
+    float top = 0.0f;
+    for (int i = 0; i < 3 && !sgi_box_is_empty(&box); i++) {
+        float toward = map->placement.vector[i];
+        top += toward * ((toward > 0.0f ? box.max[i] : box.min[i]) - shadows->eye[i]);
+    }
+    return top;
+}
+
 static void set_view(const sgi_shadows *shadows, sgi_shadow_map *map)
 {
     sgi_shadow_view *view = &map->view;
@@ -108,14 +137,57 @@ static void set_view(const sgi_shadows *shadows, sgi_shadow_map *map)
     view->directional = map->placement.directional;
     view->texel_angle = TEXEL_PIXELS * exp2f(shadows->coarsening) / shadows->focal;
     view->has_static = map->placement.has_static;
+    view->source = map->placement.source;
     if (view->directional) {
         set_axes(map);
+        view->top = highest_caster(shadows, map);
         view->finest = fmaxf(FINEST_LEVEL, logbf(glms_vec3_norm(eye) + FLT_MIN) - LEVELS_BELOW_EYE);
         view->coarsest = COARSEST_LEVEL;
     } else {
         sgi_v3_store(view->position, glms_vec3_sub(sgi_v3(map->placement.vector), eye));
         view->finest = FINEST_FACE;
         view->coarsest = SGI_CUBE_LEVEL;
+    }
+}
+
+/* As in sgi_shadow_view. */
+static float source_radius(const sgi_light *light)
+{
+    if (light->type == SGI_LIGHT_DIRECTIONAL)
+        return tanf(glm_rad(fminf(light->radius, WIDEST_SUN)));
+    return light->radius;
+}
+
+static vec3s rim_vector(const sgi_shadows *shadows, const sgi_shadow_map *map, uint32_t side)
+{
+    vec3s centre = sgi_v3(map->placement.vector);
+    float sign = side % 2 ? -1.0f : 1.0f, reach = RIM_RADII * map->placement.source;
+    if (map->placement.directional)
+        return glms_vec3_normalize(
+            sgi_v3_madd(centre, sgi_v3(map->view.axes[side / 2]), sign * reach));
+    sgi_raster_ray ray = {.static_only = true};
+    sgi_v3_store(ray.origin, centre);
+    ray.direction[side / 2] = sign;
+    sgi_raster_hit hit = {.distance = reach / RIM_CLEARANCE};
+    SGI_KERNEL_PICK(sgi_raster_isa(shadows->raster), sgi_raster_cast)(shadows->raster, &ray, &hit);
+    return sgi_v3_madd(centre, sgi_v3(ray.direction), RIM_CLEARANCE * hit.distance);
+}
+
+static void place_rims(sgi_shadows *shadows, uint32_t index)
+{
+    sgi_shadow_map *map = &shadows->maps.at[index];
+    bool has_rims = map->placement.source > 0.0f && map->placement.has_static;
+    map->rims = has_rims ? shadows->world->lights.count + SGI_RIM_MAPS * index : 0;
+    for (uint32_t side = 0; has_rims && side < SGI_RIM_MAPS; side++) {
+        sgi_shadow_map *rim = &shadows->maps.at[map->rims + side];
+        if (rim->stamp != map->stamp || !rim->is_rim) {
+            *rim =
+                (sgi_shadow_map){.placement = map->placement, .stamp = map->stamp, .is_rim = true};
+            sgi_v3_store(rim->placement.vector, rim_vector(shadows, map, side));
+            if (!map->placement.directional && map->placement.radius > 0.0f)
+                rim->placement.radius += RIM_RADII * map->placement.source;
+        }
+        set_view(shadows, rim);
     }
 }
 
@@ -132,15 +204,18 @@ static void place_map(sgi_shadows *shadows, uint32_t index)
                       is_in_range(light, &statics->bounds),
         .range = directional ? 0.0f : light->range,
         .radius = directional ? 0.0f : light->radius,
+        .source = source_radius(light),
         .static_revision = statics->revision};
     sgi_v3_store(placement.vector, directional ? glms_vec3_negate(sgi_v3(light->direction))
                                                : sgi_v3(light->position));
-    if (!map->stamp || !same_placement(&map->placement, &placement))
+    if (!map->stamp || map->is_rim || !same_placement(&map->placement, &placement))
         map->stamp = ++shadows->stamps;
     map->placement = placement;
+    map->is_rim = false;
     find_dynamic_casters(shadows, index);
     map->in_frame = light->intensity > 0.0f && (placement.has_static || map->has_dynamic);
     set_view(shadows, map);
+    place_rims(shadows, index);
 }
 
 static bool may_have_map(const sgi_light_slot *slot)
@@ -148,43 +223,84 @@ static bool may_have_map(const sgi_light_slot *slot)
     return slot->in_use && slot->light.mode != SGI_MODE_BAKED && !slot->light.no_shadows;
 }
 
-/* Every face of every cube has room, so that no number of lamps makes a frame draw one twice. */
-static bool reserve_pages(sgi_shadows *shadows, const sgi_viewpoint *viewpoint)
+typedef struct light_counts {
+    uint32_t all, lamps, soft, soft_lamps;
+} light_counts;
+
+static light_counts count_lights(const sgi_world *world)
 {
-    uint32_t lights = 0, cubes = 0;
-    for (uint32_t i = 0; i < shadows->world->lights.count; i++) {
-        const sgi_light_slot *slot = &shadows->world->lights.at[i];
-        lights += may_have_map(slot);
-        cubes += may_have_map(slot) && slot->light.type != SGI_LIGHT_DIRECTIONAL;
+    light_counts counts = {0};
+    for (const sgi_light_slot *slot = world->lights.at; slot < SGI_END(world->lights); slot++) {
+        if (!may_have_map(slot))
+            continue;
+        bool lamp = slot->light.type != SGI_LIGHT_DIRECTIONAL;
+        bool soft = source_radius(&slot->light) > 0.0f;
+        counts.all++;
+        counts.lamps += lamp;
+        counts.soft += soft;
+        counts.soft_lamps += soft && lamp;
     }
-    if (lights == 0)
-        return true;
-    for (uint32_t i = 0; i < shadows->workers; i++) {
-        sgi_shadow_reader *reader = &shadows->readers[i];
-        if (!reader->tile)
-            reader->tile = sgi_tile_new(shadows->heap);
-        if (!reader->tile || !SGI_RESERVE(shadows->heap, reader->spares, SGI_SPARE_PAGES) ||
-            !SGI_RESIZE(shadows->heap, reader->cubes, shadows->maps.count))
-            return false;
-    }
-    uint64_t tiles = (uint64_t)viewpoint->width * viewpoint->height / SGI_TILE_PIXELS;
-    uint64_t fine =
-        SGI_MAX(tiles, (uint64_t)LEAST_TILES) *
-        (BASE_PAGES + PAGES_A_LIGHT * (lights - cubes + SGI_MIN(cubes, (uint32_t)MOST_LAMPS)));
-    uint32_t kinds = 1 + (sgi_raster_casters(shadows->raster, SGI_CASTERS_DYNAMIC)->count > 0);
-    return sgi_page_cache_reserve(&shadows->cache, shadows->heap,
-                                  (uint32_t)SGI_MIN(fine, (uint64_t)MOST_PAGES),
-                                  cubes * kinds * SGI_CUBE_FACES);
+    return counts;
 }
 
-/* The pages that the last frame asked for do not depend on which thread drew them. */
-static void fit_levels_to_cache(sgi_shadows *shadows)
+static bool fit_reader(sgi_shadows *shadows, sgi_shadow_reader *reader, bool soft, uint32_t spares)
 {
-    float used = (float)shadows->cache.fine_used, room = (float)shadows->cache.fine_room;
-    if (used > CROWDED_CACHE * room)
+    if (!reader->tile)
+        reader->tile = sgi_tile_new(shadows->heap);
+    if (soft && !reader->windows)
+        reader->windows = SGI_NEW(shadows->heap, sgi_window_cache, 1);
+    if (!SGI_RESERVE(shadows->heap, reader->spares, spares))
+        return false;
+    reader->spares.count = SGI_MAX(reader->spares.count, spares);
+    return reader->tile && (reader->windows || !soft) &&
+           SGI_RESIZE(shadows->heap, reader->cubes, shadows->world->lights.count);
+}
+
+/* For fine pages, in a frame of so many tiles. */
+static uint32_t most_room(light_counts lights, float tiles)
+{
+    uint32_t shaded = lights.all - lights.lamps + SGI_MIN(lights.lamps, (uint32_t)MOST_LAMPS);
+    return (uint32_t)fminf(tiles * (float)(BASE_PAGES + PAGES_A_LIGHT * shaded), MOST_PAGES) +
+           lights.soft_lamps * SGI_RIM_MAPS;
+}
+
+/* The pages that the last frame asked for do not depend on which thread drew them. Returns the room
+ * for this frame's, which only ever grows, up to `most`. */
+static uint32_t fit_levels_to_cache(sgi_shadows *shadows, uint32_t least, uint32_t most)
+{
+    const uint32_t had = shadows->cache.fine_room;
+    float used = (float)shadows->cache.fine_used, room = (float)had;
+    if (used > CROWDED_CACHE * room && had < most)
+        room *= used < room ? ROOM_GROWTH : ROOM_GROWTH * ROOM_GROWTH;
+    else if (used > CROWDED_CACHE * room)
         shadows->coarsening += used < room ? COARSER_STEP : OVERFLOW_STEP;
     else if (used < ROOMY_CACHE * room)
         shadows->coarsening = fmaxf(shadows->coarsening - FINER_STEP, 0.0f);
+    return SGI_MAX(SGI_MAX(least, had), SGI_MIN((uint32_t)ceilf(room), most));
+}
+
+/* Every face of every cube has room, so that no number of lamps makes a frame draw one twice. */
+static bool make_room(sgi_shadows *shadows, const sgi_viewpoint *viewpoint)
+{
+    light_counts lights = count_lights(shadows->world);
+    size_t maps = (size_t)shadows->world->lights.count * (lights.soft ? 1 + SGI_RIM_MAPS : 1);
+    if (!SGI_RESIZE(shadows->heap, shadows->maps, maps))
+        return false;
+    if (lights.all == 0)
+        return true;
+    float tiles = (float)viewpoint->width * (float)viewpoint->height / SGI_TILE_PIXELS;
+    float enlargement = shadows->focal / sgi_viewpoint_pinhole_focal(viewpoint);
+    float most_tiles = fmaxf(tiles, LEAST_TILES);
+    tiles = glm_clamp(tiles * enlargement * enlargement, SGI_FEWEST_SPARES, most_tiles);
+    for (uint32_t i = 0; i < shadows->workers; i++)
+        if (!fit_reader(shadows, &shadows->readers[i], lights.soft > 0,
+                        (uint32_t)fminf(tiles, SGI_SPARE_PAGES)))
+            return false;
+    uint32_t fine = fit_levels_to_cache(shadows, most_room(lights, FIRST_ROOM * tiles),
+                                        most_room(lights, most_tiles));
+    uint32_t kinds = 1 + (sgi_raster_casters(shadows->raster, SGI_CASTERS_DYNAMIC)->count > 0);
+    return sgi_page_cache_reserve(&shadows->cache, shadows->heap, fine,
+                                  lights.lamps * kinds * SGI_CUBE_FACES);
 }
 
 static void retire_stale_pages(sgi_shadows *shadows)
@@ -202,9 +318,9 @@ static void retire_stale_pages(sgi_shadows *shadows)
  * high, or farther if its depth would otherwise span more texels than a float tells apart. */
 static void set_lens(sgi_shadows *shadows, const sgi_viewpoint *viewpoint)
 {
-    float focal = viewpoint->orthographic ? (float)viewpoint->height : viewpoint->focal;
+    float focal = sgi_viewpoint_pinhole_focal(viewpoint);
     memcpy(shadows->eye, viewpoint->eye, sizeof shadows->eye);
-    shadows->focal = glm_clamp(fminf(SHORT_FOCAL, GREATEST_ENLARGEMENT * focal),
+    shadows->focal = glm_clamp(fminf(SGI_SHORT_FOCAL, GREATEST_ENLARGEMENT * focal),
                                fminf(focal, LONGEST_FOCAL), LONGEST_FOCAL);
     float distance = 0.0f, texels = shadows->focal;
     if (viewpoint->orthographic) {
@@ -214,7 +330,7 @@ static void set_lens(sgi_shadows *shadows, const sgi_viewpoint *viewpoint)
         texels *= reach / distance;
     }
     sgi_v3_store(shadows->sight, glms_vec3_scale(sgi_v3(viewpoint->forward), distance));
-    shadows->depth_range = ldexp(1, ilogbf(fmaxf(texels, SHORT_FOCAL)) + 3);
+    shadows->depth_range = ldexp(1, ilogbf(fmaxf(texels, SGI_SHORT_FOCAL)) + 3);
 }
 
 void sgi_shadows_set_sight(sgi_shadows *shadows, const float sight[3])
@@ -230,11 +346,9 @@ sgi_result sgi_shadows_begin(sgi_shadows *shadows, const sgi_world *world,
                              const sgi_viewpoint *viewpoint, sgi_error *error)
 {
     shadows->world = world;
-    fit_levels_to_cache(shadows);
-    if (!SGI_RESIZE(shadows->heap, shadows->maps, world->lights.count) ||
-        !reserve_pages(shadows, viewpoint))
-        return SGI_OUT_OF_MEMORY(error);
     set_lens(shadows, viewpoint);
+    if (!make_room(shadows, viewpoint))
+        return SGI_OUT_OF_MEMORY(error);
     for (uint32_t i = 0; i < world->lights.count; i++) {
         if (may_have_map(&world->lights.at[i]))
             place_map(shadows, i);
@@ -256,7 +370,7 @@ sgi_result sgi_shadows_begin(sgi_shadows *shadows, const sgi_world *world,
 void sgi_shadows_aim(sgi_shadows *shadows, const sgi_viewpoint *viewpoint)
 {
     set_lens(shadows, viewpoint);
-    for (uint32_t i = 0; i < shadows->maps.count; i++)
+    for (uint32_t i = 0; i < shadows->world->lights.count; i++)
         if (may_have_map(&shadows->world->lights.at[i]))
             place_map(shadows, i);
     sgi_shadows_set_sight(shadows, NULL);

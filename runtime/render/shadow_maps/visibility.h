@@ -92,6 +92,20 @@ VINLINE vfloat filter_level(sgi_shadow_reader *reader, uint32_t light, const sha
     }
 }
 
+/* The soft forms of shadow_map_visibility and cube_visibility, for a bit of each lane. The second
+ * is negative deep in a shadow. */
+vfloat SGI_KERNEL(sgi_soft_shadow)(sgi_shadow_reader *reader, uint32_t light,
+                                   const shadow_receiver *receiver, uint32_t lanes);
+vfloat SGI_KERNEL(sgi_soft_cube_shadow)(sgi_shadow_reader *reader, uint32_t light,
+                                        const shadow_receiver *receiver, uint32_t lanes);
+
+/* The share of the next level, for one from shadow_map_level. It is negative where there is none.
+ */
+VINLINE vfloat level_fade(vfloat level)
+{
+    return (level - vfloor(level) - 1.0f) * (1.0f / SHADOW_LEVEL_FADE) + 1.0f;
+}
+
 static __attribute__((noinline, unused)) vfloat filter_levels(sgi_shadow_reader *reader,
                                                               uint32_t light,
                                                               const shadow_receiver *receiver,
@@ -100,7 +114,7 @@ static __attribute__((noinline, unused)) vfloat filter_levels(sgi_shadow_reader 
     const sgi_shadow_view *map = &reader->maps[light].view;
     vfloat wanted = shadow_map_level(map, receiver->position), whole = vfloor(wanted);
     biased_point point = bias_for_filter(map, receiver, wanted);
-    vfloat fade = (wanted - whole - 1.0f) * (1.0f / SHADOW_LEVEL_FADE) + 1.0f;
+    vfloat fade = level_fade(wanted);
     vfloat visibility = vsplat(1.0f), weight = vsplat(1.0f);
     for (vint level = vto_int(whole); lanes; level += 1) {
         shadow_place place = place_in_map(map, point.position, level);
@@ -121,6 +135,8 @@ VINLINE cell_test shadow_map_cells(sgi_shadow_reader *reader, uint32_t light, co
     const sgi_shadow_view *map = &reader->maps[light].view;
     if (map->sphere_count > 0)
         active &= passes_caster(map, *position);
+    if (map->source > 0.0f)
+        return (cell_test){.unsure = vbits(active)};
     return vany(active) ? test_cells(reader, light, position, vbits(active)) : (cell_test){0};
 }
 
@@ -129,7 +145,9 @@ VINLINE vfloat shadow_map_filter(sgi_shadow_reader *reader, uint32_t light,
 {
     vfloat visibility = vkeep(~vmask_of_bits(cells.dark), vsplat(1.0f));
     if (cells.unsure)
-        visibility *= filter_levels(reader, light, receiver, cells.unsure);
+        visibility *= reader->maps[light].view.source > 0.0f
+                          ? SGI_KERNEL(sgi_soft_shadow)(reader, light, receiver, cells.unsure)
+                          : filter_levels(reader, light, receiver, cells.unsure);
     return visibility;
 }
 
@@ -151,7 +169,11 @@ VINLINE cube_shadow cube_visibility(sgi_shadow_reader *reader, uint32_t light,
                                     const shadow_receiver *receiver, vint active)
 {
     const sgi_shadow_view *map = &reader->maps[light].view;
-    biased_point point = bias_for_cube(map, receiver);
+    if (map->source > 0.0f) {
+        vfloat soft = SGI_KERNEL(sgi_soft_cube_shadow)(reader, light, receiver, vbits(active));
+        return (cube_shadow){vmax(soft, vsplat(0.0f)), soft < 0.0f};
+    }
+    biased_point point = bias_for_coarse(map, receiver, vsplat_int(SGI_CUBE_LEVEL));
     shadow_place place = place_in_map(map, point.position, vsplat_int(SGI_CUBE_LEVEL));
     vfloat visibility = vsplat(1.0f);
     uint32_t dark = 0;

@@ -301,11 +301,11 @@ static void only_what_has_changed_is_drawn_again(void **state)
     test_rig_free(b.rig);
 }
 
-/* A narrow view spreads these points over more pages than the cache has. */
-static void a_full_cache_gives_coarser_shadows_and_takes_no_memory(void **state)
+/* A narrow view spreads these points over more pages than the cache may have. */
+static void a_full_cache_grows_to_a_limit_and_then_gives_coarser_shadows(void **state)
 {
     (void)state;
-    enum { SIDE = 24, POINTS = SIDE * SIDE };
+    enum { SIDE = 24, POINTS = SIDE * SIDE, GROWING_FRAMES = 5 };
     bench b;
     open_bench(&b, SGI_ISA_BEST, (sgi_light){.direction = {0, -1, 0}});
     add_square(&b, V(-12, 1, 0), 12, (test_soup){0});
@@ -316,7 +316,7 @@ static void a_full_cache_gives_coarser_shadows_and_takes_no_memory(void **state)
     for (int frame = 0; drawn > 0; frame++) {
         require(frame < 80);
         assert_ok(sgi_shadows_begin(b.shadows, &b.world, &b.viewpoint, &error));
-        memory = frame ? memory : b.rig->heap.in_use;
+        memory = frame > GROWING_FRAMES ? memory : b.rig->heap.in_use;
         for (uint32_t i = 0; i < POINTS; i++) {
             uint32_t row = i / SIDE;
             float x = (float)(i % SIDE) - 11.5f, z = (float)row - 11.5f;
@@ -326,6 +326,7 @@ static void a_full_cache_gives_coarser_shadows_and_takes_no_memory(void **state)
         require(frame > 0 || drawn > POINTS); /* those with no room in the cache count too */
         assert_int_equal(b.rig->heap.in_use, memory);
     }
+    require(memory < 56u << 20);
     test_rig_free(b.rig);
 }
 
@@ -342,6 +343,6 @@ int main(void)
         cmocka_unit_test(only_solid_casters_of_lit_lights_cast),
         cmocka_unit_test(a_lamp_that_lies_in_a_ceiling_lights_the_floor),
         cmocka_unit_test(only_what_has_changed_is_drawn_again),
-        cmocka_unit_test(a_full_cache_gives_coarser_shadows_and_takes_no_memory)};
+        cmocka_unit_test(a_full_cache_grows_to_a_limit_and_then_gives_coarser_shadows)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
