@@ -115,7 +115,7 @@ static bool make_room(sgi_pipeline *pipeline, const sgi_frame *frame)
         if (!fit_worker(&pipeline->workers[i], heap, &pipeline->lamps))
             return false;
     bool shows_charts = frame->view == SGI_VIEW_UV1 || frame->view == SGI_VIEW_UV2;
-    return take_bodies(pipeline) &&
+    return take_bodies(pipeline) && sgi_mirrors_fit(pipeline, frame) &&
            sgi_materials_begin_frame(&pipeline->materials, (size_t)frame->width * frame->height) &&
            (!sgi_frame_blooms(frame) ||
             sgi_bloom_fit(&pipeline->bloom, heap, frame->width, frame->height)) &&
@@ -236,12 +236,19 @@ static void draw_tile(void *context, uint32_t index, uint32_t worker_index)
     const sgi_raster *raster = sgi_raster_scene_draws(pipeline->scene);
     sgi_worker *worker = &pipeline->workers[worker_index];
     uint32_t columns = count_of(frame->width, SGI_TILE_SIZE);
+    bool is_late = pipeline->mirrors.drawn;
+    if (is_late && !sgi_mirrors_hold_back(&pipeline->mirrors, index))
+        return;
 
     double start = sgi_seconds();
     worker->tile->two_sided = frame->view == SGI_VIEW_VALIDITY;
     sgi_raster_draw_tile(raster, &pipeline->viewpoint, index % columns * SGI_TILE_SIZE,
                          index / columns * SGI_TILE_SIZE, worker->tile);
+    bool waits = !is_late && sgi_mirrors_put_off(pipeline, worker, index);
     double drawn = sgi_seconds();
+    worker->raster_seconds += drawn - start;
+    if (waits)
+        return;
     sgi_write_depth_fn *write_depth = SGI_KERNEL_PICK(pipeline->isa, sgi_write_depth);
     if (frame->depth)
         write_depth(pipeline, worker->tile, frame->depth, frame->depth_pitch);
@@ -256,7 +263,6 @@ static void draw_tile(void *context, uint32_t index, uint32_t worker_index)
     else
         SGI_KERNEL_PICK(pipeline->isa, sgi_tone_map_tile)(pipeline, worker);
     worker->triangles += worker->tile->triangles;
-    worker->raster_seconds += drawn - start;
     worker->shading_seconds += sgi_seconds() - drawn;
 }
 
@@ -272,9 +278,12 @@ static void draw_tiles(sgi_pipeline *pipeline)
                              ? exp2f(pipeline->adaptation->stops + frame->exposure_bias)
                          : frame->exposure > 0.0f ? frame->exposure
                                                   : 1.0f;
-    sgi_jobs_run(pipeline->jobs,
-                 count_of(frame->width, SGI_TILE_SIZE) * count_of(frame->height, SGI_TILE_SIZE),
-                 draw_tile, pipeline);
+    uint32_t tiles = count_of(frame->width, SGI_TILE_SIZE) * count_of(frame->height, SGI_TILE_SIZE);
+    sgi_jobs_run(pipeline->jobs, tiles, draw_tile, pipeline);
+    pipeline->mirrors.drawn = sgi_mirrors_draw(pipeline, shade_tile);
+    if (pipeline->mirrors.drawn)
+        sgi_jobs_run(pipeline->jobs, tiles, draw_tile, pipeline);
+    pipeline->mirrors.drawn = false;
     if (!is_metered(frame))
         return;
     sgi_histogram *total = &pipeline->workers->histogram;

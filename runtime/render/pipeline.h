@@ -10,6 +10,7 @@
 #include "render/effects/effects.h"
 #include "render/history.h"
 #include "render/meshes.h"
+#include "render/mirrors/mirrors.h"
 #include "render/post/bloom.h"
 #include "render/post/exposure.h"
 #include "render/raster/scene.h"
@@ -88,6 +89,7 @@ struct sgi_pipeline {
     sgi_proxy_set own_proxies; /* see sgi_runtime_proxies */
     const sgi_proxy_kernels *proxy_kernels;
     sgi_effects effects;
+    sgi_mirrors mirrors;
     sgi_canvas canvas;
     sgi_bloom bloom;
     float exposure;

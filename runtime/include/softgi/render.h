@@ -46,6 +46,7 @@ typedef enum sgi_feature {
     SGI_FEATURE_BODY_GI = 1 << 8,      /* moving bodies hide indirect light, and give their own */
     SGI_FEATURE_BLOOM = 1 << 9,        /* it needs tone mapping */
     SGI_FEATURE_ANISOTROPY = 1 << 10,  /* floors stay sharp at a slant */
+    SGI_FEATURE_MIRRORS = 1 << 11,     /* flat, polished faces show the true image */
     SGI_FEATURE_REFLECTIONS = 1 << 12  /* from reflection probes and the sky */
 } sgi_feature;
 

@@ -72,18 +72,31 @@ static vec3s from_eye(const sgi_viewpoint *viewpoint, const float position[3])
 
 /* ---- Sprites ---- */
 
+/* A sprite's image faces the camera too. It is upside down in a floor or a ceiling, and turned left
+ * to right in a wall. */
+static void flip_in_mirror(const sgi_viewpoint *viewpoint, sgi_placed_image *image)
+{
+    int axis = glm_pow2(viewpoint->cut[1]) > 0.5f;
+    image->corner[axis] += image->span[axis];
+    image->span[axis] = -image->span[axis];
+}
+
 static bool place_sprite(const placing *at, const sgi_sprite *sprite, sgi_placed_sprite *placed)
 {
     const sgi_viewpoint *viewpoint = at->viewpoint;
     vec3s position = from_eye(viewpoint, sprite->position), seen = sgi_to_view(viewpoint, position);
-    if (!(seen.z > viewpoint->near_plane) || sprite->color[3] == 0.0f)
+    if (!(seen.z > viewpoint->near_plane) || sprite->color[3] == 0.0f ||
+        glms_vec3_dot(position, sgi_v3(viewpoint->cut)) + viewpoint->cut[3] < 0.0f)
         return false;
     float zoom = 1.0f / sgi_pixel_width(viewpoint, seen.z);
     float width = sprite->size[0] * zoom, height = sprite->size[1] * zoom;
     if (!(SGI_MIN(width, height) > SMALLEST_SPRITE && width + height < LARGEST_SPRITE))
         return false;
     vec2s centre = sgi_to_screen(viewpoint, seen);
-    float cosine = cosf(glm_rad(sprite->angle)), sine = sinf(glm_rad(sprite->angle));
+    float angle = glm_rad(viewpoint->mirrored ? -sprite->angle : sprite->angle);
+    if (viewpoint->mirrored)
+        flip_in_mirror(viewpoint, &placed->image);
+    float cosine = cosf(angle), sine = sinf(angle);
     vec2s reach = {{0.5f * (fabsf(cosine) * (width + 1.0f) + fabsf(sine) * (height + 1.0f)),
                     0.5f * (fabsf(sine) * (width + 1.0f) + fabsf(cosine) * (height + 1.0f))}};
     if (!box_about(viewpoint, centre, reach, &placed->box))

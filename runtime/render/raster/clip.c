@@ -41,7 +41,8 @@ bool sgi_triangle_project(const sgi_meshlet_instance *instance, uint32_t triangl
         exact->corners[c][Y] = apply_row(transform->exact[1], p);
         exact->z[c] = apply_row(transform->exact[2], p);
         exact->corners[c][W] = apply_row(transform->exact[3], p);
-        exact->past_near[c] = apply_row(transform->exact[4], p) + transform->cut_slack;
+        exact->past_near[c] = apply_row(transform->exact[4], p) + transform->cut_slack +
+                              transform->cut_overlap * exact->corners[c][W];
     }
     double determinant = 0, magnitude = 0;
     for (int c = 0; c < 3; c++) {

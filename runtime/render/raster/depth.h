@@ -20,6 +20,7 @@ typedef struct sgi_projection {
      * (point - origin, 1) is positive. Faces within `cut_slack` of it lie in it, and are not. */
     double cut[4];
     float cut_slack;
+    float cut_overlap; /* a face that crosses it goes on by this much more, times w */
     /* Metres by which a level of detail may stray where w is 1. It grows with w. */
     float tolerance;
 } sgi_projection;

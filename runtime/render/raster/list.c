@@ -211,7 +211,8 @@ sgi_box sgi_raster_bounds(const sgi_raster *raster)
 float sgi_raster_held_reach(const sgi_raster *raster, const sgi_viewpoint *viewpoint)
 {
     float reach = 0.0f;
-    for (uint32_t i = 0; i < raster->held.count && !viewpoint->orthographic; i++) {
+    for (uint32_t i = 0; i < raster->held.count && !viewpoint->orthographic && !viewpoint->mirrored;
+         i++) {
         const sgi_placed_draw *placed = &raster->draws.at[raster->held.at[i]];
         for (int corner = 0; corner < 8 && placed->draw.holder == 1 + viewpoint->viewport; corner++)
             reach = fmaxf(reach, glms_vec3_distance(sgi_box_corner(&placed->bounds, corner),

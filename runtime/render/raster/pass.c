@@ -9,6 +9,9 @@ enum { ALL_TREES = (1 << SGI_CASTER_KINDS) - 1 };
 /* How far a level of detail may stray, in what a camera sees. */
 #define DETAIL_PIXELS 0.25f
 
+/* Pixels by which a wall goes on through a mirror, so that rounding opens no crack at its foot. */
+#define CUT_OVERLAP 0.125f
+
 sgi_tile *sgi_tile_new(sgi_heap *heap)
 {
     struct whole {
@@ -56,7 +59,9 @@ static sgi_projection project_tile(const sgi_viewpoint *viewpoint, uint32_t x, u
     sgi_projection projection = {.near_cut = viewpoint->near_plane,
                                  .mirrored = viewpoint->mirrored,
                                  .cut_slack = viewpoint->cut_slack,
-                                 .tolerance = detail_tolerance(viewpoint)};
+                                 .tolerance = detail_tolerance(viewpoint),
+                                 .cut_overlap =
+                                     viewpoint->mirrored ? CUT_OVERLAP / viewpoint->focal : 0.0f};
     double *z = projection.rows[2], *w = projection.rows[3];
     for (int i = 0; i < 3; i++) {
         projection.origin[i] = viewpoint->eye[i];

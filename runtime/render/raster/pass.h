@@ -38,8 +38,8 @@ typedef struct sgi_transform {
     uint32_t draw; /* SGI_NONE: from the world */
     float pivot[3];
     bool has_near;
-    float cut_slack;  /* as in sgi_projection */
-    float rows[5][4]; /* the last is negative for what the near plane cuts away */
+    float cut_slack, cut_overlap; /* as in sgi_projection */
+    float rows[5][4];             /* the last is negative for what the near plane cuts away */
     double exact[5][4];
 } sgi_transform;
 

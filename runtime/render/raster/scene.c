@@ -46,6 +46,7 @@ void sgi_raster_scene_set_state(sgi_raster_scene *scene, uint32_t index, uint32_
 {
     scene->owners.at[index].states[submesh] = *state;
     scene->blends |= state->blended;
+    scene->polished[state->blended] |= state->polished;
 }
 
 void sgi_raster_scene_move(sgi_raster_scene *scene, uint32_t index, const float world[16],

@@ -31,6 +31,7 @@ typedef struct sgi_raster_scene {
     sgi_raster_state *level_states; /* one a material slot */
     uint64_t revision;              /* of the world's bodies, as last followed */
     bool blends;                    /* some draw has had alpha-blended faces */
+    bool polished[2];               /* likewise polished ones: solid, and blended */
 } sgi_raster_scene;
 
 /* All of it belongs to the heap, after a failure too. `materials` has been started. */

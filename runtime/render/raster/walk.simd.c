@@ -58,6 +58,7 @@ static void compose(const sgi_tile_work *work, uint32_t draw, sgi_transform *tra
     transform->draw = draw;
     transform->has_near = is_cut || near_cut > 0;
     transform->cut_slack = work->projection.cut_slack;
+    transform->cut_overlap = work->projection.cut_overlap;
     for (int i = 0; i < 3; i++) {
         const double *row = placed->to_mesh[i];
         pivot[i] = (float)(row[0] * eye[0] + row[1] * eye[1] + row[2] * eye[2]);

@@ -75,6 +75,13 @@ typedef struct packet {
     vvec3 color;
 } packet;
 
+/* What a packet shows of flat mirrors. */
+typedef struct mirror_image {
+    vvec3 reflected; /* this takes a share of the packet's own */
+    vfloat share;
+    vint key; /* is added to the edge key */
+} mirror_image;
+
 /* The blended faces and sprites of a tile, as far as they have been laid one behind another. */
 typedef struct blend_buffer {
     _Alignas(64) float radiance[3][SGI_TILE_PIXELS];
@@ -107,9 +114,12 @@ typedef struct batch {
     sgi_shaded_submesh *submesh;
     const packet_source *sources;
     uint32_t packet_count, pixel_count;
+    /* The packets that show a mirror's image, and those of them that need no reflection probe. */
+    uint32_t mirrored, wholly_mirrored;
     packet packets[BATCH_PACKETS];
     vfloat extra[BATCH_PACKETS][VARYINGS];
     tap_list taps;
+    mirror_image images[BATCH_PACKETS];
 } batch;
 
 static inline const packet *batch_end(const batch *work)
@@ -155,6 +165,7 @@ void SGI_KERNEL(sgi_subtract_shadows)(batch *work);
 void SGI_KERNEL(sgi_apply_material)(batch *work);
 void SGI_KERNEL(sgi_read_texels)(batch *work, uint32_t binding, vchannels *texels);
 void SGI_KERNEL(sgi_apply_decals)(batch *work); /* this and the last are within the material */
+void SGI_KERNEL(sgi_read_mirrors)(batch *work, bool blended);
 void SGI_KERNEL(sgi_gather_indirect)(batch *work);
 void SGI_KERNEL(sgi_reflect_probes)(batch *work); /* within the last */
 /* One of these three gives the colour. */

@@ -36,7 +36,16 @@ static void add_direct_light(batch *work, void (*stage)(batch *work))
     lamps->deferred.count = deferred;
 }
 
-static void shade_radiance(batch *work)
+static void show_mirror_images(batch *work)
+{
+    for (uint32_t set = work->mirrored; set;) {
+        uint32_t i = take_first(&set);
+        packet *p = &work->packets[i];
+        p->reflected = vlerp3(p->reflected, work->images[i].reflected, work->images[i].share);
+    }
+}
+
+static void shade_radiance(batch *work, bool blended)
 {
     SGI_KERNEL(sgi_request_texels)(work);
     SGI_KERNEL(sgi_read_lightmaps)(work);
@@ -46,7 +55,10 @@ static void shade_radiance(batch *work)
         copy_to_color(work, offsetof(packet, base_color));
         return;
     }
+    if (work->pipeline->mirrors.drawn)
+        SGI_KERNEL(sgi_read_mirrors)(work, blended);
     SGI_KERNEL(sgi_gather_indirect)(work);
+    show_mirror_images(work);
     add_direct_light(work, SGI_KERNEL(sgi_light_surface));
 }
 
@@ -72,6 +84,8 @@ VINLINE vint edge_key(const batch *work, const packet *p, vfloat depth)
     vint steps = viewpoint->orthographic
                      ? vto_int(vmin(depth * (viewpoint->focal / 8), vsplat(0x1p30f)))
                      : (vint)depth >> 17;
+    if (work->mirrored >> (p - work->packets) & 1)
+        steps += work->images[p - work->packets].key;
     return (steps + vround(vdot3(p->vertex_normal, vsplat3(bend))) + (int32_t)(own & 255)) &
            SGI_KEY_SURFACE;
 }
@@ -146,9 +160,10 @@ static void write_blended(const batch *work, blend_buffer *to)
 
 void SGI_KERNEL(sgi_shade_batch)(batch *work, sgi_shaded_tile *solid, blend_buffer *blended)
 {
+    work->mirrored = work->wholly_mirrored = 0;
     SGI_KERNEL(sgi_interpolate)(work);
     if (sgi_view_is_radiance(work->pipeline->frame.view))
-        shade_radiance(work);
+        shade_radiance(work, blended != NULL);
     else if (sgi_view_is_irradiance(work->pipeline->frame.view))
         shade_irradiance(work);
     else

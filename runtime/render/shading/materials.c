@@ -7,9 +7,6 @@
 
 #include <string.h>
 
-/* A surface that is rougher than this shows no mirror image. */
-#define POLISHED_ROUGHNESS 0.25f
-
 /* The normal map leads, since the tangent frame follows the first binding's coordinates. */
 static const sgi_map PACKING_ORDER[SGI_MAP_COUNT] = {SGI_MAP_NORMAL, SGI_MAP_BASE_COLOR,
                                                      SGI_MAP_METALLIC_ROUGHNESS, SGI_MAP_OCCLUSION,
@@ -221,7 +218,7 @@ static bool complete(const sgi_materials *materials, const sgi_material *materia
     }
     prepared->state.polished = !material->unlit &&
                                (material->metallic > 0.0f || material->specular > 0.0f) &&
-                               prepared->least_roughness < POLISHED_ROUGHNESS;
+                               prepared->least_roughness < SGI_POLISHED_ROUGHNESS;
     if (prepared->mask == SGI_NONE)
         return built;
     prepared->state.mask = materials->masks.at[prepared->mask].mask;

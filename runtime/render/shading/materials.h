@@ -8,6 +8,9 @@
 #include "render/textures/cache.h"
 #include "render/textures/packed_texture.h"
 
+/* A surface that is rougher than this shows no mirror image. */
+#define SGI_POLISHED_ROUGHNESS 0.25f
+
 /* Maps that share their coordinates, wrap modes and filter, and so one sample. */
 typedef struct sgi_texture_binding {
     uint32_t packed; /* an index into `textures` */

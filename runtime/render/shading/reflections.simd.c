@@ -104,6 +104,7 @@ void SGI_KERNEL(sgi_reflect_probes)(batch *work)
     for (uint32_t i = 0; i < work->packet_count; i++)
         packets |= (uint32_t)vany(gloss_of(&work->packets[i], submesh->material->specular) > 0.0f)
                    << i;
+    packets &= ~work->wholly_mirrored;
     if (!packets)
         return;
     /* Light that the user has set is all that such a renderer shows. */

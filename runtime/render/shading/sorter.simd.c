@@ -368,7 +368,7 @@ void SGI_KERNEL(sgi_shade_solid)(const sgi_pipeline *pipeline, sgi_worker *worke
     for (uint32_t y = 0; y < tile->height; y += SGI_BLOCK_SIZE)
         for (uint32_t at = sgi_tile_index(0, y), end = at + sort->grid.columns * SGI_BLOCK_PIXELS;
              at < end; at += LANES) {
-            vint empty = vload_int(tile->solid.ids + at) == (int32_t)SGI_NONE;
+            vint empty = vload(tile->solid.depth + at) == 0.0f;
             if (vany(empty))
                 draw_background(pipeline, worker, at, empty);
         }
