@@ -249,6 +249,25 @@ VINLINE uint64_t vbits_of_64_bytes(const uint8_t *bytes)
 #endif
 }
 
+/* Of each unsigned byte. */
+VINLINE vint vmin_bytes(vint a, vint b)
+{
+#ifdef X86
+    return (vint)X86(min_epu8)((vnative)a, (vnative)b);
+#else
+    return (vint)vminq_u8((uint8x16_t)a, (uint8x16_t)b);
+#endif
+}
+
+VINLINE vint vmax_bytes(vint a, vint b)
+{
+#ifdef X86
+    return (vint)X86(max_epu8)((vnative)a, (vnative)b);
+#else
+    return (vint)vmaxq_u8((uint8x16_t)a, (uint8x16_t)b);
+#endif
+}
+
 /* |a - b| of each unsigned byte. */
 VINLINE vint vdiffer_bytes(vint a, vint b)
 {

@@ -6,7 +6,7 @@
 #include "render/kernels.h"
 
 enum {
-    BAND_ROWS = 32,
+    BAND_ROWS = 16,
     METER_STEP = 8,       /* pixels between the samples that set the exposure */
     CANVAS_ALIGNMENT = 64 /* pixels: the edges that the widest vector holds */
 };
@@ -120,7 +120,8 @@ static bool make_room(sgi_pipeline *pipeline, const sgi_frame *frame)
            (!sgi_frame_blooms(frame) ||
             sgi_bloom_fit(&pipeline->bloom, heap, frame->width, frame->height)) &&
            (!shows_charts || sgi_chart_labels_find(&pipeline->charts, pipeline->level, heap)) &&
-           (frame->format == SGI_TARGET_RGB32F || fit_canvas(&pipeline->canvas, heap, frame));
+           (frame->format == SGI_TARGET_RGB32F || fit_canvas(&pipeline->canvas, heap, frame)) &&
+           sgi_temporal_fit(pipeline->temporal, heap, frame, pipeline->canvas.pitch);
 }
 
 static sgi_result take_up_history(sgi_pipeline *pipeline, const sgi_viewpoint *viewpoint,
@@ -136,6 +137,7 @@ static sgi_result take_up_history(sgi_pipeline *pipeline, const sgi_viewpoint *v
         return SGI_OUT_OF_MEMORY(error);
     pipeline->shadows = history->shadows;
     pipeline->adaptation = &history->adaptation;
+    pipeline->temporal = &history->temporal;
     for (uint32_t i = 0; i < workers; i++)
         pipeline->workers[i].shadows = sgi_shadows_reader(history->shadows, i);
     return SGI_OK;
@@ -164,6 +166,8 @@ static sgi_result prepare(sgi_pipeline *pipeline, const sgi_frame *given, sgi_er
     SGI_TRY(sgi_effects_place(pipeline, &frame, &viewpoint, error));
     pipeline->frame = frame;
     pipeline->viewpoint = viewpoint;
+    sgi_temporal_advance(pipeline->temporal, &frame, &viewpoint,
+                         sgi_raster_revision(sgi_raster_scene_draws(pipeline->scene)));
     for (uint32_t i = 0; i < sgi_jobs_workers(pipeline->jobs); i++)
         pipeline->workers[i].raster_seconds = pipeline->workers[i].shading_seconds = 0.0;
     return SGI_OK;
@@ -307,36 +311,43 @@ static void expose_and_draw(sgi_pipeline *pipeline)
 
 /* ---- After ---- */
 
+/* Kernels that run in turn on each band of rows, while it is in the cache. */
 typedef struct row_pass {
     const sgi_pipeline *pipeline;
-    sgi_rows_fn *kernel;
+    sgi_rows_fn *kernels[3];
+    uint32_t count;
 } row_pass;
 
 static void run_band(void *context, uint32_t index, uint32_t worker)
 {
     (void)worker;
     const row_pass *pass = context;
-    uint32_t first = index * BAND_ROWS;
-    pass->kernel(pass->pipeline, first, SGI_MIN(first + BAND_ROWS, pass->pipeline->frame.height));
+    uint32_t first = index * BAND_ROWS,
+             end = SGI_MIN(first + BAND_ROWS, pass->pipeline->frame.height);
+    for (uint32_t i = 0; i < pass->count; i++)
+        pass->kernels[i](pass->pipeline, first, end);
 }
 
-static void run_on_rows(const sgi_pipeline *pipeline, sgi_rows_fn *kernel)
+static void run_on_rows(row_pass *pass)
 {
-    sgi_jobs_run(pipeline->jobs, count_of(pipeline->frame.height, BAND_ROWS), run_band,
-                 &(row_pass){pipeline, kernel});
+    sgi_jobs_run(pass->pipeline->jobs, count_of(pass->pipeline->frame.height, BAND_ROWS), run_band,
+                 pass);
 }
 
 static void present(sgi_pipeline *pipeline)
 {
     bool has_canvas = pipeline->frame.format != SGI_TARGET_RGB32F;
     if (has_canvas && sgi_pipeline_has(pipeline, SGI_FEATURE_ANTIALIASING))
-        run_on_rows(pipeline, SGI_KERNEL_PICK(pipeline->isa, sgi_find_edges));
+        run_on_rows(&(row_pass){pipeline, {SGI_KERNEL_PICK(pipeline->isa, sgi_find_edges)}, 1});
+    row_pass pass = {.pipeline = pipeline};
     if (has_canvas)
-        run_on_rows(pipeline, SGI_KERNEL_PICK(pipeline->isa, sgi_present_rows));
+        pass.kernels[pass.count++] = SGI_KERNEL_PICK(pipeline->isa, sgi_present_rows);
     if (sgi_frame_blooms(&pipeline->frame) && sgi_bloom_spread(&pipeline->bloom))
-        run_on_rows(pipeline, SGI_KERNEL_PICK(pipeline->isa, sgi_add_bloom));
+        pass.kernels[pass.count++] = SGI_KERNEL_PICK(pipeline->isa, sgi_add_bloom);
     if (pipeline->effects.lines.count || pipeline->effects.overlays.count)
-        run_on_rows(pipeline, SGI_KERNEL_PICK(pipeline->isa, sgi_paint_rows));
+        pass.kernels[pass.count++] = SGI_KERNEL_PICK(pipeline->isa, sgi_paint_rows);
+    if (pass.count)
+        run_on_rows(&pass);
 }
 
 /* The stages run mixed together in each tile, so its time is split as the workers' was. */

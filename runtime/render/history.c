@@ -47,8 +47,11 @@ static void leave_copy(sgi_histories *histories, const sgi_history *left)
         if (other != left && staleness(other, left->frame) > staleness(spare, left->frame))
             spare = other;
     sgi_shadows *shadows = spare->shadows;
+    sgi_temporal temporal = spare->temporal;
     *spare = *left;
     spare->shadows = shadows;
+    spare->temporal = temporal;
+    spare->temporal.now.kept = false;
 }
 
 sgi_history *sgi_history_for(sgi_histories *histories, const sgi_viewpoint *viewpoint)

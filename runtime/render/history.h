@@ -1,4 +1,4 @@
-/* What a camera keeps from one frame to the next: its exposure and its shadow maps.
+/* What a camera keeps from one frame to the next: its exposure, its shadow maps and its picture.
  *
  * Each viewport has histories for either kind of lens. An engine may also draw from several cameras
  * in turn without numbering them. So a camera that jumps leaves a copy of its history behind, and a
@@ -7,6 +7,7 @@
 #define SGI_RENDER_HISTORY_H
 
 #include "render/post/exposure.h"
+#include "render/post/temporal.h"
 #include "render/shadow_maps/shadows.h"
 
 enum { SGI_HISTORIES = 5 }; /* four cameras, and a copy */
@@ -17,6 +18,7 @@ typedef struct sgi_history {
     uint64_t frame; /* when it was last drawn, counted from 1; 0: never */
     sgi_adaptation adaptation;
     sgi_shadows *shadows; /* NULL until a frame takes it up */
+    sgi_temporal temporal;
 } sgi_history;
 
 typedef struct sgi_histories {

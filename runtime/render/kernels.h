@@ -32,9 +32,14 @@ SGI_KERNEL_DECLARE(sgi_tone_map_tile_fn, sgi_tone_map_tile);
 /* Fills in the tile's cells of the bloom's first level. */
 SGI_KERNEL_DECLARE(sgi_tone_map_tile_fn, sgi_sum_glare);
 
+/* Fills in the tile's part of the depths of the picture that is being kept. */
+SGI_KERNEL_DECLARE(sgi_tone_map_tile_fn, sgi_keep_depths);
+
 typedef void sgi_rows_fn(const sgi_pipeline *pipeline, uint32_t first_row, uint32_t end_row);
 /* Fills in rows of the canvas's edges. */
 SGI_KERNEL_DECLARE(sgi_rows_fn, sgi_find_edges);
+/* Within the next, for whole blocks: blends the last picture into the one that is being kept. */
+SGI_KERNEL_DECLARE(sgi_rows_fn, sgi_steady_edges);
 /* Copies rows of the canvas to the target. With anti-aliasing, it needs every row's edges. */
 SGI_KERNEL_DECLARE(sgi_rows_fn, sgi_present_rows);
 /* Adds the bloom to rows of the target, from the top of one of its cells. */

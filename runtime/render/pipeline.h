@@ -24,7 +24,7 @@
 enum {
     SGI_KEY_SURFACE = 0xff, /* changes slowly along one surface, and jumps at its edges */
     SGI_KEY_HARD = 0x100,   /* its texels have hard edges */
-    SGI_KEY_MOVING = 0x200  /* it may not have been there in the last frame */
+    SGI_KEY_MOVING = 0x200  /* its depth does not tell where it was in the last frame */
 };
 
 /* A shaded tile, in the order of sgi_tile_index. */
@@ -93,7 +93,8 @@ struct sgi_pipeline {
     sgi_canvas canvas;
     sgi_bloom bloom;
     float exposure;
-    sgi_shadows *shadows; /* these two are of its history */
+    sgi_shadows *shadows; /* these three are of its history */
+    sgi_temporal *temporal;
     sgi_adaptation *adaptation;
     sgi_frame_stats stats;
 };

@@ -38,33 +38,19 @@ static void find_row_edges(const sgi_pipeline *pipeline, uint32_t y)
     memset(edges + width, 0, canvas->pitch - width);
 }
 
-static uint8_t *target_row(const sgi_frame *frame, size_t y)
-{
-    return (uint8_t *)frame->pixels + y * frame->pitch;
-}
-
 void SGI_KERNEL(sgi_find_edges)(const sgi_pipeline *pipeline, uint32_t first_row, uint32_t end_row)
 {
     for (uint32_t y = first_row; y < end_row; y++)
         find_row_edges(pipeline, y);
 }
 
-static void copy_row(const sgi_pipeline *pipeline, uint32_t y)
-{
-    const uint32_t *from = pipeline->canvas.colors.at + y * pipeline->canvas.pitch;
-    uint8_t *to = target_row(&pipeline->frame, y);
-    size_t x = 0, width = pipeline->frame.width;
-    for (; x + LANES <= width; x += LANES)
-        vstore_int(to + 4 * x, vload_int(from + x) | OPAQUE);
-    for (; x < width; x++)
-        memcpy(to + 4 * x, &(uint32_t){from[x] | (uint32_t)OPAQUE}, 4);
-}
-
 /* ---- Smoothing them ---- */
 
 /* The rows that one job may write. */
 typedef struct band {
-    const sgi_frame *frame;
+    uint8_t *pixels; /* the target's, or the picture's that is being kept */
+    size_t pixel_pitch;
+    int32_t width;
     const uint32_t *colors;
     const uint8_t *edges; /* of the frame's first pixel */
     ptrdiff_t pitch;
@@ -84,7 +70,7 @@ VINLINE void blend_pixel(const band *rows, int32_t x, int32_t y, uint32_t color,
     const uint32_t even = 0x00ff00ff;
     if (y < rows->first_row || y >= rows->end_row)
         return;
-    uint8_t *place = target_row(rows->frame, (size_t)y) + 4 * (size_t)x;
+    uint8_t *place = rows->pixels + (size_t)y * rows->pixel_pitch + 4 * (size_t)x;
     uint32_t old;
     memcpy(&old, place, sizeof old);
     uint32_t outer = (old & even) * (256 - share) + (color & even) * share + 0x00800080;
@@ -148,7 +134,7 @@ static void smooth_row(const band *rows, int32_t y)
     const int32_t below = SGI_EDGE_BELOW * 0x01010101, right = SGI_EDGE_RIGHT * 0x01010101;
     const uint8_t *edges = rows->edges + y * rows->pitch;
     int32_t upright = y >= rows->first_row ? right : 0, going_on = y > rows->first_row ? right : 0;
-    for (int32_t x = 0; x < (int32_t)rows->frame->width; x += 4 * LANES) {
+    for (int32_t x = 0; x < rows->width; x += 4 * LANES) {
         vint continued =
             (vload_int(edges + x - 1) & below) | (vload_int(edges + x - rows->pitch) & going_on);
         vint starts = vload_int(edges + x) & (below | upright) & ~continued;
@@ -162,21 +148,43 @@ static void smooth_row(const band *rows, int32_t y)
     }
 }
 
+/* `from` has the canvas's pitch. */
+static void copy_rows(const band *rows, const uint32_t *from, void *pixels, size_t pitch)
+{
+    const size_t width = (size_t)rows->width;
+    for (ptrdiff_t y = rows->first_row; y < rows->end_row; y++) {
+        const uint32_t *row = from + y * rows->pitch;
+        uint8_t *to = (uint8_t *)pixels + y * pitch;
+        size_t x = 0;
+        for (; x + LANES <= width; x += LANES)
+            vstore_int(to + 4 * x, vload_int(row + x) | OPAQUE);
+        for (; x < width; x++)
+            memcpy(to + 4 * x, &(uint32_t){row[x] | (uint32_t)OPAQUE}, 4);
+    }
+}
+
 void SGI_KERNEL(sgi_present_rows)(const sgi_pipeline *pipeline, uint32_t first_row,
                                   uint32_t end_row)
 {
     const sgi_canvas *canvas = &pipeline->canvas;
-    band rows = {&pipeline->frame,
-                 canvas->colors.at,
-                 canvas->edges.at + SGI_EDGE_MARGIN * canvas->pitch,
-                 (ptrdiff_t)canvas->pitch,
-                 (int32_t)first_row,
-                 (int32_t)end_row};
-    for (uint32_t y = first_row; y < end_row; y++)
-        copy_row(pipeline, y);
+    const sgi_frame *frame = &pipeline->frame;
+    const sgi_kept_picture *picture = &pipeline->temporal->now;
+    const band rows = {picture->kept ? (uint8_t *)picture->colors.at : frame->pixels,
+                       picture->kept ? canvas->pitch * sizeof(uint32_t) : frame->pitch,
+                       (int32_t)frame->width,
+                       canvas->colors.at,
+                       canvas->edges.at + SGI_EDGE_MARGIN * canvas->pitch,
+                       (ptrdiff_t)canvas->pitch,
+                       (int32_t)first_row,
+                       (int32_t)end_row};
+    copy_rows(&rows, canvas->colors.at, rows.pixels, rows.pixel_pitch);
     if (!sgi_pipeline_has(pipeline, SGI_FEATURE_ANTIALIASING))
         return;
     /* The edges below the row above reach into the band. */
     for (int32_t y = SGI_MAX(rows.first_row - 1, 0); y < rows.end_row; y++)
         smooth_row(&rows, y);
+    if (pipeline->temporal->weight > 0.0f)
+        SGI_KERNEL(sgi_steady_edges)(pipeline, first_row, end_row);
+    if (picture->kept)
+        copy_rows(&rows, picture->colors.at, frame->pixels, frame->pitch);
 }

@@ -55,6 +55,8 @@ void SGI_KERNEL(sgi_tone_map_tile)(const sgi_pipeline *pipeline, const sgi_worke
             for (uint32_t row = 0; row < SGI_BLOCK_SIZE; row++)
                 memcpy(corner + (y + row) * pitch + x, block[row], sizeof block[row]);
         }
+    if (pipeline->temporal->now.kept)
+        SGI_KERNEL(sgi_keep_depths)(pipeline, worker);
     if (sgi_frame_blooms(&pipeline->frame))
         SGI_KERNEL(sgi_sum_glare)(pipeline, worker);
 }

@@ -98,7 +98,7 @@ VINLINE bool is_in_one_run(const packet_source *source, uint32_t count)
 
 static int32_t key_flags(const sgi_shaded_submesh *submesh)
 {
-    int32_t flags = 0;
+    int32_t flags = submesh->moving ? SGI_KEY_MOVING : 0;
     for (uint32_t i = 0; i < submesh->binding_count; i++)
         if (submesh->bindings[i].packed->contents.filter == SGI_FILTER_NEAREST)
             flags |= SGI_KEY_HARD;

@@ -436,6 +436,23 @@ static void begin_blending(const sgi_pipeline *pipeline, const sgi_worker *worke
     }
 }
 
+/* A pixel counts as moving if it hides half of the solid face, or adds a quarter to its light. */
+static void lay_over(const blend_buffer *blended, sgi_shaded_tile *solid)
+{
+    for (uint32_t at = blended->first, end = blended->end; at < end; at += LANES) {
+        vfloat transmittance = vload(blended->transmittance + at), excess = {0};
+        VUNROLL
+        for (int c = 0; c < 3; c++) {
+            vfloat front = vload(blended->radiance[c] + at),
+                   behind = vload(solid->radiance[c] + at);
+            vstore(solid->radiance[c] + at, front + behind * transmittance);
+            excess += front - 0.25f * behind;
+        }
+        vint moving = (transmittance < 0.5f) | (excess > 0.0f);
+        vstore_int(solid->keys + at, vload_int(solid->keys + at) | (moving & SGI_KEY_MOVING));
+    }
+}
+
 void SGI_KERNEL(sgi_shade_blended)(const sgi_pipeline *pipeline, sgi_worker *worker)
 {
     sgi_tile *tile = worker->tile;
@@ -458,10 +475,5 @@ void SGI_KERNEL(sgi_shade_blended)(const sgi_pipeline *pipeline, sgi_worker *wor
     }
     if (has_sprites)
         SGI_KERNEL(sgi_draw_last_sprites)(pipeline, worker, blended);
-    for (int c = 0; c < 3; c++) {
-        float *solid = worker->shaded.radiance[c];
-        for (uint32_t at = blended->first, end = blended->end; at < end; at += LANES)
-            vstore(solid + at, vload(blended->radiance[c] + at) +
-                                   vload(solid + at) * vload(blended->transmittance + at));
-    }
+    lay_over(blended, &worker->shaded);
 }

@@ -41,6 +41,7 @@ typedef struct sgi_volume {
 typedef struct sgi_shaded_submesh {
     uint32_t body, index;                    /* among the body's submeshes */
     bool back, dynamic, held, casts_shadows; /* as in sgi_fragment_source */
+    bool moving;    /* it is held, or has changed since the camera's last frame */
     uint32_t owner; /* from sgi_body_owner, or SGI_NO_SURFACE if bodies leave its pixels alone */
 
     const sgi_triangle *triangles;
