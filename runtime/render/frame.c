@@ -115,7 +115,9 @@ static bool make_room(sgi_pipeline *pipeline, const sgi_frame *frame)
         if (!fit_worker(&pipeline->workers[i], heap, &pipeline->lamps))
             return false;
     bool shows_charts = frame->view == SGI_VIEW_UV1 || frame->view == SGI_VIEW_UV2;
-    return take_bodies(pipeline) && sgi_mirrors_fit(pipeline, frame) &&
+    uint32_t tiles = count_of(frame->width, SGI_TILE_SIZE) * count_of(frame->height, SGI_TILE_SIZE);
+    return sgi_schedule_fit(&pipeline->schedule, heap, tiles, sgi_jobs_workers(pipeline->jobs)) &&
+           take_bodies(pipeline) && sgi_mirrors_fit(pipeline, frame) &&
            sgi_materials_begin_frame(&pipeline->materials, (size_t)frame->width * frame->height) &&
            (!sgi_frame_blooms(frame) ||
             sgi_bloom_fit(&pipeline->bloom, heap, frame->width, frame->height)) &&
@@ -233,9 +235,8 @@ static void shade_tile(const sgi_pipeline *pipeline, sgi_worker *worker)
         SGI_KERNEL_PICK(pipeline->isa, sgi_shade_blended)(pipeline, worker);
 }
 
-static void draw_tile(void *context, uint32_t index, uint32_t worker_index)
+static void draw_tile(const sgi_pipeline *pipeline, uint32_t index, uint32_t worker_index)
 {
-    const sgi_pipeline *pipeline = context;
     const sgi_frame *frame = &pipeline->frame;
     const sgi_raster *raster = sgi_raster_scene_draws(pipeline->scene);
     sgi_worker *worker = &pipeline->workers[worker_index];
@@ -267,7 +268,22 @@ static void draw_tile(void *context, uint32_t index, uint32_t worker_index)
     else
         SGI_KERNEL_PICK(pipeline->isa, sgi_tone_map_tile)(pipeline, worker);
     worker->triangles += worker->tile->triangles;
-    worker->shading_seconds += sgi_seconds() - drawn;
+    double end = sgi_seconds();
+    worker->shading_seconds += end - drawn;
+    pipeline->schedule.seconds.at[index] = (float)(end - start);
+}
+
+static void draw_next_tile(void *context, uint32_t turn, uint32_t worker)
+{
+    (void)turn;
+    const sgi_pipeline *pipeline = context;
+    draw_tile(pipeline, sgi_schedule_take(&pipeline->schedule, worker), worker);
+}
+
+static void run_on_tiles(sgi_pipeline *pipeline)
+{
+    sgi_schedule_start(&pipeline->schedule, count_of(pipeline->frame.width, SGI_TILE_SIZE));
+    sgi_jobs_run(pipeline->jobs, pipeline->schedule.order.count, draw_next_tile, pipeline);
 }
 
 static void draw_tiles(sgi_pipeline *pipeline)
@@ -282,11 +298,10 @@ static void draw_tiles(sgi_pipeline *pipeline)
                              ? exp2f(pipeline->adaptation->stops + frame->exposure_bias)
                          : frame->exposure > 0.0f ? frame->exposure
                                                   : 1.0f;
-    uint32_t tiles = count_of(frame->width, SGI_TILE_SIZE) * count_of(frame->height, SGI_TILE_SIZE);
-    sgi_jobs_run(pipeline->jobs, tiles, draw_tile, pipeline);
+    run_on_tiles(pipeline);
     pipeline->mirrors.drawn = sgi_mirrors_draw(pipeline, shade_tile);
     if (pipeline->mirrors.drawn)
-        sgi_jobs_run(pipeline->jobs, tiles, draw_tile, pipeline);
+        run_on_tiles(pipeline);
     pipeline->mirrors.drawn = false;
     if (!is_metered(frame))
         return;

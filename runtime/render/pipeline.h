@@ -14,6 +14,7 @@
 #include "render/post/bloom.h"
 #include "render/post/exposure.h"
 #include "render/raster/scene.h"
+#include "render/schedule.h"
 #include "render/shading/body_grid.h"
 #include "render/shading/deferred.h"
 #include "render/shading/materials.h"
@@ -72,6 +73,7 @@ struct sgi_pipeline {
     sgi_jobs *jobs;
     sgi_isa isa;
     sgi_worker *workers;
+    sgi_schedule schedule;
 
     sgi_raster_scene *scene;
     sgi_histories histories[SGI_MAX_VIEWPORTS][2]; /* perspective, and orthographic */
