@@ -117,11 +117,12 @@ static sgi_camera camera_at(const bench_script *script, int32_t frame)
 static sgi_light light_at(const bench_light *actor, float angle)
 {
     sgi_light light = actor->rest;
-    if (light.type != SGI_LIGHT_DIRECTIONAL) {
+    if (light.type != SGI_LIGHT_DIRECTIONAL || light.cookie) {
         light.position[0] += actor->orbit * cosf(angle);
         light.position[2] += actor->orbit * sinf(angle);
     }
-    if (light.type != SGI_LIGHT_POINT) {
+    /* A panel that lies in a ceiling would turn into it. */
+    if (light.type != SGI_LIGHT_POINT && light.type != SGI_LIGHT_AREA) {
         vec3s axis = vector(light.direction);
         vec3s other = fabsf(axis.y) < 0.7f ? (vec3s){{0, 1, 0}} : (vec3s){{1, 0, 0}};
         vec3s stray = glms_vec3_rotate(glms_vec3_crossn(axis, other), angle, axis);

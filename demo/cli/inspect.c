@@ -23,11 +23,14 @@ static json_t *describe_light(const cli_stage *stage, sgi_kind kind, uint32_t in
     sgi_light light = {.struct_size = sizeof light};
     if (sgi_light_get(stage->runtime, index, &light) != SGI_OK)
         sgi_level_get_light(stage->level, index, &light);
-    return json_pack("{so ss ss sf so so}", "name", name_of(stage->level, kind, index), "type",
-                     LIGHT_TYPES[light.type], "mode", cli_mode_name(light.mode), "intensity",
-                     (double)light.intensity, "range",
-                     light.range > 0.0f ? json_real(light.range) : json_null(),
-                     "shadowmask_channel", index_or_null(light.mask_slot - 1));
+    return json_pack(
+        "{so ss ss sf so so so so}", "name", name_of(stage->level, kind, index), "type",
+        LIGHT_TYPES[light.type], "mode", cli_mode_name(light.mode), "intensity",
+        (double)light.intensity, "range", light.range > 0.0f ? json_real(light.range) : json_null(),
+        "shadowmask_channel", index_or_null(light.mask_slot - 1), "size",
+        light.type == SGI_LIGHT_AREA ? json_pack("[ff]", light.size[0], light.size[1])
+                                     : json_null(),
+        "cookie", light.cookie ? name_of(stage->level, SGI_KIND_IMAGE, light.cookie) : json_null());
 }
 
 static json_t *describe_renderer(const cli_stage *stage, sgi_kind kind, uint32_t index)

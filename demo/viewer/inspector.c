@@ -17,6 +17,8 @@ static void light_rows(viewer *v, uint32_t index)
         ui_fact(u, "Acts as", "%s", modes[running.mode]);
     if (running.mask_slot > 0)
         ui_fact(u, "Shadowmask channel", "%u", running.mask_slot - 1);
+    if (light->type == SGI_LIGHT_AREA)
+        ui_fact(u, "Size", "%.3g x %.3g m", light->size[0], light->size[1]);
     if (running.range > 0)
         ui_fact(u, "Range", "%.3g m", running.range);
 

@@ -151,6 +151,19 @@ static void draw_mark(const ui_canvas *c, point at, float radius, uint32_t color
     canvas_text(c, tag, ALIGN_CENTRE, FONT_SMALL, COLOR_TEXT, label);
 }
 
+static void draw_rectangle(const viewer *v, const sgi_light *light)
+{
+    vec3s right, up, corners[4];
+    if (light->type != SGI_LIGHT_AREA || sgi_light_get_axes(light, right.raw, up.raw) != SGI_OK)
+        return;
+    for (int i = 0; i < 4; i++)
+        corners[i] = vec_along(
+            vec_along(vec_load(light->position), right, light->size[0] / (i % 3 ? 2.0f : -2.0f)),
+            up, light->size[1] / (i / 2 ? 2.0f : -2.0f));
+    for (int i = 0; i < 4; i++)
+        draw_segment(v, corners[i], corners[(i + 1) % 4], COLOR_ACCENT);
+}
+
 static void draw_lights(const viewer *v)
 {
     bool all = v->on.panel && !v->looking && cli_seconds() - v->last_mouse_motion < MARK_SECONDS;
@@ -158,6 +171,8 @@ static void draw_lights(const viewer *v)
         bool selected = v->selected.kind == SGI_KIND_LIGHT && v->selected.index == i;
         point at;
         float depth;
+        if (selected)
+            draw_rectangle(v, &v->rig.lights[i]);
         if ((!all && !selected) || !find_mark(v, i, &at, &depth))
             continue;
         bool named =

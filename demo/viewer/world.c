@@ -36,9 +36,16 @@ static bool same_place(const sgi_light *a, const sgi_light *b)
     return same_vector(a->position, b->position) && same_vector(a->direction, b->direction);
 }
 
+static bool same_shape(const sgi_light *a, const sgi_light *b)
+{
+    return a->size[0] == b->size[0] && a->size[1] == b->size[1] && a->roll == b->roll &&
+           a->cookie == b->cookie && a->cookie_size[0] == b->cookie_size[0] &&
+           a->cookie_size[1] == b->cookie_size[1] && a->cookie_wrap == b->cookie_wrap;
+}
+
 bool same_light(const sgi_light *a, const sgi_light *b)
 {
-    return a->type == b->type && a->mode == b->mode && same_place(a, b) &&
+    return a->type == b->type && a->mode == b->mode && same_place(a, b) && same_shape(a, b) &&
            same_vector(a->color, b->color) && a->intensity == b->intensity &&
            a->range == b->range && a->inner_angle == b->inner_angle &&
            a->outer_angle == b->outer_angle && a->radius == b->radius &&

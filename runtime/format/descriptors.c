@@ -114,6 +114,14 @@ sgi_result sgi_light_accept(sgi_light *ours, const sgi_light *theirs, sgi_error 
     return SGI_OK;
 }
 
+sgi_result sgi_cookie_check(const sgi_light *light, const sgi_image *image, sgi_error *error)
+{
+    SGI_REQUIRE(image->data, SGI_ERROR_ARGUMENT, "cookie: there is no image %u", light->cookie);
+    SGI_REQUIRE(!light->cookie || image->width, SGI_ERROR_ARGUMENT,
+                "cookie: image %u is an encoded file; a runtime needs RGBA8 pixels", light->cookie);
+    return SGI_OK;
+}
+
 sgi_result sgi_camera_accept(sgi_camera *ours, const sgi_camera *theirs, sgi_error *error)
 {
     SGI_TRY(SGI_STRUCT_READ(sgi_camera, ours, theirs, error));

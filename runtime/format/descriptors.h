@@ -14,6 +14,8 @@ SGI_SHARED void sgi_default_if_zero(float *values, const float *fallback, size_t
 SGI_SHARED sgi_result sgi_settings_accept(sgi_settings *ours, const sgi_settings *theirs,
                                           sgi_error *error);
 SGI_SHARED sgi_result sgi_light_accept(sgi_light *ours, const sgi_light *theirs, sgi_error *error);
+/* `image` is the light's cookie, and has no data if there is no such image. */
+sgi_result sgi_cookie_check(const sgi_light *light, const sgi_image *image, sgi_error *error);
 SGI_SHARED sgi_result sgi_camera_accept(sgi_camera *ours, const sgi_camera *theirs,
                                         sgi_error *error);
 SGI_SHARED sgi_result sgi_object_accept(sgi_object *ours, const sgi_object *theirs,

@@ -2,22 +2,12 @@
 #ifndef SGI_FORMAT_TEXTURE_LOOKUP_H
 #define SGI_FORMAT_TEXTURE_LOOKUP_H
 
+#include "base/images.h"
 #include "base/maths.h"
-
-#include <softgi/level.h>
-
-static inline float sgi_srgb_to_linear(float encoded)
-{
-    return encoded <= 0.04045f ? encoded / 12.92f : powf((encoded + 0.055f) / 1.055f, 2.4f);
-}
 
 static inline uint32_t sgi_wrapped_pixel(float coordinate, sgi_wrap mode, uint32_t size)
 {
-    if (mode == SGI_WRAP_REPEAT)
-        coordinate -= floorf(coordinate);
-    else if (mode == SGI_WRAP_MIRROR)
-        coordinate = 1.0f - fabsf(coordinate - 2.0f * floorf(0.5f * coordinate) - 1.0f);
-    float pixel = coordinate * (float)size;
+    float pixel = sgi_wrapped(coordinate, mode) * (float)size;
     return pixel > 0.0f ? (uint32_t)SGI_MIN(pixel, (float)(size - 1)) : 0;
 }
 

@@ -68,6 +68,11 @@ static sgi_result check_appearance(const sgi_level *level, sgi_error *error)
     EXPECT_ACCEPTED(sgi_material, appearance->materials, level, error)
     for (uint32_t i = 0; i < appearance->slots.count; i++)
         EXPECT(appearance->slots.at[i] < appearance->materials.count, "slot %u has no material", i);
+    for (const sgi_light *light = level->lights.at; light < SGI_END(level->lights); light++) {
+        EXPECT(light->cookie < appearance->images.count, "a light's cookie is no image");
+        const sgi_image cookie = sgi_level_image(level, light->cookie);
+        SGI_TRY(sgi_cookie_check(light, &cookie, error));
+    }
 
     EXPECT_ACCEPTED(sgi_sky, level->sky, error)
     sgi_sky_image sky = sgi_level_sky_image(level);

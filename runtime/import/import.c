@@ -102,11 +102,36 @@ static sgi_result add_sky(sgi_importer *self, bool daylight, sgi_error *error)
         error);
 }
 
+static sgi_result add_cookie(sgi_importer *self, const char *reference, uint32_t *index,
+                             sgi_error *error)
+{
+    *index = (uint32_t)json_integer_value(json_object_get(self->cookies, reference));
+    if (*index)
+        return SGI_OK;
+    sgi_picture picture;
+    SGI_TRY(sgi_picture_load_rgba(&self->reader, self->file.path, reference, &self->reader.heap,
+                                  &picture, error));
+    const sgi_image image = sgi_image_of_picture(&picture);
+    SGI_TRY(sgi_scene_add_image(self->reader.scene, reference, &image, index, error));
+    sgi_free(&self->reader.heap, picture.rgba);
+    return json_object_set_new(self->cookies, reference, json_integer(*index)) == 0
+               ? SGI_OK
+               : SGI_OUT_OF_MEMORY(error);
+}
+
 static sgi_result add_light(sgi_importer *self, const sgi_light_entry *entry, sgi_error *error)
 {
-    return sgi_blame(
-        sgi_where_is("lights", entry->name).path,
-        sgi_scene_add_light(self->reader.scene, entry->name, &entry->light, NULL, error), error);
+    sgi_where where = sgi_where_is("lights", entry->name);
+    sgi_light light = entry->light;
+    if (entry->cookie)
+        SGI_TRY(sgi_blame(sgi_where_is(where.path, "cookie").path,
+                          add_cookie(self, entry->cookie, &light.cookie, error), error));
+    if (light.cookie && (light.type == SGI_LIGHT_POINT || light.type == SGI_LIGHT_AREA))
+        sgi_reader_say(&self->reader, SGI_SEVERITY_WARNING,
+                       "%s: only a spot or a directional light shows its cookie", where.path);
+    return sgi_blame(where.path,
+                     sgi_scene_add_light(self->reader.scene, entry->name, &light, NULL, error),
+                     error);
 }
 
 static sgi_result add_lights(sgi_importer *self, sgi_error *error)
@@ -237,7 +262,8 @@ static sgi_result import(sgi_importer *self, const char *path, sgi_error *error)
     self->light_names = sgi_reader_keep(&self->reader, json_object());
     self->camera_names = sgi_reader_keep(&self->reader, json_object());
     self->lightmaps = sgi_reader_keep(&self->reader, json_object());
-    if (!self->light_names || !self->camera_names || !self->lightmaps)
+    self->cookies = sgi_reader_keep(&self->reader, json_object());
+    if (!self->light_names || !self->camera_names || !self->lightmaps || !self->cookies)
         return SGI_OUT_OF_MEMORY(error);
     sgi_result result = build(self, error);
     /* What the scene refuses as an argument is here a fault of the file. */

@@ -164,6 +164,17 @@ sgi_result sgi_light_add(sgi_runtime *runtime, const sgi_light *light, uint32_t 
     return SGI_OK;
 }
 
+sgi_result sgi_light_set(sgi_runtime *runtime, uint32_t index, const sgi_light *light,
+                         sgi_error *error)
+{
+    sgi_light accepted;
+    SGI_TRY(sgi_light_admit_change(runtime, index, light, &accepted, error));
+    if ((runtime->solver && !sgi_solver_reserve_cookie(runtime->solver, &accepted)) ||
+        !sgi_light_change(&runtime->state, &accepted, index))
+        return SGI_OUT_OF_MEMORY(error);
+    return SGI_OK;
+}
+
 static sgi_result make_room_for_bodies(sgi_runtime *runtime, uint32_t more, sgi_error *error)
 {
     const sgi_world *world = &runtime->state.world;

@@ -1,5 +1,8 @@
 /* The direct light of baked and mixed punctual lights, and the shadowmask. One ray settles a weak
- * light, a few settle one that is wholly seen or hidden, and only a shadow's edge takes many. */
+ * light, a few settle one that is wholly seen or hidden, and only a shadow's edge takes many.
+ *
+ * An area light is exact before shadows, and rays only find the share of it that arrives: Heitz,
+ * Hill and McGuire, "Combining Analytic Direct Illumination and Stochastic Shadows" (2018). */
 #include "bake/lightmap/lightmapper.h"
 #include "bake/lightmap/subsamples.h"
 
@@ -20,12 +23,20 @@ static const float DISC_RIM = 0.49f;
 /* A penumbra is wide, so its noise shows more than an edge's. It takes this many times the rays. */
 enum { PENUMBRA_FACTOR = 4 };
 
+/* An area light has a penumbra nearly everywhere. It takes up to this many times an edge's rays,
+ * and a quarter of them where all agree. A weak one takes at least the second number. */
+enum { RECTANGLE_FACTOR = 16, FEWEST_RECTANGLE_RAYS = 4 };
+
+/* Within this many texels of an area light, one point of a texel does not stand for all of it. */
+static const float NEAR_TEXELS = 4.0f;
+
 /* What faces away from a light still counts a little, so that a mean of nothing else has a value.
  */
 static const float LEAST_MASK_WEIGHT = 1e-3f;
 
 typedef struct light_state {
     const sgi_traced_light *lamp;
+    uint32_t index;
     float unshadowed; /* luminance at the surfel, as if it faced the light */
     bool visible;     /* from the surfel */
 } light_state;
@@ -51,6 +62,8 @@ static bool may_reach(const sgi_light *light, vec3s center, float radius)
     float distance = glms_vec3_norm(offset);
     if (light->range > 0.0f && distance > light->range + radius)
         return false;
+    if (light->type == SGI_LIGHT_AREA)
+        return glms_vec3_dot(offset, sgi_v3(light->direction)) >= -radius;
     if (light->type != SGI_LIGHT_SPOT || distance <= radius)
         return true;
     float cosine = glms_vec3_dot(offset, sgi_v3(light->direction)) / distance;
@@ -80,18 +93,21 @@ static bool sees_light(sgi_subsamples *subsamples, uint32_t index, const sgi_tra
 }
 
 static void add_direct_light(sgi_value *sum, const sgi_traced_light *lamp,
-                             const sgi_subsample *subsample)
+                             const sgi_subsample *subsample, float footprint)
 {
-    sgi_incident incident = sgi_punctual_incident(&lamp->punctual, subsample->origin);
+    sgi_incident incident =
+        sgi_surface_incident(&lamp->punctual, subsample->origin, subsample->normal, footprint);
     float cosine = glms_vec3_dot(incident.toward, subsample->normal);
     if (cosine > 0.0f)
         sgi_value_add_light(sum, glms_vec3_scale(incident.irradiance, cosine), incident.toward,
                             cosine);
 }
 
-static float unshadowed_at(const sgi_traced_light *lamp, vec3s point)
+static float unshadowed_at(const sgi_traced_light *lamp, const sgi_surfel *surfel)
 {
-    return sgi_luminance(sgi_punctual_incident(&lamp->punctual, point).irradiance);
+    return sgi_luminance(
+        sgi_surface_incident(&lamp->punctual, surfel->origin, glms_vec3_zero(), surfel->size)
+            .irradiance);
 }
 
 static float unshadowed_on(const sgi_traced_light *lamp, const sgi_subsample *subsample)
@@ -103,6 +119,8 @@ static float unshadowed_on(const sgi_traced_light *lamp, const sgi_subsample *su
 static bool has_edge(sgi_subsamples *subsamples, const light_state *state)
 {
     const sgi_traced_light *lamp = state->lamp;
+    if (lamp->punctual.cookie && state->visible)
+        return true;
     float here = unshadowed_on(lamp, &subsamples->at[0]);
     for (uint32_t i = 1; i < SGI_PILOT_SUBSAMPLES; i++) {
         if (sees_light(subsamples, i, lamp, DISC_CENTER) != state->visible)
@@ -127,6 +145,8 @@ static light_result filter_light(const sgi_lightmapper *mapper, sgi_subsamples *
     bool is_soft = lamp->light.radius > 0.0f;
     uint32_t samples = mapper->quality->shadow_samples * (is_soft ? PENUMBRA_FACTOR : 1);
     uint32_t scramble = sgi_hash(subsamples->texel);
+    float footprint = 2.0f * mapper->surfels.at[subsamples->texel].size /
+                      sqrtf((float)mapper->quality->shadow_samples);
     light_result result = {0};
     float total = 0.0f;
     for (uint32_t i = 0; i < samples; i++) {
@@ -137,13 +157,72 @@ static light_result filter_light(const sgi_lightmapper *mapper, sgi_subsamples *
         float weight = glm_max(cosine, LEAST_MASK_WEIGHT);
         total += weight;
         if (sees_light(subsamples, index, lamp, sgi_sobol(i, scramble))) {
-            add_direct_light(&result.light, lamp, subsample);
+            add_direct_light(&result.light, lamp, subsample, footprint);
             result.visibility += weight;
         }
     }
     sgi_value_scale(&result.light, 1.0f / (float)samples);
     result.visibility /= total;
     result.cosine = total / (float)samples;
+    return result;
+}
+
+/* Rays count by the light that they would bring. */
+static float rectangle_visibility(sgi_subsamples *subsamples, const light_state *state,
+                                  uint32_t rays)
+{
+    sgi_traced_light unit = *state->lamp;
+    const sgi_traced_light *lamp = &unit;
+    /* A mask is wanted of a dark light too, and just beyond the range. */
+    unit.punctual.power[0] = 1.0f;
+    unit.punctual.inverse_range2 = 0.0f;
+    unit.punctual.beyond_range = false;
+    uint32_t scramble = sgi_hash(subsamples->texel ^ sgi_hash(state->index));
+    float seen = 0.0f, total = 0.0f;
+    for (uint32_t i = 0; i < rays; i++) {
+        if (4 * i == rays && i >= FEWEST_RECTANGLE_RAYS && (seen == 0.0f || seen == total))
+            break;
+        /* Hashed, so that a place in the texel does not go with a place on the light. */
+        const sgi_subsample *subsample = sgi_subsamples_get(
+            subsamples,
+            SGI_PILOT_SUBSAMPLES +
+                (i + sgi_hash(scramble + i / SGI_FILTER_SUBSAMPLES)) % SGI_FILTER_SUBSAMPLES);
+        vec2s square = sgi_sobol(i, scramble);
+        sgi_incident sample = sgi_lamp_sample(lamp, subsample->origin, square);
+        float cosine = glms_vec3_dot(sample.toward, subsample->normal);
+        float weight = sample.irradiance.x * glm_max(cosine, LEAST_MASK_WEIGHT);
+        total += weight;
+        if (weight > 0.0f &&
+            (cosine > 0.0f || glms_vec3_dot(sample.toward, subsample->face_normal) > 0.0f) &&
+            sgi_lamp_sample_is_visible(
+                subsamples->surfels->baking->tracer, &lamp->light, subsample->origin, &sample,
+                sgi_subsample_origin(subsamples, subsample, sample.toward), square))
+            seen += weight;
+    }
+    return total > 0.0f ? seen / total : (float)state->visible;
+}
+
+/* `share` is its part of all the light that faces the texel. */
+static light_result light_by_rectangle(const sgi_lightmapper *mapper, sgi_subsamples *subsamples,
+                                       const light_state *state, float share)
+{
+    const sgi_traced_light *lamp = state->lamp;
+    uint32_t rays = mapper->quality->shadow_samples * RECTANGLE_FACTOR;
+    while (!lamp->light.mask_slot && rays > FEWEST_RECTANGLE_RAYS && (share *= 2.0f) < 1.0f)
+        rays /= 2;
+    sgi_incident whole =
+        sgi_area_incident(&lamp->punctual, subsamples->at->origin, subsamples->at->normal);
+    light_result result = {
+        .visibility = lamp->light.no_shadows ? 1.0f : rectangle_visibility(subsamples, state, rays),
+        .cosine = glm_max(glms_vec3_dot(whole.toward, subsamples->at->normal), LEAST_MASK_WEIGHT)};
+    bool is_near = whole.distance < sgi_light_extent(&lamp->light) +
+                                        NEAR_TEXELS * mapper->surfels.at[subsamples->texel].size;
+    uint32_t points = is_near ? SGI_SPREAD_SUBSAMPLES : 1;
+    for (uint32_t i = 0; i < points; i++)
+        add_direct_light(&result.light, lamp,
+                         sgi_subsamples_get(subsamples, is_near ? SGI_PILOT_SUBSAMPLES + i : 0),
+                         0.0f);
+    sgi_value_scale(&result.light, result.visibility / (float)points);
     return result;
 }
 
@@ -184,7 +263,7 @@ static void light_texel(const sgi_lightmapper *mapper, uint32_t texel, light_sta
     sgi_subsamples_start(&subsamples, &mapper->surfels, texel);
     float total = 0.0f;
     for (light_state *state = states; state < states + count; state++) {
-        state->unshadowed = unshadowed_at(state->lamp, surfel->origin);
+        state->unshadowed = unshadowed_at(state->lamp, surfel);
         state->visible = sees_light(&subsamples, 0, state->lamp, DISC_CENTER);
         total += state->visible ? state->unshadowed : 0.0f;
     }
@@ -199,11 +278,13 @@ static void light_texel(const sgi_lightmapper *mapper, uint32_t texel, light_sta
                                .cosine = glm_max(cosine, LEAST_MASK_WEIGHT)};
         bool matters = light->mask_slot || state->unshadowed == 0.0f ||
                        state->unshadowed >= WEAK_SHARE * total;
-        if (matters && has_edge(&subsamples, state)) {
+        if (state->lamp->punctual.area) {
+            result = light_by_rectangle(mapper, &subsamples, state, state->unshadowed / total);
+        } else if (matters && has_edge(&subsamples, state)) {
             result = filter_light(mapper, &subsamples, state->lamp);
             is_sharp = true;
         } else if (state->visible) {
-            add_direct_light(&result.light, state->lamp, &subsamples.at[0]);
+            add_direct_light(&result.light, state->lamp, &subsamples.at[0], surfel->size);
         }
         store_result(mapper, texel, light, &result);
         bounce = sgi_v3_madd(bounce, sgi_v3(result.light.v), 1.0f + light->indirect_boost);
@@ -229,7 +310,7 @@ static void light_patch(void *context, uint32_t index, uint32_t worker)
     uint32_t count = 0;
     for (uint32_t i = 0; i < work->light_count; i++)
         if (may_reach(&work->lamps[i].light, center, radius))
-            states[count++].lamp = &work->lamps[i];
+            states[count++] = (light_state){.lamp = &work->lamps[i], .index = i};
     for (uint32_t i = 0; i < patch->count && !sgi_baking_cancelled(mapper->baking); i++)
         light_texel(mapper, patch->texels[i], states, count);
 }
@@ -287,7 +368,8 @@ sgi_result sgi_lightmapper_punctual_lights(sgi_lightmapper *mapper, float share)
     for (uint32_t i = 0; i < lights; i++) {
         const sgi_light *light = &baking->level->lights.at[i];
         if (light->mode != SGI_MODE_REALTIME && (light->mask_slot || light->intensity > 0.0f))
-            work.light_count += sgi_lamps_of_light(light, work.lamps + work.light_count);
+            work.light_count +=
+                sgi_lamps_of_light(light, mapper->paths.cookies[i], work.lamps + work.light_count);
     }
     SGI_TRY(sgi_baking_run(baking, share, mapper->patches.list.count, light_patch, &work));
     return mapper->mask ? finish_mask(mapper) : SGI_OK;

@@ -235,10 +235,11 @@ sgi_incident sgi_sharp_light(const sgi_inlet_work *work, uint32_t lamp, vec3s or
         light = sgi_paths_area_light(paths, SGI_AREA_LIGHT_SKY, origin, normal, square,
                                      &(sgi_random){0});
     } else {
-        light = sgi_punctual_incident(&paths->lamps[lamp].punctual, origin);
+        light = sgi_lamp_sample(&paths->lamps[lamp], origin, square);
         has_shadows = !paths->lamps[lamp].light.no_shadows;
         if (glms_vec3_max(light.irradiance) <= 0.0f || glms_vec3_dot(light.toward, normal) < 0.0f ||
-            !sgi_light_is_visible(paths->tracer, &paths->lamps[lamp].light, origin, square))
+            !sgi_lamp_sample_is_visible(paths->tracer, &paths->lamps[lamp].light, origin, &light,
+                                        origin, square))
             light.irradiance = glms_vec3_zero();
     }
     *inlet = has_shadows && glms_vec3_max(light.irradiance) > 0.0f

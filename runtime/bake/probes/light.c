@@ -12,6 +12,9 @@ enum {
     SOFT_SHADOW_RAYS = 64
 };
 
+/* A probe stands for the things around it, so it takes a cookie's mean over this many metres. */
+static const float COOKIE_FOOTPRINT = 0.5f;
+
 typedef struct lighting {
     const sgi_level *level;
     sgi_paths paths;
@@ -21,7 +24,7 @@ typedef struct lighting {
 
 static float visibility(const sgi_tracer *tracer, const sgi_light *light, vec3s position)
 {
-    if (light->radius == 0.0f)
+    if (!sgi_light_is_soft(light))
         return sgi_light_is_visible(tracer, light, position, (vec2s){{0.5f, 0.5f}});
     uint32_t seen = 0;
     for (uint32_t i = 0; i < SOFT_SHADOW_RAYS; i++)
@@ -56,6 +59,20 @@ static void add_area_lights(const lighting *work, vec3s position, sgi_random *ra
     }
 }
 
+static void add_rectangle(const lighting *work, const sgi_traced_light *lamp, vec3s position,
+                          sgi_sh *sh)
+{
+    for (uint32_t i = 0; i < SOFT_SHADOW_RAYS; i++) {
+        vec2s square = sgi_sobol(i, 1);
+        sgi_incident light = sgi_lamp_sample(lamp, position, square);
+        if (glms_vec3_max(light.irradiance) <= 0.0f)
+            return;
+        if (sgi_lamp_sample_is_visible(work->paths.tracer, &lamp->light, position, &light, position,
+                                       square))
+            sgi_sh_add(sh, light.toward, glms_vec3_divs(light.irradiance, SOFT_SHADOW_RAYS));
+    }
+}
+
 /* Mixed lights reach objects per pixel in every mode, so only baked ones go in. */
 static void add_baked_lights(const lighting *work, vec3s position, sgi_sh *sh)
 {
@@ -63,7 +80,12 @@ static void add_baked_lights(const lighting *work, vec3s position, sgi_sh *sh)
         const sgi_traced_light *lamp = &work->paths.lamps[i];
         if (lamp->light.mode != SGI_MODE_BAKED)
             continue;
-        sgi_incident light = sgi_punctual_incident(&lamp->punctual, position);
+        if (lamp->punctual.area) {
+            add_rectangle(work, lamp, position, sh);
+            continue;
+        }
+        sgi_incident light =
+            sgi_surface_incident(&lamp->punctual, position, glms_vec3_zero(), COOKIE_FOOTPRINT);
         if (glms_vec3_max(light.irradiance) > 0.0f)
             sgi_sh_add(sh, light.toward,
                        glms_vec3_scale(light.irradiance,

@@ -19,7 +19,8 @@ bool sgi_site_finder_start(sgi_site_finder *finder, sgi_baking *baking)
                   .lamps = SGI_NEW(&baking->scratch, sgi_traced_light,
                                    level->lights.count + SGI_LAMPS_PER_LIGHT),
                   .light_count = level->lights.count}};
-    if (!finder->first_faces || !finder->paths.lamps)
+    if (!finder->first_faces || !finder->paths.lamps ||
+        !sgi_paths_make_cookies(&finder->paths, &baking->scratch))
         return false;
     for (uint32_t r = 0; r < level->renderers.count; r++)
         finder->first_faces[r + 1] = finder->first_faces[r] + sgi_static_triangles(level, r);
@@ -27,7 +28,7 @@ bool sgi_site_finder_start(sgi_site_finder *finder, sgi_baking *baking)
     for (uint32_t i = 0; i < level->lights.count; i++) {
         sgi_light unit = level->lights.at[i];
         unit.intensity = unit.color[0] = unit.color[1] = unit.color[2] = 1.0f;
-        sgi_lamps_of_light(&unit, finder->paths.lamps + i);
+        sgi_lamps_of_light(&unit, finder->paths.cookies[i], finder->paths.lamps + i);
     }
     return true;
 }
@@ -109,6 +110,21 @@ static uint32_t find_surfel(const sgi_site_finder *finder, const sgi_hit *hit,
                : surfel;
 }
 
+static vec3s lamp_irradiance(const sgi_paths *paths, uint32_t lamp, const sgi_hit *hit,
+                             vec3s normal)
+{
+    enum { SIDE = 3 }; /* of the grid of points that stand for a rectangle */
+    const int side = paths->lamps[lamp].punctual.area ? SIDE : 1;
+    vec3s sum = glms_vec3_zero();
+    for (int y = 0; y < side; y++)
+        for (int x = 0; x < side; x++) {
+            vec2s square = {{((float)x + 0.5f) / (float)side, ((float)y + 0.5f) / (float)side}};
+            sum = glms_vec3_add(
+                sum, sgi_incident_on(sgi_paths_punctual_light(paths, lamp, hit, square), normal));
+        }
+    return glms_vec3_divs(sum, (float)(side * side));
+}
+
 /* Keeps the strongest lamps, and gives them the light of the others too. */
 static uint32_t find_lamps(const sgi_site_finder *finder, const sgi_hit *hit, vec3s normal,
                            bool in_lightmap, sgi_site_lamp lamps[SGI_LAMPS_PER_SITE])
@@ -125,8 +141,7 @@ static uint32_t find_lamps(const sgi_site_finder *finder, const sgi_hit *hit, ve
         const sgi_light *light = &level->lights.at[i];
         if (!has_no_other_home(level, light) || (in_lightmap && light->mode == SGI_MODE_MIXED))
             continue;
-        vec3s irradiance = sgi_incident_on(
-            sgi_paths_punctual_light(&finder->paths, i, hit, (vec2s){{0.5f, 0.5f}}), normal);
+        vec3s irradiance = lamp_irradiance(&finder->paths, i, hit, normal);
         if (!(glms_vec3_max(irradiance) > 0.0f))
             continue;
         float worth =

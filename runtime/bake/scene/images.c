@@ -29,6 +29,28 @@ sgi_result sgi_scene_add_image(sgi_scene *scene, const char *name, const sgi_ima
     return SGI_OK;
 }
 
+sgi_result sgi_scene_decode_cookie(sgi_scene *scene, uint32_t image, sgi_error *error)
+{
+    sgi_level *level = &scene->level;
+    sgi_appearance *appearance = &level->appearance;
+    SGI_REQUIRE(image < appearance->images.count, SGI_ERROR_ARGUMENT,
+                "cookie: there is no image %u", image);
+    if (appearance->images.at[image].width)
+        return SGI_OK;
+    sgi_bitmap bitmap;
+    SGI_TRY(sgi_image_decode(level, image, &level->heap, &bitmap, error));
+    const sgi_range bytes = {appearance->image_bytes.count, 4 * bitmap.width * bitmap.height};
+    bool fits = sgi_fits(bytes.first, bytes.count, UINT32_MAX);
+    bool stored =
+        fits && SGI_APPEND(&level->heap, appearance->image_bytes, bitmap.pixels, bytes.count);
+    sgi_free(&level->heap, bitmap.pixels);
+    SGI_REQUIRE(fits, SGI_ERROR_LIMIT, "the images take more than the limit of 4 GB");
+    if (!stored)
+        return SGI_OUT_OF_MEMORY(error);
+    appearance->images.at[image] = (sgi_image_record){bitmap.width, bitmap.height, bytes};
+    return SGI_OK;
+}
+
 sgi_result sgi_scene_add_lightmap(sgi_scene *scene, const sgi_lightmap *lightmap, uint32_t *index,
                                   sgi_error *error)
 {

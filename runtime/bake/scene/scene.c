@@ -221,6 +221,7 @@ sgi_result sgi_scene_add_light(sgi_scene *scene, const char *name, const sgi_lig
     sgi_light own;
     SGI_REQUIRE_SCENE(scene);
     SGI_TRY(sgi_light_accept(&own, light, error));
+    SGI_TRY(sgi_scene_decode_cookie(scene, own.cookie, error));
     return add_named(scene, SGI_KIND_LIGHT, name, &scene->level.lights.raw, &own, sizeof own, index,
                      error);
 }
@@ -233,6 +234,7 @@ sgi_result sgi_scene_set_light(sgi_scene *scene, uint32_t index, const sgi_light
     SGI_REQUIRE(index < scene->level.lights.count, SGI_ERROR_ARGUMENT, "there is no light %u",
                 index);
     SGI_TRY(sgi_light_accept(&own, light, error));
+    SGI_TRY(sgi_scene_decode_cookie(scene, own.cookie, error));
     scene->level.lights.at[index] = own;
     return SGI_OK;
 }

@@ -27,4 +27,7 @@ sgi_result sgi_scene_name_next(sgi_scene *scene, sgi_kind kind, const char *name
 /* Gives the name's place in the strings; that of NULL is 0. False when memory runs out. */
 bool sgi_scene_keep_name(sgi_scene *scene, const char *name, uint32_t *offset);
 
+/* Replaces an encoded image by its pixels, since a runtime has no decoder. */
+sgi_result sgi_scene_decode_cookie(sgi_scene *scene, uint32_t image, sgi_error *error);
+
 #endif

@@ -1,6 +1,6 @@
 /* The bake step that gives each mixed light a shadowmask channel, or makes it baked. */
 #include "bake/shadowmask/assignment.h"
-#include "base/maths.h"
+#include "base/light_shape.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,8 +14,9 @@ typedef struct label {
 /* A directional light's irradiance, or a lamp's flux. */
 static float power_of(const sgi_light *light)
 {
-    float sphere_part =
-        light->type == SGI_LIGHT_SPOT ? 0.5f * (1.0f - cosf(glm_rad(light->outer_angle))) : 1.0f;
+    float sphere_part = light->type == SGI_LIGHT_AREA
+                            ? 0.25f
+                            : 0.5f * (1.0f - cosf(glm_rad(sgi_light_cone(light))));
     return light->intensity * sgi_luminance(sgi_v3(light->color)) * sphere_part;
 }
 

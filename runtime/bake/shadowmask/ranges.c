@@ -7,6 +7,7 @@
 #include "bake/shadowmask/assignment.h"
 #include "bake/trace/sampling.h"
 #include "bake/trace/tracer.h"
+#include "base/light_shape.h"
 #include "base/sort.h"
 
 enum { THROW_RAYS = 32, BISECTIONS = 8 };
@@ -37,10 +38,10 @@ static float brightness(const sgi_light *light)
  * that it shines on. */
 static float least_range(const sgi_tracer *tracer, const sgi_light *light)
 {
-    bool spot = light->type == SGI_LIGHT_SPOT;
-    vec3s position = sgi_v3(light->position);
-    sgi_axes axes = sgi_axes_about(spot ? sgi_v3(light->direction) : (vec3s){{0.0f, -1.0f, 0.0f}});
-    float cap = spot ? 0.5f * (1.0f - cosf(glm_rad(light->outer_angle))) : 1.0f;
+    bool aimed = light->type != SGI_LIGHT_POINT;
+    vec3s position = sgi_light_origin(light);
+    sgi_axes axes = sgi_axes_about(aimed ? sgi_v3(light->direction) : (vec3s){{0.0f, -1.0f, 0.0f}});
+    float cap = 0.5f * (1.0f - cosf(glm_rad(sgi_light_cone(light))));
     float distances[THROW_RAYS];
     size_t hits = 0;
     sgi_hit hit;

@@ -17,11 +17,11 @@ typedef struct sector {
 
 static sector sector_of(const sgi_light *light, float endless_length)
 {
-    bool spot = light->type == SGI_LIGHT_SPOT;
-    float angle = glm_rad(light->outer_angle);
+    bool aimed = sgi_light_cone(light) <= 90.0f;
+    float angle = glm_rad(sgi_light_cone(light));
     return (sector){sgi_v3(light->position), sgi_v3(light->direction),
                     light->range > 0.0f ? light->range : endless_length,
-                    spot ? fmaxf(cosf(angle), 0.0f) : -1.0f, spot ? sinf(angle) : 0.0f};
+                    aimed ? fmaxf(cosf(angle), 0.0f) : -1.0f, aimed ? sinf(angle) : 0.0f};
 }
 
 /* The nearest vector that lies within the cone, whatever its length. */

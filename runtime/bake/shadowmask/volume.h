@@ -2,9 +2,7 @@
 #ifndef SGI_BAKE_SHADOWMASK_VOLUME_H
 #define SGI_BAKE_SHADOWMASK_VOLUME_H
 
-#include "base/maths.h"
-
-#include <softgi/level.h>
+#include "base/light_shape.h"
 
 static inline bool sgi_light_is_everywhere(const sgi_light *light)
 {

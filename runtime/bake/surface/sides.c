@@ -11,6 +11,7 @@
 #include "bake/trace/sampling.h"
 #include "bake/trace/tracer_data.h"
 #include "base/disjoint_sets.h"
+#include "base/light_shape.h"
 
 /* A sheet gets more walks as it grows, since more of it may be hidden. */
 enum { LEAST_WALKS = 8, MOST_WALKS = 256, WALKS_PER_METRE = 48, WALK_STEPS = 6 };
@@ -52,7 +53,7 @@ static bool list_places(sides_work *work, const sgi_level *level, sgi_heap *heap
         ok = ok && SGI_PUSH(heap, work->places, sgi_v3(level->cameras.at[i].position));
     for (uint32_t i = 0; i < level->lights.count; i++)
         if (level->lights.at[i].type != SGI_LIGHT_DIRECTIONAL)
-            ok = ok && SGI_PUSH(heap, work->places, sgi_v3(level->lights.at[i].position));
+            ok = ok && SGI_PUSH(heap, work->places, sgi_light_origin(&level->lights.at[i]));
     for (uint32_t i = 0; i < level->renderers.count; i++)
         if (level->renderers.at[i].dynamic && !sgi_box_is_empty(&level->instances.at[i].bounds))
             ok = ok && SGI_PUSH(heap, work->places, sgi_box_center(&level->instances.at[i].bounds));

@@ -2,9 +2,11 @@
 #include "bake/trace/area_lights.h"
 #include "lighting/interface.h"
 
-uint32_t sgi_lamps_of_light(const sgi_light *light, sgi_traced_light *lamps)
+uint32_t sgi_lamps_of_light(const sgi_light *light, const sgi_cookie *cookie,
+                            sgi_traced_light *lamps)
 {
     lamps[0] = (sgi_traced_light){*light, sgi_punctual_of(light)};
+    lamps[0].punctual.cookie = cookie;
     if (light->mode != SGI_MODE_MIXED || !light->bake_far_light ||
         lamps[0].punctual.inverse_range2 == 0.0f)
         return 1;
@@ -21,11 +23,12 @@ static bool includes(unsigned sources, sgi_mode mode)
     return sources >> mode & 1;
 }
 
-static void add_lamp(sgi_paths *paths, const sgi_light *light, unsigned sources)
+static void add_lamp(sgi_paths *paths, const sgi_light *light, const sgi_cookie *cookie,
+                     unsigned sources)
 {
     if (includes(sources, light->mode) && light->intensity > 0.0f &&
         glms_vec3_max(sgi_v3(light->color)) > 0.0f)
-        paths->light_count += sgi_lamps_of_light(light, paths->lamps + paths->light_count);
+        paths->light_count += sgi_lamps_of_light(light, cookie, paths->lamps + paths->light_count);
 }
 
 /* Without a world, the factors are the level's own, and dynamic renderers give no light. */
@@ -63,6 +66,23 @@ static bool start(sgi_paths *paths, uint32_t most_lamps, const sgi_world *world,
     return sgi_area_lights_find(paths, heap);
 }
 
+bool sgi_paths_make_cookies(sgi_paths *paths, sgi_heap *heap)
+{
+    const sgi_level *level = paths->level;
+    sgi_cookies made = {0};
+    paths->cookies = sgi_alloc(heap, level->lights.count, sizeof(void *));
+    for (uint32_t i = 0; paths->cookies && i < level->lights.count; i++) {
+        const sgi_light *light = &level->lights.at[i];
+        if (!sgi_light_has_cookie(light))
+            continue;
+        const sgi_image image = sgi_level_image(level, light->cookie);
+        paths->cookies[i] = sgi_cookies_get(&made, heap, light->cookie, &image);
+        if (!paths->cookies[i])
+            return false;
+    }
+    return paths->cookies != NULL;
+}
+
 sgi_result sgi_paths_of_bake(sgi_paths *paths, sgi_baking *baking)
 {
     const sgi_level *level = baking->level;
@@ -71,10 +91,11 @@ sgi_result sgi_paths_of_bake(sgi_paths *paths, sgi_baking *baking)
                          .cache = baking->light_cache,
                          .sky = *level->sky.at,
                          .sky_image = sgi_level_sky_image(level)};
-    if (!start(paths, level->lights.count, NULL, SGI_SOURCES_BAKED, &baking->scratch))
+    if (!start(paths, level->lights.count, NULL, SGI_SOURCES_BAKED, &baking->scratch) ||
+        !sgi_paths_make_cookies(paths, &baking->scratch))
         return SGI_OUT_OF_MEMORY(baking->error);
     for (uint32_t i = 0; i < level->lights.count; i++)
-        add_lamp(paths, &level->lights.at[i], SGI_SOURCES_BAKED);
+        add_lamp(paths, &level->lights.at[i], paths->cookies[i], SGI_SOURCES_BAKED);
     return SGI_OK;
 }
 
@@ -91,7 +112,7 @@ sgi_result sgi_paths_of_world(sgi_paths *paths, const sgi_world *world, unsigned
             light.indirect_boost =
                 (1.0f + light.indirect_boost) * (1.0f + world->settings.indirect_boost) - 1.0f;
         if (world->lights.at[i].in_use)
-            add_lamp(paths, &light, sources);
+            add_lamp(paths, &light, world->lights.at[i].cookie, sources);
     }
     return SGI_OK;
 }

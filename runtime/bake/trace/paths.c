@@ -7,93 +7,6 @@
 static const float ROULETTE_BELOW = 0.25f;
 enum { MOST_BOUNCES = 64 };
 
-/* A soft directional light is at most this wide, in degrees from its axis. */
-static const float WIDEST_SUN = 80.0f;
-
-/* A shadow ray stops this much short of its light, which may lie in a surface. */
-static const float SHORT_OF_LIGHT = 0.9999f;
-
-static bool sun_is_visible(const sgi_tracer *tracer, const sgi_light *light, vec3s origin,
-                           vec2s square)
-{
-    vec3s toward = glms_vec3_negate(sgi_v3(light->direction));
-    if (light->radius > 0.0f) {
-        sgi_axes axes = sgi_axes_about(toward);
-        float spread = tanf(glm_rad(glm_min(light->radius, WIDEST_SUN)));
-        vec2s across = glms_vec2_scale(sgi_square_to_disc(square), spread);
-        toward = glms_vec3_normalize(sgi_axes_vector(&axes, across, 1.0f));
-    }
-    return !sgi_tracer_shadowed(tracer, origin, toward, INFINITY);
-}
-
-static bool is_in_sight(const sgi_tracer *tracer, const sgi_light *light, vec3s origin,
-                        vec3s target)
-{
-    vec3s offset = glms_vec3_sub(target, origin);
-    return !sgi_tracer_shadowed_from(tracer, light, origin, sgi_unit_or(offset, glms_vec3_zero()),
-                                     glms_vec3_norm(offset) * SHORT_OF_LIGHT);
-}
-
-bool sgi_light_is_visible(const sgi_tracer *tracer, const sgi_light *light, vec3s origin,
-                          vec2s square)
-{
-    if (light->no_shadows)
-        return true;
-    if (light->type == SGI_LIGHT_DIRECTIONAL)
-        return sun_is_visible(tracer, light, origin, square);
-    vec3s center = sgi_v3(light->position);
-    if (light->radius > 0.0f) {
-        vec3s up = {{0.0f, 1.0f, 0.0f}};
-        sgi_axes axes = sgi_axes_about(sgi_unit_or(glms_vec3_sub(center, origin), up));
-        vec2s across = glms_vec2_scale(sgi_square_to_disc(square), light->radius);
-        vec3s point = glms_vec3_add(center, sgi_axes_vector(&axes, across, 0.0f));
-        /* The part of the disc that pokes through a wall must not shine beyond it. */
-        if (is_in_sight(tracer, light, center, point))
-            return is_in_sight(tracer, light, origin, point);
-    }
-    return is_in_sight(tracer, light, origin, center);
-}
-
-sgi_incident sgi_paths_punctual_light(const sgi_paths *paths, uint32_t lamp, const sgi_hit *hit,
-                                      vec2s square)
-{
-    const sgi_traced_light *source = &paths->lamps[lamp];
-    sgi_incident incident =
-        sgi_punctual_incident(&source->punctual, sgi_tracer_point(paths->tracer, hit).position);
-    if (glms_vec3_max(incident.irradiance) > 0.0f &&
-        !sgi_light_is_visible(paths->tracer, &source->light,
-                              sgi_tracer_shadow_origin(paths->tracer, hit, incident.toward),
-                              square))
-        incident.irradiance = glms_vec3_zero();
-    return incident;
-}
-
-/* The irradiance from all punctual lights that bounces on. One of them, chosen in proportion to its
- * unshadowed irradiance, gets a shadow ray. */
-static vec3s sample_punctual_lights(const sgi_paths *paths, vec3s origin, vec3s normal,
-                                    sgi_random *random)
-{
-    const sgi_light *chosen = NULL;
-    vec3s chosen_light = glms_vec3_zero();
-    float total = 0.0f;
-    for (uint32_t i = 0; i < paths->light_count; i++) {
-        const sgi_traced_light *lamp = &paths->lamps[i];
-        vec3s light = sgi_incident_on(sgi_punctual_incident(&lamp->punctual, origin), normal);
-        light = glms_vec3_scale(light, 1.0f + lamp->light.indirect_boost);
-        float worth = sgi_luminance(light);
-        if (!(worth > 0.0f))
-            continue;
-        total += worth;
-        if (sgi_random_unit(random) * total <= worth) {
-            chosen = &lamp->light;
-            chosen_light = light;
-        }
-    }
-    if (!chosen || !sgi_light_is_visible(paths->tracer, chosen, origin, sgi_random_square(random)))
-        return glms_vec3_zero();
-    return glms_vec3_scale(chosen_light, total / sgi_luminance(chosen_light));
-}
-
 static vec3s sample_area_lights(const sgi_paths *paths, vec3s origin, vec3s normal, vec2s square,
                                 sgi_random *random)
 {
@@ -152,7 +65,7 @@ static void end_in_cache(const sgi_paths *paths, const sgi_hit *hit, sgi_random 
     vec3s punctual = sgi_cached_irradiance(cached->punctual);
     if (cached->punctual == SGI_UNCACHED) {
         sgi_hit_point point = sgi_tracer_point(paths->tracer, hit);
-        punctual = sample_punctual_lights(
+        punctual = sgi_paths_sample_lamps(
             paths, sgi_tracer_lift(paths->tracer, point.position, point.face_normal), point.normal,
             random);
     }
@@ -201,7 +114,7 @@ sgi_path sgi_paths_radiance(const sgi_paths *paths, vec3s origin, vec3s directio
         origin = sgi_tracer_lift(paths->tracer, point.position, point.face_normal);
         vec3s area =
             sample_area_lights(paths, origin, point.normal, sgi_random_square(random), random);
-        vec3s punctual = sample_punctual_lights(paths, origin, point.normal, random);
+        vec3s punctual = sgi_paths_sample_lamps(paths, origin, point.normal, random);
         add_light(&path, glms_vec3_add(punctual, area), 1.0f / SGI_PI);
         if (!survives_roulette(&path, random))
             break;

@@ -4,7 +4,7 @@
  * - what rays find (sgi_paths_radiance): all bounce, most of the sky, and large or near emitters;
  * - area lights (sgi_paths_area_light): the sky's peaks and small or far emitters, which rays would
  *   seldom find;
- * - punctual lights (sgi_paths_punctual_light).
+ * - the scene's lights (sgi_paths_punctual_light), which no ray can hit: rectangles among them.
  * Once made, a set is safe to use on any thread. */
 #ifndef SGI_BAKE_TRACE_PATHS_H
 #define SGI_BAKE_TRACE_PATHS_H
@@ -13,7 +13,7 @@
 #include "bake/trace/light_cache.h"
 #include "bake/trace/sampling.h"
 #include "bake/trace/tracer.h"
-#include "base/punctual.h"
+#include "base/cookie.h"
 #include "lighting/level/sky.h"
 
 struct sgi_world;
@@ -39,8 +39,9 @@ typedef struct sgi_traced_light {
 enum { SGI_LAMPS_PER_LIGHT = 2 };
 
 /* Writes the lamps that stand for a light, and gives their number. A mixed light's far light is a
- * second, baked one. */
-uint32_t sgi_lamps_of_light(const sgi_light *light, sgi_traced_light *lamps);
+ * second, baked one. `cookie` may be NULL. */
+uint32_t sgi_lamps_of_light(const sgi_light *light, const sgi_cookie *cookie,
+                            sgi_traced_light *lamps);
 
 typedef struct sgi_path_surface {
     vec3s base_color;
@@ -67,6 +68,7 @@ typedef struct sgi_paths {
     const sgi_light_cache *cache; /* ends paths at their first lightmapped hit; may be NULL */
     sgi_traced_light *lamps;
     uint32_t light_count;
+    const sgi_cookie **cookies; /* in a bake, that of each of the level's lights, or NULL */
     sgi_path_surface *surfaces; /* one a material slot */
     sgi_sky sky;                /* of intensity 0 unless it is one of the sources */
     sgi_sky_image sky_image;
@@ -106,21 +108,28 @@ sgi_path sgi_paths_radiance(const sgi_paths *paths, vec3s origin, vec3s directio
 sgi_incident sgi_paths_area_light(const sgi_paths *paths, sgi_area_light_kind kind, vec3s origin,
                                   vec3s normal, vec2s square, sgi_random *random);
 
-/* Whether the point `square` of a light's disc shines on `origin`; (0.5, 0.5) is its centre.
- * Honours `radius` and `no_shadows`. */
+/* Fills `cookies` from the paths' level. False when memory runs out. */
+bool sgi_paths_make_cookies(sgi_paths *paths, sgi_heap *heap);
+
+/* One estimate of a lamp's light before shadows, with its cookie. That of an area light comes from
+ * the point `square` of its rectangle. */
+sgi_incident sgi_lamp_sample(const sgi_traced_light *lamp, vec3s point, vec2s square);
+/* The shadow of such a sample at `point`, by a ray from `origin` beside it. */
+bool sgi_lamp_sample_is_visible(const sgi_tracer *tracer, const sgi_light *light, vec3s point,
+                                const sgi_incident *sample, vec3s origin, vec2s square);
+
+/* One estimate of the irradiance from all lamps that bounces on. */
+vec3s sgi_paths_sample_lamps(const sgi_paths *paths, vec3s origin, vec3s normal,
+                             sgi_random *random);
+
+/* Whether the point `square` of a light's disc or rectangle shines on `origin`; (0.5, 0.5) is its
+ * centre. Honours `radius` and `no_shadows`. */
 bool sgi_light_is_visible(const sgi_tracer *tracer, const sgi_light *light, vec3s origin,
                           vec2s square);
 
-/* One punctual light on a face, with the shadow of one point of its disc. */
+/* One punctual light on a face, with the shadow of one point of its disc or rectangle. */
 sgi_incident sgi_paths_punctual_light(const sgi_paths *paths, uint32_t lamp, const sgi_hit *hit,
                                       vec2s square);
-
-/* Light from one direction, as irradiance on a surface. */
-static inline vec3s sgi_incident_on(sgi_incident incident, vec3s normal)
-{
-    return glms_vec3_scale(incident.irradiance,
-                           glm_max(glms_vec3_dot(incident.toward, normal), 0.0f));
-}
 
 /* Irradiance at a surface from `samples` paths: all of it but the punctual lights' direct light.
  * This is the ground truth for a lightmap. */

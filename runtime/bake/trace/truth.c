@@ -62,7 +62,7 @@ static vec3s lamp_irradiance(const truth_work *work, uint32_t lamp, const sgi_hi
 {
     const sgi_paths *paths = &work->paths;
     vec3s normal = sgi_tracer_point(paths->tracer, hit).normal;
-    uint32_t samples = paths->lamps[lamp].light.radius > 0.0f ? work->desc.samples : 1;
+    uint32_t samples = sgi_light_is_soft(&paths->lamps[lamp].light) ? work->desc.samples : 1;
     vec3s sum = glms_vec3_zero();
     for (uint32_t i = 0; i < samples; i++) {
         sgi_incident incident = sgi_paths_punctual_light(paths, lamp, hit, sgi_sobol(i, seed));

@@ -1,5 +1,6 @@
 #include "import/export/exporter.h"
 
+#include "base/light_shape.h"
 #include "format/descriptors.h"
 #include "format/pose.h"
 
@@ -19,6 +20,10 @@ static json_t *aimed_node(sgi_writer *writer, const char *name, const float posi
                      sgi_json_floats(matrix, 16));
 }
 
+/* glTF has no area light. A spot that fades from this angle to a right angle has the same flux, and
+ * the same light on its axis. */
+static const float AREA_INNER_COSINE = 0.75f;
+
 static json_t *describe_light(sgi_writer *writer, const sgi_light *light)
 {
     static const char *const types[] = {"directional", "point", "spot", "spot"};
@@ -30,13 +35,31 @@ static json_t *describe_light(sgi_writer *writer, const sgi_light *light)
     if (light->range > 0.0f && light->type != SGI_LIGHT_DIRECTIONAL)
         sgi_writer_set(writer, entry, "range", sgi_json_float(light->range));
     /* glTF wants the inner angle below the outer, and that at most a right angle. */
-    float outer = fminf(glm_rad(light->outer_angle), nextafterf(SGI_PI / 2, 0));
-    if (light->type == SGI_LIGHT_SPOT)
-        sgi_writer_set(
-            writer, entry, "spot",
-            json_pack("{so so}", "outerConeAngle", sgi_json_float(outer), "innerConeAngle",
-                      sgi_json_float(fminf(glm_rad(light->inner_angle), nextafterf(outer, 0)))));
+    float outer = fminf(glm_rad(sgi_light_cone(light)), nextafterf(SGI_PI / 2, 0));
+    float inner =
+        light->type == SGI_LIGHT_AREA ? acosf(AREA_INNER_COSINE) : glm_rad(light->inner_angle);
+    if (light->type == SGI_LIGHT_SPOT || light->type == SGI_LIGHT_AREA)
+        sgi_writer_set(writer, entry, "spot",
+                       json_pack("{so so}", "outerConeAngle", sgi_json_float(outer),
+                                 "innerConeAngle",
+                                 sgi_json_float(fminf(inner, nextafterf(outer, 0)))));
     return entry;
+}
+
+static void describe_shape(sgi_exporter *self, const sgi_light *light, json_t *extras)
+{
+    sgi_writer *writer = &self->writer;
+    if (light->type == SGI_LIGHT_AREA)
+        sgi_writer_set(writer, extras, "size", sgi_json_floats(light->size, 2));
+    if (!sgi_light_has_cookie(light))
+        return;
+    bool tiles = light->type == SGI_LIGHT_DIRECTIONAL;
+    int texture =
+        sgi_export_cookie(self, light->cookie, tiles ? light->cookie_wrap : SGI_WRAP_CLAMP);
+    if (texture >= 0)
+        sgi_writer_set(writer, extras, "cookie_texture", json_integer(texture));
+    if (tiles)
+        sgi_writer_set(writer, extras, "cookie_size", sgi_json_floats(light->cookie_size, 2));
 }
 
 /* What is in the lightmaps must not be a light too: a baked light is left out. So is a mixed light
@@ -58,10 +81,11 @@ static void add_lights(sgi_exporter *self)
         sgi_light light = {.struct_size = sizeof light};
         if (sgi_light_get(self->runtime, i, &light) != SGI_OK || light.mode == SGI_MODE_BAKED)
             continue;
-        sgi_camera aim = {0};
-        memcpy(aim.target, light.direction, sizeof aim.target);
-        json_t *node = aimed_node(writer, sgi_level_name(self->level, SGI_KIND_LIGHT, i),
-                                  light.position, sgi_camera_axes_of(&aim));
+        vec3s axes[2];
+        sgi_light_axes(&light, axes);
+        json_t *node =
+            aimed_node(writer, sgi_level_name(self->level, SGI_KIND_LIGHT, i), light.position,
+                       (sgi_camera_axes){axes[0], axes[1], sgi_v3(light.direction)});
         json_t *extras =
             json_pack("{ss}", "mode", light.mode == SGI_MODE_MIXED ? "mixed" : "realtime");
         json_t *entry = describe_light(writer, &light);
@@ -73,6 +97,7 @@ static void add_lights(sgi_exporter *self)
                 json_pack("{si}", "light", sgi_writer_add(writer, lights, "lights", entry)));
         if (light.mask_slot)
             sgi_writer_set(writer, extras, "shadowmask_channel", json_integer(light.mask_slot - 1));
+        describe_shape(self, &light, extras);
         sgi_writer_set(writer, node, "extras", extras);
         sgi_writer_add_node(writer, node);
     }

@@ -34,6 +34,9 @@ typedef struct sgi_exporter {
 
 void sgi_export_lightmaps(sgi_exporter *exporter);
 
+/* Gives the index of a texture, or -1 if the image is damaged. */
+int sgi_export_cookie(sgi_exporter *exporter, uint32_t image, sgi_wrap wrap);
+
 bool sgi_export_is_textured(const sgi_exporter *exporter, uint32_t renderer, uint32_t submesh);
 /* Gives the index of a submesh's material. */
 int sgi_export_material(sgi_exporter *exporter, uint32_t renderer, uint32_t submesh,

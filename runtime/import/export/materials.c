@@ -206,3 +206,14 @@ int sgi_export_material(sgi_exporter *exporter, uint32_t renderer, uint32_t subm
         sgi_writer_extend(writer, entry, "KHR_materials_unlit", json_object());
     return add_once(exporter, "materials", entry);
 }
+
+int sgi_export_cookie(sgi_exporter *exporter, uint32_t image, sgi_wrap wrap)
+{
+    const sgi_exported_image *known = export_image(exporter, image);
+    json_t *use = known ? use_image(exporter, known->index, 0,
+                                    (gltf_sampler){wrap, wrap, LINEAR, LINEAR_MIPMAP_LINEAR})
+                        : NULL;
+    int texture = use ? (int)json_integer_value(json_object_get(use, "index")) : -1;
+    json_decref(use);
+    return texture;
+}

@@ -1,4 +1,5 @@
-/* Skies, and lightmaps baked elsewhere. Pixels have the top row first, and lie in `heap`. */
+/* Skies, cookies, and lightmaps baked elsewhere. Pixels have the top row first, and lie in `heap`.
+ */
 #ifndef SGI_IMPORT_IMAGES_PICTURES_H
 #define SGI_IMPORT_IMAGES_PICTURES_H
 
@@ -21,5 +22,11 @@ sgi_result sgi_picture_load_rgb(const sgi_reader *reader, const char *origin, co
 sgi_result sgi_picture_load_rgba(const sgi_reader *reader, const char *origin,
                                  const char *reference, sgi_heap *heap, sgi_picture *picture,
                                  sgi_error *error);
+
+static inline sgi_image sgi_image_of_picture(const sgi_picture *rgba)
+{
+    return (sgi_image){sizeof(sgi_image), rgba->width, rgba->height, 4 * rgba->width * rgba->height,
+                       rgba->rgba};
+}
 
 #endif

@@ -16,6 +16,7 @@ typedef struct editor {
     sgi_root_entry after;
     SGI_ARRAY(sgi_change) changes;
     SGI_ARRAY(sgi_camera_entry) cameras; /* the level's, and then the new ones */
+    SGI_ARRAY(uint32_t) cookies;         /* the images that it has added to the runtime */
 } editor;
 
 static sgi_result plan(editor *self, sgi_change change, const char *where, sgi_error *error)
@@ -66,19 +67,39 @@ static sgi_result plan_sky(editor *self, sgi_error *error)
                 "sky", error);
 }
 
+static sgi_result add_cookie(editor *self, const char *path, uint32_t *handle, sgi_error *error)
+{
+    sgi_picture picture;
+    SGI_TRY(sgi_picture_load_rgba(&self->reader, "", path, &self->reader.heap, &picture, error));
+    const sgi_image image = sgi_image_of_picture(&picture);
+    if (!SGI_RESERVE(&self->reader.heap, self->cookies, (size_t)self->cookies.count + 1))
+        return SGI_OUT_OF_MEMORY(error);
+    SGI_TRY(sgi_image_add(self->runtime, &image, handle, error));
+    self->cookies.at[self->cookies.count++] = *handle;
+    return SGI_OK;
+}
+
 static sgi_result plan_light(editor *self, json_t *keys, sgi_error *error)
 {
+    sgi_where where = sgi_where_is("lights", sgi_entry_name(keys));
     sgi_change change = {.kind = SGI_CHANGE_NEW_LIGHT,
                          .index = sgi_claimed_value(self->before.lights, keys)};
+    sgi_light old = {.struct_size = sizeof old};
+    if (sgi_light_get(self->runtime, change.index, &old) == SGI_OK)
+        change.kind = SGI_CHANGE_LIGHT;
+    bool keeps_cookie = old.cookie && json_is_true(json_object_get(keys, "cookie"));
+    if (keeps_cookie)
+        json_object_del(keys, "cookie");
     sgi_light_entry entry;
     SGI_TRY(sgi_read_new_light(&self->file, keys, &entry, error));
     change.light = entry.light;
-    if (sgi_light_get(self->runtime, change.index, &entry.light) == SGI_OK) {
-        change.kind = SGI_CHANGE_LIGHT;
-        if (!change.light.mask_slot)
-            change.light.mask_slot = entry.light.mask_slot;
-    }
-    return plan(self, change, sgi_where_is("lights", sgi_entry_name(keys)).path, error);
+    change.light.cookie = keeps_cookie ? old.cookie : 0;
+    if (!change.light.mask_slot)
+        change.light.mask_slot = old.mask_slot;
+    if (entry.cookie)
+        SGI_TRY(sgi_blame(sgi_where_is(where.path, "cookie").path,
+                          add_cookie(self, entry.cookie, &change.light.cookie, error), error));
+    return plan(self, change, where.path, error);
 }
 
 /* Gives the snapshot's entries that the edited list lacks, as the keys of an object. */
@@ -370,6 +391,8 @@ sgi_result sgi_runtime_edit(sgi_runtime *runtime, const sgi_import_desc *desc, s
     editor self = {.runtime = runtime, .level = sgi_runtime_level(runtime)};
     SGI_TRY(sgi_reader_open(&self.reader, desc, error));
     sgi_result result = edit_with_cameras(&self, cameras, error);
+    for (uint32_t i = 0; result != SGI_OK && i < self.cookies.count; i++)
+        sgi_asset_remove(runtime, self.cookies.at[i], NULL);
     sgi_reader_close(&self.reader);
     return result;
 }

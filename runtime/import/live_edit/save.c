@@ -62,6 +62,18 @@ static bool save_sky(const saver *self)
     return (!mode || json_object_set_new(keys, "mode", mode) == 0) && written;
 }
 
+/* The file of a light's cookie, if the scene file has named one for that image. */
+static json_t *file_of_cookie(saver *self, uint32_t image)
+{
+    const char *name = sgi_level_name(self->level, SGI_KIND_IMAGE, image);
+    for (uint32_t i = 0; *name && i < sgi_level_count(self->level, SGI_KIND_LIGHT); i++) {
+        sgi_light light = {.struct_size = sizeof light};
+        if (sgi_level_get_light(self->level, i, &light) == SGI_OK && light.cookie == image)
+            return json_string(name);
+    }
+    return NULL;
+}
+
 /* A new light is written whole. So is a bare model's, since a scene file gets no sun by default. */
 static bool save_light(saver *self, json_t *whole)
 {
@@ -72,6 +84,16 @@ static bool save_light(saver *self, json_t *whole)
     json_t *changed = sgi_reader_keep(&self->reader, json_object());
     if (!sgi_keys_write(sgi_light_keys, &now, &baked, changed))
         return false;
+    json_object_del(whole, "cookie");
+    if (now.light.cookie != baked.light.cookie) {
+        json_t *file = now.light.cookie ? file_of_cookie(self, now.light.cookie) : json_null();
+        if (!file)
+            sgi_reader_say(&self->reader, SGI_SEVERITY_WARNING,
+                           "lights.%s.cookie: it is not saved, since its image has no file",
+                           sgi_entry_name(whole));
+        if (file && json_object_set_new(changed, "cookie", file) != 0)
+            return false;
+    }
     if (!is_new && !self->file.bare && json_object_size(changed) == 0)
         return true;
     json_t *keys = entry_in(self->file.root, "lights", sgi_entry_name(whole));
@@ -255,6 +277,9 @@ static sgi_result save(saver *self, const char *source, const sgi_camera *camera
     const char *base;
     SGI_TRY(real_folder(&self->reader.heap, path, &base, error));
     SGI_TRY(rebase(self, base, json_object_get(root, "sky"), "image", error));
+    const json_t *lights = json_object_get(root, "lights");
+    for (size_t i = 0; i < json_array_size(lights); i++)
+        SGI_TRY(rebase(self, base, json_array_get(lights, i), "cookie", error));
     SGI_TRY(rebase_objects(self, base, json_object_get(root, "objects"), error));
     return sgi_json_write(root, path, &self->reader.heap, error);
 }

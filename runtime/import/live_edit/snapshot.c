@@ -24,6 +24,17 @@ static const char *name_or(const sgi_level *level, sgi_kind kind, uint32_t index
     return *name ? name : fallback;
 }
 
+/* A cookie has no file here, so it is written as `true`, as the sky's image is. */
+static bool add_light(sgi_snapshot *self, sgi_reader *reader, const char *name, uint32_t index,
+                      const sgi_light_entry *entry)
+{
+    json_t *list = json_object_get(self->root, "lights");
+    return add_entry(reader, list, self->lights, name, index, sgi_light_keys, entry) &&
+           (!entry->light.cookie ||
+            json_object_set_new(json_array_get(list, json_array_size(list) - 1), "cookie",
+                                json_true()) == 0);
+}
+
 static bool add_lists(sgi_snapshot *self, sgi_reader *reader, const sgi_runtime *runtime,
                       const sgi_camera *cameras)
 {
@@ -33,8 +44,7 @@ static bool add_lists(sgi_snapshot *self, sgi_reader *reader, const sgi_runtime 
     for (uint32_t i = 0; ok && i < stats.light_slots; i++) {
         sgi_light_entry entry = sgi_default_light;
         if (sgi_light_get(runtime, i, &entry.light) == SGI_OK)
-            ok = add_entry(reader, json_object_get(self->root, "lights"), self->lights,
-                           name_or(level, SGI_KIND_LIGHT, i, "light"), i, sgi_light_keys, &entry);
+            ok = add_light(self, reader, name_or(level, SGI_KIND_LIGHT, i, "light"), i, &entry);
     }
     for (uint32_t i = 1; ok && i < sgi_level_count(level, SGI_KIND_OBJECT); i++) {
         sgi_object_entry entry = sgi_default_object;

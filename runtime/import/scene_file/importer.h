@@ -15,6 +15,7 @@ typedef struct sgi_importer {
     SGI_ARRAY(sgi_camera_entry) cameras;
     json_t *light_names, *camera_names; /* as for sgi_claim_name, with indices into those two */
     json_t *lightmaps;                  /* the scene's index of each own lightmap read so far */
+    json_t *cookies;                    /* the same of each cookie's image */
     bool hides_meshes;                  /* one of the models does */
     bool as_model; /* it is to be spawned: all is dynamic, and only the objects count */
 } sgi_importer;

@@ -102,7 +102,7 @@ typedef struct sgi_light {
      * At 0 its top is toward +Y, or toward -Z if the light points down, and +Z if it points up. */
     float roll;
     /* An sRGB image that multiplies a spot or directional light, as does its alpha; 0: none. It
-     * spans a spot's outer cone. In a runtime it must have RGBA8 pixels; a bake decodes a file. */
+     * spans a spot's outer cone. In a runtime it must have RGBA8 pixels; a scene decodes a file. */
     uint32_t cookie;
     /* Of a directional light: the metres that its cookie spans, about `position`, and what lies
      * beyond. All 0: 10. */

@@ -49,7 +49,7 @@ typedef struct sgi_sh_vectors {
 
 SGI_API sgi_result sgi_sh_pack(const sgi_sh *sh, sgi_sh_vectors *vectors);
 
-/* Adds a light's unshadowed direct light, as it arrives at `position`. */
+/* Adds a light's unshadowed direct light, as it arrives at `position`. It has no cookie here. */
 SGI_API sgi_result sgi_sh_add_light(sgi_sh *sh, const sgi_light *light, const float position[3]);
 
 /* Lowers each channel's contrast just until its irradiance is nowhere negative. The mean stays. */

@@ -66,13 +66,21 @@ SGI_API sgi_result sgi_sky_set(sgi_runtime *runtime, const sgi_sky *sky, const s
 SGI_API sgi_result sgi_sky_get(const sgi_runtime *runtime, sgi_sky *sky, sgi_sky_image *image);
 
 /* The level's lights keep their indices. Realtime lights may be added, changed and removed; a
- * mixed light takes a new colour and intensity, for its direct light. */
+ * mixed light takes a new colour, intensity and cookie, for its direct light. The first use of an
+ * image as a cookie allocates. */
 SGI_API sgi_result sgi_light_add(sgi_runtime *runtime, const sgi_light *light, uint32_t *index,
                                  sgi_error *error);
 SGI_API sgi_result sgi_light_set(sgi_runtime *runtime, uint32_t index, const sgi_light *light,
                                  sgi_error *error);
 SGI_API sgi_result sgi_light_get(const sgi_runtime *runtime, uint32_t index, sgi_light *light);
 SGI_API sgi_result sgi_light_remove(sgi_runtime *runtime, uint32_t index, sgi_error *error);
+/* A light's direct light on a surface, before shadows. Its cookie is averaged over `footprint`
+ * metres, such as the width of a pixel there. */
+SGI_API sgi_result sgi_light_get_irradiance(const sgi_runtime *runtime, uint32_t index,
+                                            const float position[3], const float normal[3],
+                                            float footprint, float irradiance[3]);
+/* Unit vectors to the right and the top of a light's rectangle or cookie, as the light looks. */
+SGI_API sgi_result sgi_light_get_axes(const sgi_light *light, float right[3], float up[3]);
 
 /* ---- Assets: what added renderers are made of ---- */
 
@@ -86,7 +94,7 @@ SGI_API sgi_result sgi_mesh_add(sgi_runtime *runtime, const sgi_mesh *mesh, uint
  * for sgi_object_spawn. Its lights, cameras and lighting stay behind. See also sgi_model_import. */
 SGI_API sgi_result sgi_model_add(sgi_runtime *runtime, const sgi_level *source, uint32_t *handle,
                                  sgi_error *error);
-/* Removes any of those four. It is refused while a material or a renderer uses it. */
+/* Removes any of those four. It is refused while a material, a renderer or a light uses it. */
 SGI_API sgi_result sgi_asset_remove(sgi_runtime *runtime, uint32_t handle, sgi_error *error);
 
 /* As the getters of level.h, for added assets too. Their pointers last as long as the asset. */

@@ -143,7 +143,7 @@ static void cast_shadows(const lit_box *box, const sgi_light *light, sgi_proxy_p
                          float visible[SGI_PROXY_POINTS])
 {
     const sgi_box *level = &box->lighter->world->level->header.at->bounds;
-    vec3s center = sgi_v3(box->shape->center), position = sgi_v3(light->position);
+    vec3s center = sgi_v3(box->shape->center), position = sgi_light_origin(light);
     if (light->type == SGI_LIGHT_DIRECTIONAL)
         position = sgi_v3_madd(center, sgi_v3(light->direction),
                                -100.0f - glms_vec3_norm(sgi_box_size(level)));
@@ -181,11 +181,13 @@ static vec3s lamp_on_face(const lit_box *box, const sgi_punctual *lamp, int face
 {
     const sgi_proxy *shape = box->shape;
     vec3s center = sgi_v3(shape->center);
-    sgi_incident incident = sgi_punctual_incident(
-        lamp, glms_vec3_lerp(face_center(shape, face, 0.0f), center, box->roundness));
+    float area = sgi_proxy_area_along(shape, face / 2);
+    sgi_incident incident = sgi_surface_incident(
+        lamp, glms_vec3_lerp(face_center(shape, face, 0.0f), center, box->roundness),
+        face_normal(shape, face), lamp->cookie ? sqrtf(area) : 0.0f);
     float cosine = glms_vec3_dot(incident.toward, face_normal(shape, face));
     float phase = glm_max(0.211f + cosine * (1.0f / 3 + 0.117f * cosine), 0.0f);
-    float disc = sgi_proxy_area_along(shape, face / 2) / SGI_PI;
+    float disc = area / SGI_PI;
     if (!lamp->directional)
         phase *= glm_clamp_zo(2.0f * incident.distance / shape->half[shape->thin] - 1.0f);
     return glms_vec3_scale(incident.irradiance,
@@ -193,9 +195,11 @@ static vec3s lamp_on_face(const lit_box *box, const sgi_punctual *lamp, int face
                                (1.0f + disc / glm_pow2(incident.distance)));
 }
 
-static void add_light(lit_box *box, const sgi_light *light, float gain, sgi_proxy_points *corners)
+static void add_light(lit_box *box, const sgi_light_slot *slot, float gain,
+                      sgi_proxy_points *corners)
 {
-    sgi_punctual lamp = sgi_punctual_of(light);
+    const sgi_light *light = &slot->light;
+    sgi_punctual lamp = sgi_slot_punctual(slot);
     float visible[SGI_PROXY_POINTS];
     for (int i = 0; i < CORNERS; i++)
         visible[i] = 1.0f;
@@ -224,7 +228,7 @@ static void add_lights(lit_box *box, const sgi_region *region)
         const sgi_light *light = &world->lights.at[i].light;
         float gain = bounce_gain(&world->settings, light);
         if (gain * light->intensity > 0.0f && sgi_reaches(&world->reaches.at[i], region))
-            add_light(box, light, gain, &corners);
+            add_light(box, &world->lights.at[i], gain, &corners);
     }
 }
 

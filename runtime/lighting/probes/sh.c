@@ -64,6 +64,27 @@ sgi_result sgi_sh_pack(const sgi_sh *sh, sgi_sh_vectors *vectors)
     return SGI_OK;
 }
 
+/* Each of its parts counts as light from one direction. */
+static void add_area_light(sgi_sh *sh, const sgi_punctual *light, vec3s position)
+{
+    enum { PARTS = 8 }; /* each way */
+    sgi_punctual part = *light;
+    part.inverse_range2 = 0.0f;
+    float window = sgi_range_window(light, glms_vec3_distance2(sgi_v3(light->position), position));
+    for (int i = 0; i < PARTS * PARTS; i++) {
+        const int place[2] = {i % PARTS, i / PARTS};
+        vec3s from = position;
+        for (int k = 0; k < 2; k++) {
+            part.half_size[k] = light->half_size[k] / PARTS;
+            from = sgi_v3_madd(from, sgi_v3(light->axes[k]),
+                               (float)(2 * place[k] + 1 - PARTS) * part.half_size[k]);
+        }
+        sgi_incident incident = sgi_area_incident(&part, from, glms_vec3_zero());
+        sgi_sh_add(sh, incident.toward,
+                   glms_vec3_scale(incident.irradiance, window / (PARTS * PARTS)));
+    }
+}
+
 sgi_result sgi_sh_add_light(sgi_sh *sh, const sgi_light *light, const float position[3])
 {
     if (!is_valid(sh) || !all_finite(position, 3))
@@ -71,6 +92,10 @@ sgi_result sgi_sh_add_light(sgi_sh *sh, const sgi_light *light, const float posi
     sgi_light ours;
     SGI_TRY(sgi_light_accept(&ours, light, NULL));
     const sgi_punctual punctual = sgi_punctual_of(&ours);
+    if (punctual.area) {
+        add_area_light(sh, &punctual, sgi_v3(position));
+        return SGI_OK;
+    }
     sgi_incident incident = sgi_punctual_incident(&punctual, sgi_v3(position));
     sgi_sh_add(sh, incident.toward, incident.irradiance);
     return SGI_OK;

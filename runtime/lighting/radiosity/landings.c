@@ -31,7 +31,7 @@ void sgi_landings_scale(const sgi_shooting *shooting, sgi_flux_map *map, float f
 
 static vec3s witness_of(const sgi_flux_map *map, uint32_t surfel)
 {
-    return glms_vec3_add(map->view.origin, sgi_v3(map->landings[surfel].witness));
+    return glms_vec3_add(map->origin, sgi_v3(map->landings[surfel].witness));
 }
 
 /* The nearest proved surfel within reach of a point, or NULL. */
@@ -72,6 +72,9 @@ static void disown(const sgi_transport *t, sgi_flux_map *map, uint32_t surfel)
         sgi_v3_store(heir->moment,
                      glms_vec3_scale(sgi_v3(heir->moment), 1.0f + landing->flux / heir->flux));
         heir->flux += landing->flux;
+        if (map->lamp.light.cookie)
+            map->tints[heir - map->landings] =
+                glms_vec3_add(map->tints[heir - map->landings], map->tints[surfel]);
         heir->state += landing->state & -SGI_LANDED_SAMPLE;
     }
     *landing = (sgi_landing){.state = 0};
@@ -80,18 +83,20 @@ static void disown(const sgi_transport *t, sgi_flux_map *map, uint32_t surfel)
 
 static void resolve_group(const sgi_shooting *shooting, sgi_flux_map *map, uint32_t group)
 {
+    const sgi_punctual *light = &map->lamp.light;
     const float *areas = shooting->faces.map.areas;
     float wholly[SGI_BATCH], expected[SGI_BATCH], pooled = 0.0f, pooled_expected = FLT_MIN;
     SGI_FOR_EACH_TOUCHED (surfel, map, group) {
         sgi_landing *landing = &map->landings[surfel];
         uint32_t lane = surfel % SGI_BATCH, samples = landing->state / SGI_LANDED_SAMPLE;
-        vec3s middle = sgi_v3_madd(map->view.origin, sgi_v3(landing->moment), 1.0f / landing->flux);
+        vec3s middle = sgi_v3_madd(map->origin, sgi_v3(landing->moment), 1.0f / landing->flux);
         sgi_v3_store(landing->moment, middle);
-        sgi_incident incident = sgi_punctual_incident(&map->lamp.light, middle);
-        expected[lane] =
-            areas[surfel] * incident.irradiance.x *
-            glm_max(glms_vec3_dot(incident.toward, sgi_surfel_normal(shooting->transport, surfel)),
-                    0.0f);
+        if (light->cookie)
+            map->tints[surfel] = glms_vec3_divs(map->tints[surfel], landing->flux);
+        vec3s normal = sgi_surfel_normal(shooting->transport, surfel);
+        sgi_incident incident = light->area ? sgi_area_incident(light, middle, normal)
+                                            : sgi_punctual_incident(light, middle);
+        expected[lane] = areas[surfel] * sgi_incident_on(incident, normal).x;
         float due = (float)samples * expected[lane] / landing->flux;
         float lack = (due - (float)samples) / sqrtf(due);
         wholly[lane] = due > 0.0f

@@ -50,6 +50,25 @@ static uint32_t pack_landing(const sgi_transport *transport, uint32_t surfel, ve
     return landing;
 }
 
+static uint32_t pack_color(vec3s color)
+{
+    int exponent;
+    frexpf(glms_vec3_max(color) * (256.0f / 255.0f), &exponent);
+    if (exponent - 8 < FLT_MIN_EXP)
+        return 0;
+    uint32_t packed = (uint32_t)(exponent - 8 + 127) << 24;
+    for (int c = 0; c < 3; c++)
+        packed |= (uint32_t)(ldexpf(color.raw[c], 8 - exponent) + 0.5f) << 8 * c;
+    return packed;
+}
+
+static vec3s unpack_color(uint32_t packed)
+{
+    return glms_vec3_scale(
+        (vec3s){{(uint8_t)packed, (uint8_t)(packed >> 8), (uint8_t)(packed >> 16)}},
+        ldexpf(1.0f, (int)(packed >> 24) - 127));
+}
+
 static void add_group(sgi_light_page *page, const sgi_transport *transport, const sgi_flux_map *map,
                       uint32_t group)
 {
@@ -62,6 +81,9 @@ static void add_group(sgi_light_page *page, const sgi_transport *transport, cons
         uint32_t lane = surfel % SGI_BATCH;
         page->irradiance[i][lane] =
             landing->flux > 0.0f ? glm_min(landing->flux, SGI_MAX_RADIANCE) : 0.0f;
+        if (page->tinted)
+            page->colors[i][lane] =
+                pack_color(glms_vec3_scale(map->tints[surfel], page->irradiance[i][lane]));
         page->landings[i][lane] = pack_landing(transport, surfel, sgi_v3(landing->moment));
         sgi_box_add(&box, sgi_landing_point(transport, surfel, page->landings[i][lane]));
     }
@@ -84,20 +106,25 @@ uint32_t sgi_chain_store(sgi_page_pool *pool, const sgi_transport *transport,
             uint32_t *link = page ? &page->next : &first;
             *link = take_page(pool);
             page = &pool->pages.at[*link];
+            page->tinted = map->lamp.light.cookie != NULL;
         }
         add_group(page, transport, map, g);
     }
     return first;
 }
 
-static void recall_surfel(sgi_flux_map *map, uint32_t surfel, float irradiance, vec3s point)
+static void recall_surfel(sgi_flux_map *map, uint32_t surfel, vec3s color, vec3s point)
 {
+    float irradiance = glms_vec3_max(color);
     sgi_landing *landing = &map->landings[surfel];
     const sgi_punctual *light = &map->lamp.light;
     float distance2 =
         light->directional ? 1.0f : glms_vec3_distance2(point, sgi_v3(light->position));
     if (!(landing->flux > 0.0f || irradiance * distance2 > FAINTEST))
         return;
+    if (light->cookie)
+        map->tints[surfel] = glms_vec3_divs(sgi_v3_madd(color, map->tints[surfel], landing->flux),
+                                            landing->flux + irradiance);
     landing->flux += irradiance;
     sgi_v3_store(landing->moment,
                  glms_vec3_lerp(sgi_v3(landing->moment), point, irradiance / landing->flux));
@@ -112,7 +139,9 @@ void sgi_chain_recall(const sgi_page_pool *pool, const sgi_transport *transport,
             for (uint32_t left = page->lit[i]; left; left &= left - 1) {
                 uint32_t lane = (uint32_t)__builtin_ctz(left);
                 uint32_t surfel = page->groups[i] * SGI_BATCH + lane;
-                recall_surfel(map, surfel, share * page->irradiance[i][lane],
+                vec3s color = page->tinted ? unpack_color(page->colors[i][lane])
+                                           : glms_vec3_broadcast(page->irradiance[i][lane]);
+                recall_surfel(map, surfel, glms_vec3_scale(color, share),
                               sgi_landing_point(transport, surfel, page->landings[i][lane]));
             }
 }

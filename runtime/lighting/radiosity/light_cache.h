@@ -13,7 +13,12 @@ enum { SGI_PAGE_GROUPS = 8, SGI_HIDDEN_BYTE = 3 };
 #define SGI_OFFSET_RADII (SGI_SURFEL_REACH * 1.7724539f / 127.0f)
 
 typedef struct sgi_light_page {
-    _Alignas(64) float irradiance[SGI_PAGE_GROUPS][SGI_BATCH]; /* before the bodies' shadows */
+    /* Before the bodies' shadows. A `tinted` page is of a light with a cookie, and has colours: a
+     * byte each of red, green and blue, times 2^(the last byte - 127). */
+    union {
+        _Alignas(64) float irradiance[SGI_PAGE_GROUPS][SGI_BATCH];
+        uint32_t colors[SGI_PAGE_GROUPS][SGI_BATCH];
+    };
     /* Bytes 0 to 2 lead from the surfel's position to the middle of where the light lands on it,
      * which is where bodies shadow it. The last is how much of the light they hide, in 255ths. */
     uint32_t landings[SGI_PAGE_GROUPS][SGI_BATCH];
@@ -24,6 +29,7 @@ typedef struct sgi_light_page {
     uint32_t dirty; /* a bit for each group that has dirty surfels */
     uint32_t count;
     uint32_t next; /* or SGI_NONE */
+    bool tinted;
 } sgi_light_page;
 
 typedef struct sgi_page_pool {

@@ -34,13 +34,20 @@ static bool reserve_pages(sgi_solver *solver)
                        SGI_MIN(wanted, 2 * lights * solver->level_pages) + solver->level_pages);
 }
 
+bool sgi_solver_reserve_cookie(sgi_solver *solver, const sgi_light *light)
+{
+    return light->mode != SGI_MODE_REALTIME || !sgi_light_has_cookie(light) ||
+           sgi_shooting_reserve_tints(&solver->shooting, solver->heap);
+}
+
 /* Baked and mixed lights never shine here, and get nothing. */
 static bool equip(sgi_solver *solver, uint32_t slot, const sgi_light *light)
 {
     uint32_t count = SGI_MAX(slot + 1, solver->lights.count);
     uint32_t systems = solver->transport->systems.count;
     if (!SGI_RESIZE(solver->heap, solver->lights, count) ||
-        !SGI_RESERVE(solver->heap, solver->due_lights, count))
+        !SGI_RESERVE(solver->heap, solver->due_lights, count) ||
+        !sgi_solver_reserve_cookie(solver, light))
         return false;
     if (light->mode != SGI_MODE_REALTIME)
         return true;
@@ -87,7 +94,7 @@ static bool notice_color(sgi_light_state *state, const sgi_light_slot *slot)
 }
 
 /* A light that moved in the last step too is left to sgi_lights_follow. Its first placement is no
- * move. */
+ * move. Nor can it lag with a cookie that it has given up, whose image may be gone. */
 static void notice_placement(sgi_solver *solver, uint32_t index)
 {
     const sgi_light_slot *slot = &solver->world->lights.at[index];
@@ -95,7 +102,8 @@ static void notice_placement(sgi_solver *solver, uint32_t index)
     bool is_first = !state->seen_placement;
     state->seen_placement = slot->placement;
     state->kept = is_first ? 0.0f : state->kept;
-    if (is_first || !state->shines || solver->steps >= state->moving_until)
+    if (is_first || !state->shines || state->lamp.light.cookie != slot->cookie ||
+        solver->steps >= state->moving_until)
         sgi_light_catch_up(solver, index, false);
     state->moving_until = solver->steps + (is_first ? 0 : 2);
 }

@@ -21,23 +21,27 @@ float sgi_light_distance(const sgi_solver *solver, const sgi_unit_light *from,
                          const sgi_unit_light *to)
 {
     const sgi_punctual *a = &from->light, *b = &to->light;
-    if (a->directional != b->directional || a->spot != b->spot ||
-        from->casts_shadows != to->casts_shadows)
+    if (a->directional != b->directional || a->spot != b->spot || a->area != b->area ||
+        a->cookie != b->cookie || from->casts_shadows != to->casts_shadows)
         return 1.0f;
     float change = 0.0f;
-    if (a->directional || a->spot)
+    if (a->directional || a->spot || a->area)
         change += glms_vec3_distance(sgi_v3(a->toward), sgi_v3(b->toward)) / FULL_TURN;
-    if (!a->directional)
+    change += glms_vec3_distance(sgi_v3(a->axes[0]), sgi_v3(b->axes[0])) / FULL_TURN;
+    if (!a->directional || a->cookie)
         change += glms_vec3_distance(sgi_v3(a->position), sgi_v3(b->position)) /
                   (SGI_SURFEL_REACH * solver->shooting.usual_spacing);
     bool same_shape = a->cone_scale == b->cone_scale && a->cone_offset == b->cone_offset &&
-                      a->inverse_range2 == b->inverse_range2 && from->radius == to->radius;
+                      a->inverse_range2 == b->inverse_range2 && from->radius == to->radius &&
+                      a->half_size[0] == b->half_size[0] && a->half_size[1] == b->half_size[1] &&
+                      a->wrap == b->wrap;
     return same_shape ? fminf(change, 1.0f) : 1.0f;
 }
 
 sgi_unit_light sgi_light_next_lamp(const sgi_solver *solver, uint32_t light, bool is_last)
 {
     sgi_unit_light lamp = sgi_unit_light_of(&solver->world->lights.at[light].light);
+    lamp.light.cookie = solver->world->lights.at[light].cookie;
     lamp.draft = is_last ? 0 : solver->lights.at[light].lamp.draft % UINT16_MAX + 1;
     return lamp;
 }

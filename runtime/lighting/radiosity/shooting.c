@@ -4,7 +4,9 @@
  *
  * The map is a quadtree of tiles, and is never stored. A tile is split until its samples are closer
  * than the surfels that they land on, so the work follows the surfels that are lit and not the size
- * of the level. A tile in which light passes a slit is split further, within a budget. */
+ * of the level. A tile in which light passes a slit is split further, within a budget.
+ *
+ * An area light is a grid of points that each shine as a small piece of it does. */
 #include "lighting/radiosity/shooting.h"
 
 enum {
@@ -22,7 +24,8 @@ enum {
     TILE_WORK = 32,
     SPARE_WORK = 1 << 13,
     SPARE_SHARE = 8,
-    TURNS = 24 /* of a view about its axis, that are tried */
+    MOST_SOURCES = 16, /* of an area light */
+    TURNS = 24         /* of a view about its axis, that are tried */
 };
 
 /* The steps between samples, in spacings. A lamp's is the widest that leaves no surfel that faces
@@ -86,7 +89,7 @@ typedef struct light_views {
 
 static sgi_flux_tile tile_around_axis(float half, uint8_t splits)
 {
-    return (sgi_flux_tile){{-half, -half}, 2.0f * half / SGI_FLUX_TILE_SIDE, 0, splits};
+    return (sgi_flux_tile){{-half, -half}, 2.0f * half / SGI_FLUX_TILE_SIDE, .splits_left = splits};
 }
 
 static uint32_t fineness(const sgi_unit_light *lamp)
@@ -165,6 +168,37 @@ static uint32_t spare_work_of(const sgi_unit_light *lamp)
     return SPARE_WORK * fineness(lamp) * fineness(lamp);
 }
 
+/* The longer side of its cells is divided until they are no larger than a surfel's reach. */
+static uint32_t count_sources(const sgi_shooting *shooting, const sgi_punctual *light,
+                              uint32_t sources[2])
+{
+    sources[0] = sources[1] = 1;
+    while (light->area && sources[0] * sources[1] < MOST_SOURCES) {
+        float width = 2.0f * light->half_size[0] / (float)sources[0];
+        float height = 2.0f * light->half_size[1] / (float)sources[1];
+        if (fmaxf(width, height) <= SGI_SURFEL_REACH * shooting->usual_spacing)
+            break;
+        sources[height > width] *= 2;
+    }
+    return sources[0] * sources[1];
+}
+
+static sgi_light_view view_of_tile(const sgi_shooter *shooter, const sgi_flux_tile *tile)
+{
+    const sgi_punctual *light = &shooter->map.lamp.light;
+    sgi_light_view view = shooter->views[tile->view];
+    if (!light->area)
+        return view;
+    const uint32_t cell[2] = {tile->source % shooter->sources[0],
+                              tile->source / shooter->sources[0]};
+    for (int i = 0; i < 2; i++)
+        view.origin = sgi_v3_madd(
+            view.origin, sgi_v3(light->axes[i]),
+            light->half_size[i] * ((float)(2 * cell[i] + 1) / (float)shooter->sources[i] - 1.0f));
+    view.origin = sgi_v3_madd(view.origin, sgi_v3(light->toward), -light->clearance);
+    return view;
+}
+
 void sgi_shot_begin(const sgi_shooting *shooting, sgi_shooter *shooter, const sgi_unit_light *lamp)
 {
     light_views views = views_of(shooting, lamp);
@@ -172,11 +206,19 @@ void sgi_shot_begin(const sgi_shooting *shooting, sgi_shooter *shooter, const sg
     shooter->map.lamp = *lamp;
     memcpy(shooter->views, views.at, sizeof views.at);
     shooter->next = shooter->end = shooter->work = 0;
-    shooter->map.widest_step =
-        lamp->light.directional ? SUN_LEEWAY * SUN_STEP / (float)fineness(lamp) : LAMP_STEP;
+    uint32_t sources = count_sources(shooting, &lamp->light, shooter->sources);
+    shooter->map.origin = views.at[0].origin;
+    shooter->map.source_share = 1.0f / (float)sources;
+    /* The sources' samples together are as dense as a lamp's. */
+    shooter->map.widest_step = lamp->light.directional
+                                   ? SUN_LEEWAY * SUN_STEP / (float)fineness(lamp)
+                                   : LAMP_STEP * sqrtf((float)sources);
     shooter->spare_work = spare_work_of(lamp);
-    for (views.root.view = 0; views.root.view < views.count; views.root.view++)
+    for (uint32_t i = 0; i < sources * views.count; i++) {
+        views.root.view = (uint8_t)(i % views.count);
+        views.root.source = (uint8_t)(i / views.count);
         split_tile(shooter, views.root, views.first_splits);
+    }
 }
 
 /* For a tile that is fine enough for its surfels. A slit shows in the samples. A small hole may lie
@@ -205,7 +247,7 @@ bool sgi_shot_continue(const sgi_shooting *shooting, sgi_shooter *shooter, uint3
         if (shooter->work - before > work)
             return false;
         map->tile = shooter->queue[shooter->next++];
-        map->view = shooter->views[map->tile.view];
+        map->view = view_of_tile(shooter, &map->tile);
         if (shooter->end + 4 > shooting->queue_size)
             map->tile.splits_left = 0;
         if (shooting->draw(map) && !needs_closer_look(shooting, shooter))
@@ -236,6 +278,19 @@ static bool add_shooters(sgi_shooting *shooting, sgi_heap *heap, uint32_t count)
             return false;
     }
     return shooting->shooters != NULL;
+}
+
+bool sgi_shooting_reserve_tints(sgi_shooting *shooting, sgi_heap *heap)
+{
+    for (uint32_t i = 0; i < shooting->shooter_count + SGI_SLOW_SHOTS; i++) {
+        sgi_flux_map *map = &shooting->shooters[i].map;
+        if (!map->tints)
+            map->tints =
+                SGI_NEW(heap, vec3s, (size_t)shooting->transport->groups.count * SGI_BATCH);
+        if (!map->tints)
+            return false;
+    }
+    return true;
 }
 
 /* The usual spacing is that of most surfels, if any is (the majority vote of Boyer and Moore). */

@@ -12,6 +12,7 @@ enum { SGI_SLOW_SHOTS = 2 }; /* a sun and a torch */
 typedef struct sgi_shooter {
     sgi_flux_map map;
     sgi_light_view views[6];
+    uint32_t sources[2]; /* along an area light's width and height */
     sgi_flux_tile *queue;
     uint32_t next, end;        /* in the queue */
     uint32_t work, spare_work; /* done so far; left for slits */
@@ -33,6 +34,9 @@ typedef struct sgi_shooting {
 /* It must not move afterwards. False: out of memory. */
 bool sgi_shooting_start(sgi_shooting *shooting, sgi_heap *heap, sgi_jobs *jobs, sgi_isa isa,
                         const sgi_level *level);
+
+/* Before a light with a cookie is shot. False: out of memory. */
+bool sgi_shooting_reserve_tints(sgi_shooting *shooting, sgi_heap *heap);
 
 sgi_unit_light sgi_unit_light_of(const sgi_light *light);
 

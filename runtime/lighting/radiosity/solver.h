@@ -27,6 +27,8 @@ sgi_result sgi_solver_create(const sgi_world *world, sgi_heap *heap, sgi_jobs *j
 
 /* These make room before a light or a body is added. False: out of memory. */
 bool sgi_solver_reserve_light(sgi_solver *solver, uint32_t slot, const sgi_light *light);
+/* The same before a light changes. */
+bool sgi_solver_reserve_cookie(sgi_solver *solver, const sgi_light *light);
 bool sgi_solver_reserve_bodies(sgi_solver *solver, uint32_t count);
 
 struct sgi_body_lighter;

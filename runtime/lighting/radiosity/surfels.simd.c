@@ -7,8 +7,28 @@ static const float MAX_FEEDBACK = 0.96f;
 
 enum { PREFETCH_GROUPS = 8 };
 
+static void add_tinted_page(const sgi_light_page *page, const float color[3],
+                            sgi_group_light *direct)
+{
+    for (uint32_t i = 0; i < page->count; i++)
+        for (uint32_t lane = 0; lane < SGI_BATCH; lane += LANES) {
+            vint hidden = byte_of(vload_int(page->landings[i] + lane), SGI_HIDDEN_BYTE);
+            vint packed = vload_int(page->colors[i] + lane);
+            vfloat scale =
+                vpower_of_two(byte_of(packed, 3) - 127) * vto_float(255 - hidden) * (1.0f / 255.0f);
+            for (int c = 0; c < 3; c++) {
+                float *sum = direct[page->groups[i]].irradiance[c] + lane;
+                vstore(sum, vload(sum) + vto_float(byte_of(packed, c)) * scale * color[c]);
+            }
+        }
+}
+
 static void add_page(const sgi_light_page *page, const float color[3], sgi_group_light *direct)
 {
+    if (page->tinted) {
+        add_tinted_page(page, color, direct);
+        return;
+    }
     const float channels[3] = {color[0], color[1], color[2]};
     for (uint32_t i = 0; i < page->count; i++)
         for (uint32_t lane = 0; lane < SGI_BATCH; lane += LANES) {

@@ -31,6 +31,7 @@ static void clear_tile(sgi_flux_map *map)
     const sgi_flux_tile *tile = &map->tile;
     vvec3 toward = to_view(&map->view, vsplat3(light->toward));
     float inverse_range = sqrtf(light->inverse_range2);
+    inverse_range /= 1.0f + inverse_range * glms_vec3_distance(map->view.origin, map->origin);
     FOR_EACH_SPAN (column, row, FIRST, LAST) {
         vfloat flux = vsplat(tile->step * tile->step), nearness = vsplat(-FLT_MAX);
         if (!light->directional) {
@@ -38,8 +39,10 @@ static void clear_tile(sgi_flux_map *map)
                              vto_float(vlane_index()) * tile->step,
                          vsplat(sgi_tile_place(tile, 1, (float)row)), vsplat(1.0f)};
             vfloat length = vsqrt(vdot3(ray, ray)), inverse = 1.0f / length;
-            flux *=
-                inverse * inverse * inverse * cone_falloff(light, -vdot3(ray, toward) * inverse);
+            vfloat cosine = -vdot3(ray, toward) * inverse;
+            flux *= inverse * inverse * inverse *
+                    (light->area ? vmax(cosine, vsplat(0.0f)) * map->source_share
+                                 : cone_falloff(light, cosine));
             nearness = vselect(flux > 0.0f, length * inverse_range, vsplat(FLT_MAX));
         }
         vstore(map->flux + row * SIDE + column, flux);
@@ -218,10 +221,11 @@ static vint without_lamp(const sgi_flux_map *map, const uint32_t *faces, const v
                          vint lanes)
 {
     vfloat reach2 = vmax(vmax(vdot3(p[0], p[0]), vdot3(p[1], p[1])), vdot3(p[2], p[2]));
-    uint32_t within = vbits(lanes & (reach2 <= map->lamp.radius * map->lamp.radius));
+    float radius = map->lamp.radius + glms_vec3_distance(map->view.origin, map->origin);
+    uint32_t within = vbits(lanes & (reach2 <= radius * radius));
     for (; within; within &= within - 1)
         if (sgi_static_face_is_lamp(map->faces, faces[__builtin_ctz(within)] >> SGI_FACE_FLAG_BITS,
-                                    map->view.origin, map->lamp.radius))
+                                    map->origin, map->lamp.radius))
             lanes[__builtin_ctz(within)] = 0;
     return lanes;
 }

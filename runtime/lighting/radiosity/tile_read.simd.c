@@ -1,5 +1,6 @@
 /* What follows from a tile that has been drawn: whether it may have missed an opening, and the
  * surfel that each of its hits lands on. */
+#include "base/lanes_cookie.h"
 #include "base/lanes_punctual.h"
 #include "format/micropatch_grid.h"
 #include "lighting/radiosity/lanes.h"
@@ -104,12 +105,33 @@ static void note_first(sgi_flux_map *map, uint32_t surfel, vec3s point, float sp
 {
     sgi_landing *landing = &map->landings[surfel];
     float back = WITNESS_SPACINGS * spacing;
+    vec3s witness =
+        map->lamp.light.directional
+            ? sgi_v3_madd(point, map->view.axes[2], -back)
+            : glms_vec3_scale(point, glm_max(1.0f - back / glms_vec3_norm(point), 0.5f));
     sgi_v3_store(landing->witness,
-                 map->lamp.light.directional
-                     ? sgi_v3_madd(point, map->view.axes[2], -back)
-                     : glms_vec3_scale(point, glm_max(1.0f - back / glms_vec3_norm(point), 0.5f)));
+                 glms_vec3_add(witness, glms_vec3_sub(map->view.origin, map->origin)));
     landing->state = is_under ? SGI_LANDED_UNDER : 0;
     map->touched[surfel / SGI_BATCH] |= (uint16_t)(1u << surfel % SGI_BATCH);
+}
+
+/* Before the samples land. Each takes the cookie's mean over its own part of the view. */
+static __attribute__((noinline)) void add_tints(sgi_flux_map *map, uint32_t first, vvec3 points,
+                                                vint surfels, vfloat flux, uint32_t lanes)
+{
+    const sgi_punctual *light = &map->lamp.light;
+    vfloat footprint =
+        map->tile.step / (light->directional ? vsplat(1.0f) : vload(map->hits.nearness + first));
+    vvec3 tint =
+        vscale3(cookie_tint(light, vadd3(points, vsplat3(map->origin.raw)), footprint), flux);
+    for (uint32_t left = lanes; left; left &= left - 1)
+        if (!map->landings[surfels[__builtin_ctz(left)]].state)
+            map->tints[surfels[__builtin_ctz(left)]] = glms_vec3_zero();
+    for (; lanes; lanes &= lanes - 1) {
+        int i = __builtin_ctz(lanes);
+        map->tints[surfels[i]] =
+            glms_vec3_add(map->tints[surfels[i]], (vec3s){{tint.x[i], tint.y[i], tint.z[i]}});
+    }
 }
 
 VINLINE void deposit_lanes(sgi_flux_map *map, uint32_t first, vint live, vint samples, vfloat flux,
@@ -117,20 +139,23 @@ VINLINE void deposit_lanes(sgi_flux_map *map, uint32_t first, vint live, vint sa
 {
     patch_lanes patches = patches_at(map, first, live);
     vvec3 points = points_at(map, samples, vload(map->hits.nearness + first));
+    vvec3 offsets = points;
     if (!map->lamp.light.directional) {
         /* A lantern that is smaller than a micropatch may stand on one without crossing it. */
-        vfloat distance2 = vdot3(points, points);
-        patches.sure &= distance2 > patches.spacing * patches.spacing;
-        flux *= range_window(&map->lamp.light, distance2);
+        patches.sure &= vdot3(points, points) > patches.spacing * patches.spacing;
+        offsets = vadd3(points, vsplat3(glms_vec3_sub(map->view.origin, map->origin).raw));
+        flux *= range_window(&map->lamp.light, vdot3(offsets, offsets));
     }
+    uint32_t landed = vbits((patches.surfel != SGI_NO_OWNER) & (flux > 0.0f));
+    if (map->lamp.light.cookie && landed)
+        add_tints(map, first, offsets, patches.surfel, flux, landed);
     _Alignas(64) uint32_t surfels[LANES], states[LANES];
     sgi_rgb sums[LANES];
     vstore_int(surfels, patches.surfel);
     vstore_int(states, patches.sure & ~under & SGI_LANDED_SURE);
-    vstore_colors(sums, vscale3(points, flux), (vint)flux);
+    vstore_colors(sums, vscale3(offsets, flux), (vint)flux);
     sgi_landing *landings = map->landings;
-    for (uint32_t left = vbits((patches.surfel != SGI_NO_OWNER) & (flux > 0.0f)); left;
-         left &= left - 1) {
+    for (uint32_t left = landed; left; left &= left - 1) {
         int i = __builtin_ctz(left);
         sgi_landing *landing = &landings[surfels[i]];
         if (!landing->state)

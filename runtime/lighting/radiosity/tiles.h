@@ -28,7 +28,7 @@ typedef struct sgi_light_view {
 
 typedef struct sgi_flux_tile {
     float corner[2], step; /* sample i lies at corner + (i + 1/2) step */
-    uint8_t view;
+    uint8_t view, source;  /* an area light is shot from several points */
     uint8_t splits_left;
 } sgi_flux_tile;
 
@@ -48,7 +48,7 @@ typedef struct sgi_tile_hits {
  * the light reaches the surfel's side of every wall. */
 enum { SGI_LANDED_SURE = 1, SGI_LANDED_UNDER = 2, SGI_LANDED_SAMPLE = 4 };
 
-/* What has landed on a surfel. Points are counted from the view's origin. */
+/* What has landed on a surfel. Points are counted from the map's `origin`. */
 typedef struct sgi_landing {
     _Alignas(16) float moment[3]; /* the sum of each sample's point times its flux */
     float flux;
@@ -67,12 +67,17 @@ typedef struct sgi_flux_map {
     const sgi_static_faces *faces;
     const sgi_face_tree *tree;
     sgi_unit_light lamp;
-    float widest_step; /* between samples, in spacings of the surfels that they land on */
+    float widest_step;  /* between samples, in spacings of the surfels that they land on */
+    vec3s origin;       /* of the light's views, before each is moved to its source */
+    float source_share; /* of the light's flux */
     sgi_light_view view;
     sgi_flux_tile tile;
 
     sgi_landing *landings; /* one a surfel; all zero but where `touched` says */
     uint16_t *touched;     /* for each group, a bit for each surfel */
+    /* For a light with a cookie, beside each landing: the sum of its samples' colours times their
+     * flux, and in the end their mean. NULL until there is such a light. */
+    vec3s *tints;
 } sgi_flux_map;
 
 /* Finds where the tile's samples end. Gives up, with false, if they lie too far apart for the

@@ -9,7 +9,7 @@
  * by the light's radius, as they are by the level's margin. */
 #include "lighting/visibility/flood.h"
 
-#include "base/maths.h"
+#include "base/light_shape.h"
 
 enum {
     /* Exits that one light looks at; past that it is unhindered. Suns are few, and see much. */
@@ -375,10 +375,10 @@ static bool place_light(sgi_flood *flood, const sgi_light *light)
     /* The error of a portal's plane grows with the distance from the level. */
     vec3s position = sgi_v3(light->position);
     float distance = glms_vec3_distance(position, sgi_box_center(&header->bounds));
-    flood->margin = light->radius + header->margin * (1.0f + distance / size);
+    flood->margin = sgi_light_extent(light) + header->margin * (1.0f + distance / size);
     sgi_box box = sgi_box_empty();
     sgi_box_add(&box, position);
-    box = sgi_bounds_grown(&box, light->radius);
+    box = sgi_bounds_grown(&box, sgi_light_extent(light));
     uint32_t cells[MAX_HOME_LEAVES];
     uint32_t count = sgi_cells_touching(flood->visibility, &box, cells, MAX_HOME_LEAVES);
     for (uint32_t i = 0; count != SGI_NONE && i < count; i++)

@@ -1,5 +1,5 @@
 /* The cells that a box touches, and the reach of a light that nothing hinders. */
-#include "base/maths.h"
+#include "base/light_shape.h"
 #include "lighting/visibility/flood.h"
 
 /* Widens a cone, in radians, and a range, in proportion, past the rounding of the shaders. */
@@ -81,11 +81,11 @@ void sgi_reach_unhindered(const sgi_light *light, sgi_reach *reach)
     sgi_v3_store(reach->direction, sgi_v3(light->direction));
     if (light->type != SGI_LIGHT_DIRECTIONAL) {
         sgi_v3_store(reach->origin, sgi_v3(light->position));
-        reach->radius = light->radius;
+        reach->radius = sgi_light_extent(light);
         reach->range = light->range * (1.0f + SLACK);
     }
-    if (light->type == SGI_LIGHT_SPOT) {
-        float angle = fminf(glm_rad(light->outer_angle) + SLACK, 0.5f * SGI_PI);
+    if (sgi_light_cone(light) <= 90.0f) {
+        float angle = fminf(glm_rad(sgi_light_cone(light)) + SLACK, 0.5f * SGI_PI);
         reach->cosine = cosf(angle);
         reach->sine = sinf(angle);
     }

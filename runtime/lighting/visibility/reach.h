@@ -1,5 +1,5 @@
 /* Where a light can shine: within its range and cone, and through the level's portals. Answers are
- * conservative: "no" is certain, for every point of the light's radius, and "yes" is not. A body
+ * conservative: "no" is certain, for every point of the light's source, and "yes" is not. A body
  * can shadow a light only if the light reaches it.
  *
  *     sgi_region region = sgi_region_of(world->level, &box);
@@ -48,7 +48,7 @@ typedef struct sgi_reach {
     sgi_cell_set whole; /* that it reaches outside the beams too */
     float origin[3], radius;
     float range;                      /* 0: none */
-    float direction[3], cosine, sine; /* of a spot's outer angle; otherwise sine is 0 */
+    float direction[3], cosine, sine; /* of its cone; without one, sine is 0 */
     uint32_t beam_count;
     sgi_beam beams[SGI_MAX_BEAMS];
 } sgi_reach;

@@ -70,6 +70,7 @@ static void withdraw(sgi_world_state *state, const sgi_asset *asset)
     world->assets.at[slot] = NULL;
     world->assets_revision++;
     state->free_assets.at[state->free_assets.count++] = slot;
+    sgi_cookies_forget(&state->cookies, &state->heap, asset->handle);
     sgi_handle_revoke(&world->handles, asset->handle);
 }
 

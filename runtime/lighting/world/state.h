@@ -3,6 +3,7 @@
 #ifndef SGI_LIGHTING_WORLD_STATE_H
 #define SGI_LIGHTING_WORLD_STATE_H
 
+#include "base/cookie.h"
 #include "base/error.h"
 #include "base/jobs.h"
 #include "base/recycler.h"
@@ -53,6 +54,7 @@ typedef struct sgi_world_state {
 
     sgi_sh image_ambient; /* of the sky's image at intensity 1 */
     double clock;
+    sgi_cookies cookies;
     SGI_ARRAY(sgi_live_object) objects;                         /* the level's come first */
     SGI_ARRAY(uint32_t) performers;                             /* the objects that have an actor */
     SGI_ARRAY(sgi_member) members;                              /* one a body */
@@ -119,6 +121,10 @@ static inline sgi_slot_colors sgi_colors_of(const sgi_material *material)
 sgi_result sgi_light_admit(const sgi_world *world, const sgi_light *light, sgi_light *accepted,
                            uint32_t *slot, sgi_error *error);
 bool sgi_light_store(sgi_world_state *state, const sgi_light *accepted, uint32_t slot);
+/* The same two steps for a change to a light. */
+sgi_result sgi_light_admit_change(const sgi_runtime *runtime, uint32_t index,
+                                  const sgi_light *light, sgi_light *accepted, sgi_error *error);
+bool sgi_light_change(sgi_world_state *state, const sgi_light *accepted, uint32_t index);
 
 /* ---- occluders.c ---- */
 

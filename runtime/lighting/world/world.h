@@ -7,6 +7,7 @@
 #define SGI_LIGHTING_WORLD_WORLD_H
 
 #include "base/handles.h"
+#include "base/punctual.h"
 #include "format/level.h"
 #include "lighting/visibility/reach.h"
 
@@ -17,7 +18,15 @@ typedef struct sgi_light_slot {
     bool in_use;
     uint64_t revision;  /* anything, removal included */
     uint64_t placement; /* all but colour, intensity and indirect boost: what its shadows follow */
+    const struct sgi_cookie *cookie; /* or NULL; it lasts as long as its image */
 } sgi_light_slot;
+
+static inline sgi_punctual sgi_slot_punctual(const sgi_light_slot *slot)
+{
+    sgi_punctual punctual = sgi_punctual_of(&slot->light);
+    punctual.cookie = slot->cookie;
+    return punctual;
+}
 
 /* The factors of one submesh. */
 typedef struct sgi_slot_colors {

@@ -1,5 +1,6 @@
 /* Light at single points, once a frame: at the centre of each sprite, and at the eye for the held
  * meshes, whose own places may be inside a wall or beyond it. */
+#include "base/lanes_cookie.h"
 #include "base/lanes_punctual.h"
 #include "render/effects/fog.h"
 #include "render/shading/submesh.h"
@@ -39,7 +40,8 @@ static vfloat lamp_visibility(const sgi_pipeline *pipeline, sgi_shadow_reader *r
 /* Some sprites, one in each lane. Spare lanes repeat the last. */
 typedef struct sprite_lanes {
     vvec3 position;
-    vvec3 light; /* what multiplies the colour */
+    vfloat width; /* metres */
+    vvec3 light;  /* what multiplies the colour */
     vfloat baked[4];
     vint lit;
 } sprite_lanes;
@@ -47,7 +49,7 @@ typedef struct sprite_lanes {
 static sprite_lanes read_sprites(const sgi_pipeline *pipeline, const sgi_placed_sprite *sprites,
                                  uint32_t count, uint32_t *cell)
 {
-    float position[3][LANES], light[3][LANES], baked[4][LANES];
+    float position[3][LANES], light[3][LANES], baked[4][LANES], width[LANES];
     int32_t lit[LANES];
     for (uint32_t lane = 0; lane < LANES; lane++) {
         const sgi_placed_sprite *sprite = &sprites[SGI_MIN(lane, count - 1)];
@@ -62,10 +64,13 @@ static sprite_lanes read_sprites(const sgi_pipeline *pipeline, const sgi_placed_
             /* Over all directions, zz has a mean of a third and the other terms of none. */
             light[i][lane] = SGI_MAX(probe.sh.a[i][3] + probe.sh.b[i][2] / 3.0f, 0.0f);
         }
+        width[lane] = SGI_MAX(sprite->size[0], sprite->size[1]) / pipeline->viewpoint.focal *
+                      (pipeline->viewpoint.orthographic ? 1.0f : sprite->distance);
         for (int i = 0; i < 4; i++)
             baked[i][lane] = probe.occlusion[i];
     }
     return (sprite_lanes){{vload(position[0]), vload(position[1]), vload(position[2])},
+                          vload(width),
                           {vload(light[0]), vload(light[1]), vload(light[2])},
                           {vload(baked[0]), vload(baked[1]), vload(baked[2]), vload(baked[3])},
                           vload_int(lit)};
@@ -82,8 +87,10 @@ static void add_lamps(const sgi_pipeline *pipeline, sgi_shadow_reader *reader, s
         vint active = to->lit & (incident.attenuation > 0.0f);
         vfloat amount = incident.attenuation * lamp_visibility(pipeline, reader, lamp, to->position,
                                                                incident.toward, to->baked, active);
-        to->light = vmadd3(to->light, vsplat3(lamp->punctual.power),
-                           vkeep(active, amount * (BALL_COSINE / SGI_PI)));
+        vvec3 power = vsplat3(lamp->punctual.power);
+        if (lamp->punctual.cookie)
+            power = vmul3(power, cookie_tint(&lamp->punctual, to->position, to->width));
+        to->light = vmadd3(to->light, power, vkeep(active, amount * (BALL_COSINE / SGI_PI)));
     }
 }
 

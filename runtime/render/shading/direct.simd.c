@@ -2,7 +2,8 @@
  * light that leaves a surface. */
 #include "render/shading/direct.h"
 
-#include "base/lanes_punctual.h"
+#include "render/shading/area_highlight.h"
+#include "render/shading/cookies.h"
 #include "render/shadow_maps/visibility.h"
 #include "shaders_c/mixed.h"
 
@@ -96,7 +97,10 @@ void SGI_KERNEL(sgi_subtract_shadows)(batch *work)
         vfloat mapped =
             shadow_map_visibility(work->worker->shadows, lamp->light, &receiver, active);
         vfloat lost = cosine * (baked - compose(lamp, p, mapped, fade));
-        p->irradiance = subtract_shadow(p->irradiance, vscale3(vsplat3(lamp->punctual.power), lost),
+        vvec3 power = vsplat3(lamp->punctual.power);
+        if (lamp->punctual.cookie && vany(lost > 0.0f))
+            power = vmul3(power, cookie_at_pixels(&pipeline->viewpoint, &lamp->punctual, p));
+        p->irradiance = subtract_shadow(p->irradiance, vscale3(power, lost),
                                         vsplat3(pipeline->world->settings.shadow_color));
     }
 }
@@ -107,12 +111,13 @@ void SGI_KERNEL(sgi_subtract_shadows)(batch *work)
 typedef struct arrival {
     vvec3 toward;
     vfloat amount;
+    vfloat unshadowed; /* of an area light, for its highlight */
 } arrival;
 
 /* Returns the packets that get any. Where there is a shadow map to read, `amount` is only cleared
  * where the baked shadow leaves nothing, so that no page is drawn for those pixels. */
 VINLINE uint32_t find_arrivals(const receivers *to, const sgi_culled_lamp *culled,
-                               const sgi_punctual *light, const vfloat *shares,
+                               const sgi_punctual *light, bool is_area, const vfloat *shares,
                                arrival *restrict arrivals)
 {
     const sgi_lamp *lamp = culled->lamp;
@@ -123,18 +128,23 @@ VINLINE uint32_t find_arrivals(const receivers *to, const sgi_culled_lamp *culle
         if (!(to->subtiles[i] & ~unlit[to->curved >> i & 1]))
             continue;
         const packet *p = &to->packets[i];
-        vincident incident = punctual_incident(light, p->position);
+        vincident incident =
+            is_area ? area_incident(light, p->position, to->radiance ? p->normal : p->vertex_normal)
+                    : point_incident(light, p->position);
         vfloat cosine = vdot3(p->vertex_normal, incident.toward);
         if (to->radiance)
             cosine = vmin(vdot3(p->normal, incident.toward), BUMP_HORIZON * cosine);
         vfloat amount = vmax(cosine, vsplat(0.0f)) * incident.attenuation;
+        if (is_area && to->radiance)
+            arrivals[i].unshadowed = vdot3(p->normal, incident.toward) * incident.attenuation;
         if (shares)
             amount = vkeep(shares[i] > 0.0f, amount * shares[i]);
         if (masked) {
             vfloat baked = p->baked_shadow[lamp->channel];
             amount = lamp->has_map ? vkeep(baked > 0.0f, amount) : amount * baked;
         }
-        arrivals[i] = (arrival){incident.toward, amount};
+        arrivals[i].toward = incident.toward;
+        arrivals[i].amount = amount;
         reached |= (uint32_t)vany(amount > 0.0f) << i;
     }
     return reached;
@@ -187,13 +197,49 @@ static __attribute__((noinline)) uint32_t shadow_arrivals(receivers *to, sgi_cul
     return packets;
 }
 
+VINLINE bool may_be_shadowed(const receivers *to, const sgi_culled_lamp *culled)
+{
+    const sgi_lamp *lamp = culled->lamp;
+    return lamp->has_map && (lamp->channel != SGI_NONE || to->all_subtiles & ~culled->lit);
+}
+
+/* An area light, or one with a cookie. */
+static __attribute__((noinline)) void add_shaped_lamp(receivers *to, sgi_culled_lamp *culled,
+                                                      const vfloat *shares)
+{
+    const sgi_punctual *light = &culled->lamp->punctual;
+    arrival arrivals[MOST_RECEIVERS];
+    uint32_t lit = find_arrivals(to, culled, light, light->area, shares, arrivals);
+    if (lit && may_be_shadowed(to, culled))
+        lit = shadow_arrivals(to, culled, lit, arrivals);
+    while (lit) {
+        uint32_t i = take_first(&lit);
+        packet *p = &to->packets[i];
+        const vreflectance *surface = &to->reflectance[i];
+        vvec3 color = vsplat3(light->power);
+        if (light->cookie)
+            color = vmul3(color, cookie_at_pixels(&to->pipeline->viewpoint, light, p));
+        if (to->radiance)
+            color = vmul3(
+                color,
+                brdf(surface,
+                     light->area ? area_lobe(light, surface, p, arrivals[i].unshadowed)
+                                 : specular_lobe(surface, p->normal, p->view, arrivals[i].toward)));
+        p->color = vmadd3(p->color, color, arrivals[i].amount);
+    }
+}
+
 void SGI_KERNEL(sgi_add_lamp)(receivers *to, sgi_culled_lamp *culled, const vfloat *shares)
 {
     const sgi_lamp *lamp = culled->lamp;
+    if (lamp->punctual.area || lamp->punctual.cookie) {
+        add_shaped_lamp(to, culled, shares);
+        return;
+    }
     const sgi_punctual light = lamp->punctual;
     arrival arrivals[MOST_RECEIVERS];
-    uint32_t lit = find_arrivals(to, culled, &light, shares, arrivals);
-    if (lit && lamp->has_map && (lamp->channel != SGI_NONE || to->all_subtiles & ~culled->lit))
+    uint32_t lit = find_arrivals(to, culled, &light, false, shares, arrivals);
+    if (lit && may_be_shadowed(to, culled))
         lit = shadow_arrivals(to, culled, lit, arrivals);
     vlobe lobes[MOST_RECEIVERS];
     for (uint32_t set = to->radiance ? lit : 0; set;) {

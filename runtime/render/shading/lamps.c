@@ -2,6 +2,9 @@
 
 #include <softgi/shadows.h>
 
+/* A pixel's place is good to this share of its distance. */
+#define DEPTH_ERROR 2e-5f
+
 static void enclose(sgi_lamp *lamp, const sgi_light *light)
 {
     float along = 0.0f;
@@ -13,16 +16,18 @@ static void enclose(sgi_lamp *lamp, const sgi_light *light)
                  sgi_v3_madd(sgi_v3(lamp->punctual.position), sgi_v3(light->direction), along));
 }
 
-static sgi_lamp lamp_of(const sgi_light *light, sgi_mixed_mode mode, vec3s eye)
+static sgi_lamp lamp_of(const sgi_light_slot *slot, sgi_mixed_mode mode, vec3s eye)
 {
+    const sgi_light *light = &slot->light;
     bool mixed = light->mode == SGI_MODE_MIXED;
     bool masked = mixed && light->mask_slot && mode != SGI_MIXED_BAKED_INDIRECT;
     sgi_lamp lamp = {.channel = masked && !light->no_shadows ? light->mask_slot - 1 : SGI_NONE,
-                     .punctual = sgi_punctual_of(light),
+                     .punctual = sgi_slot_punctual(slot),
                      .mixed = mixed,
                      .distance_shadowmask = mixed && mode == SGI_MIXED_DISTANCE_SHADOWMASK,
                      .in_lightmap = mixed && mode == SGI_MIXED_SUBTRACTIVE};
     sgi_v3_store(lamp.punctual.position, glms_vec3_sub(sgi_v3(light->position), eye));
+    lamp.punctual.clearance += DEPTH_ERROR * glms_vec3_norm(sgi_v3(lamp.punctual.position));
     enclose(&lamp, light);
     return lamp;
 }
@@ -99,7 +104,7 @@ bool sgi_lamps_gather(sgi_lamps *lamps, sgi_heap *heap, const sgi_world *world,
             set_range(lamps, i, (sgi_lamp_range){0});
             continue;
         }
-        sgi_lamp lamp = lamp_of(&slot->light, world->settings.mixed_mode, sgi_v3(viewpoint->eye));
+        sgi_lamp lamp = lamp_of(slot, world->settings.mixed_mode, sgi_v3(viewpoint->eye));
         lamp.light = i;
         lamp.in_lightmap &= world->level->baked.texels.count > 0;
         lamp.has_map = shadows && sgi_shadows_has_map(shadows, i);

@@ -2,6 +2,7 @@
  * by the light that they could add near the sample, as in Ward's "Adaptive Shadow Testing for Ray
  * Tracing" (1991), but no lamp's shadow is guessed. A lamp is wholly minor up to a threshold of
  * rank, and wholly major from twice that. */
+#include "base/lanes_cookie.h"
 #include "base/lanes_punctual.h"
 #include "render/shading/gbuffer.h"
 #include "render/shadow_maps/visibility.h"
@@ -20,6 +21,12 @@
 /* From this visibility up a lamp has its whole rank, and at none it keeps at least this share. */
 #define FULLY_OPEN (1.0f / 32)
 #define LEAST_DEMOTED (1.0f / 1024)
+
+/* From this many half diagonals away, a rectangle is within 2% of a small disc. */
+#define FAR_RECTANGLE 6.0f
+/* A rectangle adds this share of its half diagonal's angle, squared, to a lobe's alpha2. The peak
+ * of a sharp lobe then has about the radiance of a square. */
+#define LOBE_WIDENING (0.5f / SGI_PI)
 
 typedef struct sample_points {
     vvec3 position, view, face, normal;
@@ -85,13 +92,15 @@ static void read_points(const sgi_pipeline *pipeline, const sgi_worker *worker,
 /* ---- Ranking ---- */
 
 /* Returns the luminance that the surface reflects, for each unit of irradiance. */
-VINLINE vfloat find_lobes(const sample_points *at, sampled_lamp *lamp)
+VINLINE vfloat find_lobes(const sample_points *at, sampled_lamp *lamp, bool is_wide,
+                          vfloat widening)
 {
     vfloat n_dot_v = vmax(vdot3(at->normal, at->view), vsplat(MIN_COSINE)), specular = {0};
     VUNROLL
     for (int i = 0; i < SGI_MINOR_LOBES; i++) {
-        const vreflectance surface = {.alpha2 = vsplat(glm_pow2(glm_pow2(SGI_LOBE_ROUGHNESS[i]))),
-                                      .n_dot_v = n_dot_v};
+        vfloat alpha2 = vsplat(glm_pow2(glm_pow2(SGI_LOBE_ROUGHNESS[i])));
+        const vreflectance surface = {
+            .alpha2 = is_wide ? vmin(alpha2 + widening, vsplat(1.0f)) : alpha2, .n_dot_v = n_dot_v};
         vlobe lobe = specular_lobe(&surface, at->normal, at->view, lamp->toward);
         lamp->lobes[i] = surface.alpha2 * vrcp_rough(lobe.divisor);
         lamp->grazing = fresnel_schlick(vgrey3(vsplat(0.0f)), vsplat(1.0f), lobe.v_dot_h).x;
@@ -100,9 +109,49 @@ VINLINE vfloat find_lobes(const sample_points *at, sampled_lamp *lamp)
     return at->diffuse + vlerp(at->f0, at->f90, lamp->grazing) * specular;
 }
 
+/* Its lobes are widened by its size, in place of an integral over it. */
+static __attribute__((noinline)) vfloat
+find_wide_lobes(const sample_points *at, const sgi_punctual *light, sampled_lamp *lamp)
+{
+    float extent2 = glm_pow2(light->half_size[0]) + glm_pow2(light->half_size[1]);
+    return find_lobes(at, lamp, true, LOBE_WIDENING * extent2 * lamp->nearness * lamp->nearness);
+}
+
+static __attribute__((noinline)) bool
+sample_area_light(const sample_points *at, const sgi_punctual *light, sampled_lamp *sampled)
+{
+    vvec3 offset = vsub3(vsplat3(light->position), at->position);
+    vfloat distance2 = vmax(vdot3(offset, offset), vsplat(SGI_MIN_LIGHT_DISTANCE2));
+    vfloat nearness = vrsqrt(distance2), spread = vmin(at->radius * nearness, vsplat(1.0f));
+    vfloat depth = vdot3(offset, vsplat3(light->toward));
+    float extent2 = glm_pow2(light->half_size[0]) + glm_pow2(light->half_size[1]);
+    vfloat falloff = 1.0f / (distance2 + (2.0f / 3) * extent2);
+    vfloat window = range_window(light, distance2 * (1.0f - spread) * (1.0f - spread));
+    vincident incident = {vscale3(offset, nearness),
+                          vkeep(depth > light->clearance,
+                                depth * nearness * falloff * range_window(light, distance2))};
+    vint is_near = distance2 < FAR_RECTANGLE * FAR_RECTANGLE * extent2;
+    if (vany(is_near)) {
+        vincident exact = area_incident(light, at->position, at->normal);
+        incident = (vincident){vselect3(is_near, exact.toward, incident.toward),
+                               vselect(is_near, exact.attenuation, incident.attenuation)};
+    }
+    sampled->toward = incident.toward;
+    sampled->cosine = vdot3(at->normal, incident.toward);
+    sampled->nearness = nearness;
+    sampled->amount = vmax(sampled->cosine, vsplat(0.0f)) * incident.attenuation;
+    vfloat nearby = vmax(vdot3(at->normal, offset) * nearness + spread, vsplat(0.0f)) *
+                    vmax(depth * nearness + spread, vsplat(0.0f)) * falloff * window;
+    sampled->rank = vmax(sampled->amount, nearby) * sgi_luminance(sgi_v3(light->power));
+    sampled->open = vsplat(1.0f);
+    return vany(sampled->rank > 0.0f);
+}
+
 /* Before shadows. False if the lamp lights nothing near any of the samples. */
 VINLINE bool sample_lamp(const sample_points *at, const sgi_punctual *light, sampled_lamp *sampled)
 {
+    if (light->area)
+        return sample_area_light(at, light, sampled);
     vvec3 offset = vsub3(vsplat3(light->position), at->position);
     vfloat distance2 = vmax(vdot3(offset, offset), vsplat(SGI_MIN_LIGHT_DISTANCE2));
     vfloat nearness = vrsqrt(distance2), spread = vmin(at->radius * nearness, vsplat(1.0f));
@@ -183,8 +232,11 @@ static uint32_t sample_lamps(const sample_points *at, const sgi_worker *worker, 
         lit += vany(lamps[i].rank > 0.0f);
     }
     demote_hidden(culled, lamps, lit);
-    for (uint32_t i = 0; at->radiance && i < lit; i++)
-        lamps[i].rank *= find_lobes(at, &lamps[i]);
+    for (uint32_t i = 0; at->radiance && i < lit; i++) {
+        const sgi_punctual *light = &culled[lamps[i].index].lamp->punctual;
+        lamps[i].rank *= light->area ? find_wide_lobes(at, light, &lamps[i])
+                                     : find_lobes(at, &lamps[i], false, vsplat(0.0f));
+    }
     return lit;
 }
 
@@ -215,11 +267,14 @@ VINLINE void add_to(vfloat *channels, vvec3 value, vfloat weight)
     channels[2] += value.z * weight;
 }
 
-VINLINE void add_minor(const sample_points *at, const sampled_lamp *lamp, const float power[3],
+VINLINE void add_minor(const sample_points *at, const sampled_lamp *lamp, const sgi_punctual *light,
                        vfloat amount, vfloat *restrict sums)
 {
-    vfloat brightness = amount * sgi_luminance(sgi_v3(power));
-    add_to(sums + SGI_MINOR_IRRADIANCE, vsplat3(power), amount);
+    vvec3 power = vsplat3(light->power);
+    if (light->cookie)
+        power = vmul3(power, cookie_tint(light, at->position, at->radius));
+    vfloat brightness = amount * luminance_of(power);
+    add_to(sums + SGI_MINOR_IRRADIANCE, power, amount);
     vvec3 along = vmadd3(lamp->toward, at->normal, -lamp->cosine); /* the surface */
     /* Near the horizon, as for a bump, a lamp's direction counts for less. */
     add_to(sums + SGI_MINOR_DIRECTION, along,
@@ -231,7 +286,7 @@ VINLINE void add_minor(const sample_points *at, const sampled_lamp *lamp, const 
     VUNROLL
     for (int i = 0; i < SGI_MINOR_LOBES; i++) {
         vfloat *lobe = sums + SGI_MINOR_SPECULAR + SGI_LOBE_CHANNELS * i;
-        add_to(lobe, vsplat3(power), amount * lamp->lobes[i]);
+        add_to(lobe, power, amount * lamp->lobes[i]);
         lobe[3] += brightness * lamp->lobes[i] * lamp->grazing;
     }
 }
@@ -270,7 +325,7 @@ static void split_lamps(const sample_points *at, const sgi_culled_lamp *culled,
         }
         vfloat amount = lamp->amount * (1.0f - share);
         if (vany(amount > 0.0f))
-            add_minor(at, lamp, culled[lamp->index].lamp->punctual.power, amount, sums);
+            add_minor(at, lamp, &culled[lamp->index].lamp->punctual, amount, sums);
         has_minor |= vbits(amount > 0.0f);
     }
     finish_sums(at, sums);

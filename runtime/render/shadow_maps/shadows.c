@@ -1,6 +1,6 @@
 /* Which lights have maps in a frame, what is in them, and how fine they are. */
 #include "base/error.h"
-#include "base/maths.h"
+#include "base/light_shape.h"
 #include "render/raster/ray.h"
 #include "render/shadow_maps/windows.h"
 
@@ -155,6 +155,9 @@ static float source_radius(const sgi_light *light)
 {
     if (light->type == SGI_LIGHT_DIRECTIONAL)
         return tanf(glm_rad(fminf(light->radius, WIDEST_SUN)));
+    /* The disc whose points are as far from its middle, in the mean square. */
+    if (light->type == SGI_LIGHT_AREA)
+        return hypotf(light->size[0], light->size[1]) / sqrtf(6.0f);
     return light->radius;
 }
 
@@ -207,7 +210,7 @@ static void place_map(sgi_shadows *shadows, uint32_t index)
         .source = source_radius(light),
         .static_revision = statics->revision};
     sgi_v3_store(placement.vector, directional ? glms_vec3_negate(sgi_v3(light->direction))
-                                               : sgi_v3(light->position));
+                                               : sgi_light_origin(light));
     if (!map->stamp || map->is_rim || !same_placement(&map->placement, &placement))
         map->stamp = ++shadows->stamps;
     map->placement = placement;
