@@ -40,7 +40,8 @@ void SGI_KERNEL(sgi_defer_batch)(const batch *work, bool radiance)
         memcpy(values + SGI_G_FACE, &p->face, sizeof p->face);
         memcpy(values + SGI_G_VERTEX_NORMAL, &p->vertex_normal, sizeof p->vertex_normal);
         values[SGI_G_RELIEF] =
-            (vfloat)(is_curved(p) ? SGI_KERNEL(sgi_relief_of)(work, i) : flat_relief(work));
+            (vfloat)(is_curved(p) ? SGI_KERNEL(sgi_relief_of)(work, i, (1u << LANES) - 1)
+                                  : flat_relief(work));
         if (!radiance) {
             store_channels(work->worker->deferred, source, count, values, SGI_G_NORMAL);
             continue;

@@ -23,8 +23,7 @@ typedef struct receivers {
     /* The packets with curved surfaces. A subtile's hull does not hold those, so it cannot tell
      * that they are dark. */
     uint32_t curved;
-    uint32_t unmeasured; /* the packets whose relief is only flat_relief, until `source` is asked */
-    const batch *source;
+    const batch *source; /* measures the reliefs as they are needed; NULL if they all are */
     vint reliefs[MOST_RECEIVERS];
     vreflectance reflectance[MOST_RECEIVERS]; /* for radiance */
 } receivers;

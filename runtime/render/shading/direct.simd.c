@@ -40,17 +40,19 @@ static void test_subtiles(const sgi_worker *worker, sgi_culled_lamp *culled, uin
 }
 
 /* False, and no receiver, if the pixels stay on their faces. */
-VINLINE bool leave_faces(receivers *to, uint32_t i, vvec3 toward, shadow_receiver *receiver)
+VINLINE bool leave_faces(receivers *to, uint32_t i, vvec3 toward, vint active,
+                         shadow_receiver *receiver)
 {
     const packet *p = &to->packets[i];
     if (!(to->curved >> i & 1))
         return false;
     vfloat borrowed = borrowed_light(p->face, p->vertex_normal, toward);
-    if (!vany(borrowed > 0.0f))
+    vint leaving = active & (borrowed > 0.0f);
+    if (!vany(leaving))
         return false;
-    if (to->unmeasured >> i & 1)
-        to->reliefs[i] = SGI_KERNEL(sgi_relief_of)(to->source, i);
-    to->unmeasured &= ~(1u << i);
+    uint32_t unmeasured = vbits(leaving & ((to->reliefs[i] & RELIEF_MEASURED) == 0));
+    if (unmeasured && to->source)
+        to->reliefs[i] |= SGI_KERNEL(sgi_relief_of)(to->source, i, unmeasured);
     *receiver = receiver_on_face(p->position, p->face, to->reliefs[i]);
     follow_relief(receiver, p->vertex_normal, to->reliefs[i], borrowed);
     return true;
@@ -75,7 +77,7 @@ VINLINE cell_test test_packet(receivers *to, uint32_t i, sgi_culled_lamp *culled
         test_subtiles(to->worker, culled, subtiles);
     if (!(subtiles & ~culled->lit))
         return (cell_test){0};
-    shadow->has_receiver = leave_faces(to, i, toward, &shadow->receiver);
+    shadow->has_receiver = leave_faces(to, i, toward, active, &shadow->receiver);
     if (!shadow->has_receiver && !(subtiles & ~culled->dark))
         return (cell_test){.dark = vbits(active)};
     return shadow_map_cells(to->worker->shadows, culled->lamp->light,
@@ -287,7 +289,6 @@ static void add_lamps(batch *work, receivers *to)
         to->curved |= (uint32_t)is_curved(&work->packets[i]) << i;
         to->reliefs[i] = flat_relief(work);
     }
-    to->unmeasured = to->curved;
     for (sgi_culled_lamp *culled = lamps->forward.at; culled < SGI_END(lamps->forward); culled++)
         if (to->all_subtiles & ~unlit_subtiles(to, culled, to->curved) &&
             !(culled->lamp->in_lightmap && work->submesh->baked.page))

@@ -16,7 +16,8 @@ enum {
     RELIEF_CARD = 2,
     RELIEF_NO_CASTER = 4,
     RELIEF_DYNAMIC = 8,
-    RELIEF_FLAGS = 15
+    RELIEF_MEASURED = 16, /* without it, the rest is only flat_relief */
+    RELIEF_FLAGS = 31
 };
 
 /* A normal within this cosine of its face's gives at most 4% of a light that the face does not. */
@@ -41,7 +42,8 @@ VINLINE vint flat_relief(const batch *work)
                       (submesh->dynamic ? RELIEF_DYNAMIC : 0));
 }
 
-vint SGI_KERNEL(sgi_relief_of)(const batch *work, uint32_t packet_index);
+/* Measures some lanes of a packet, and those that share their triangles. */
+vint SGI_KERNEL(sgi_relief_of)(const batch *work, uint32_t packet_index, uint32_t lanes);
 
 VINLINE vint has_relief(vint relief)
 {
@@ -84,8 +86,10 @@ VINLINE shadow_receiver receiver_in_batch(const batch *work, const packet *p, vv
     shadow_receiver receiver = receiver_on_face(p->position, p->face, flat_relief(work));
     vfloat borrowed = borrowed_light(p->face, p->vertex_normal, toward);
     if (vany(borrowed > 0.0f))
-        follow_relief(&receiver, p->vertex_normal,
-                      SGI_KERNEL(sgi_relief_of)(work, (uint32_t)(p - work->packets)), borrowed);
+        follow_relief(
+            &receiver, p->vertex_normal,
+            SGI_KERNEL(sgi_relief_of)(work, (uint32_t)(p - work->packets), vbits(borrowed > 0.0f)),
+            borrowed);
     return receiver;
 }
 

@@ -44,14 +44,14 @@ VINLINE vint triangle_relief(const triangle_setup *setup, const vfloat weights[2
                        weights[1] * quad_dot3(corners[2], normals[i]);
         height += shares[i] * vmax(under, vsplat(0.0f));
     }
-    return ((vint)vmax(height, vsplat(0.0f)) & ~RELIEF_FLAGS) | card;
+    return ((vint)vmax(height, vsplat(0.0f)) & ~RELIEF_FLAGS) | card | RELIEF_MEASURED;
 }
 
-vint SGI_KERNEL(sgi_relief_of)(const batch *work, uint32_t packet_index)
+vint SGI_KERNEL(sgi_relief_of)(const batch *work, uint32_t packet_index, uint32_t lanes)
 {
     const uint32_t *setups = work->sources[packet_index].setups;
     vint relief = flat_relief(work);
-    for (uint32_t waiting = (1u << LANES) - 1; waiting;) {
+    for (uint32_t waiting = lanes; waiting;) {
         uint32_t setup = setups[__builtin_ctz(waiting)];
         vint here = vload_int(setups) == (int32_t)setup;
         relief |= here & triangle_relief(&work->setups[setup], work->packets[packet_index].weights);
