@@ -48,14 +48,21 @@ static void list_patches(const sgi_tile *tile, const sgi_batch *batch, int trian
     list->count = count;
 }
 
+VINLINE const uint32_t *vertices_of(const sgi_meshlet_instance *instance, const sgi_batch *batch,
+                                    int triangle)
+{
+    const sgi_shape_tree *shape = instance->shape;
+    uint32_t place =
+        instance->meshlet->first_triangle + (batch->ids[triangle] >> 1) % SGI_MESHLET_TRIANGLES;
+    return ((const sgi_triangle *)shape->mesh.indices)[shape->triangles[place]].v;
+}
+
 static void set_up_planes(const sgi_meshlet_instance *instance, const sgi_batch *batch,
                           int triangle, attributes planes[3])
 {
     const sgi_mesh *mesh = &instance->shape->mesh;
     const sgi_texture *texture = &instance->mask->texture;
-    uint32_t place =
-        instance->meshlet->first_triangle + (batch->ids[triangle] >> 1) % SGI_MESHLET_TRIANGLES;
-    const uint32_t *v = ((const sgi_triangle *)mesh->indices)[instance->shape->triangles[place]].v;
+    const uint32_t *v = vertices_of(instance, batch, triangle);
     const sgi_float2 *uvs = sgi_mask_uvs(instance->mask, mesh);
     const sgi_float4 *colors = mesh->colors.data;
     const float *m = texture->transform;
@@ -138,10 +145,16 @@ void SGI_KERNEL(sgi_raster_fill_cutout)(sgi_tile *tile, const sgi_meshlet_instan
     patch_list list;
     list.count = 0;
     list.triangles = 0;
+    for (uint64_t left = batch->live; left; left &= left - 1)
+        __builtin_prefetch(vertices_of(instance, batch, __builtin_ctzll(left)));
+    const sgi_float2 *uvs = sgi_mask_uvs(instance->mask, &instance->shape->mesh);
     for (uint64_t left = batch->live; left; left &= left - 1) {
         if (list.count >= LIST_SIZE / 2)
             draw_patches(tile, instance, batch, &list);
         list_patches(tile, batch, __builtin_ctzll(left), &list);
+        const uint32_t *v = vertices_of(instance, batch, __builtin_ctzll(left));
+        for (int c = 0; uvs && c < 3; c++)
+            __builtin_prefetch(uvs + v[c]);
     }
     draw_patches(tile, instance, batch, &list);
 }

@@ -16,6 +16,7 @@ typedef struct sgi_projection {
     float radius; /* a shell that lies wholly within this of the eye is the lamp, and is left out */
     float near_cut; /* if not 0, nothing is drawn at a depth above one over this */
     bool mirrored;  /* the fronts of faces wind the other way than in a camera */
+    bool no_masks;  /* faces with an alpha mask are left out */
     /* If it has a normal, a plane in place of `near_cut`. What is drawn is where its product with
      * (point - origin, 1) is positive. Faces within `cut_slack` of it lie in it, and are not. */
     double cut[4];

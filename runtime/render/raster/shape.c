@@ -175,7 +175,7 @@ static bool add_group(builder *build, const sgi_detail_group *group)
     sgi_shape_tree *shape = build->shape;
     const sgi_geometry *geometry = build->geometry;
     const uint32_t root = shape->tree.nodes.count;
-    const sgi_node_levels of_root = {group->submesh, {shape->levels.count, group->levels.count}};
+    sgi_node_levels of_root = {group->submesh, {shape->levels.count, group->levels.count}, FLT_MAX};
     build->submesh = group->submesh;
     for (uint32_t i = 0; i < group->members.count; i++)
         build->items[i] = item_of(build, geometry->group_members.at[group->members.first + i]);
@@ -186,6 +186,7 @@ static bool add_group(builder *build, const sgi_detail_group *group)
         uint32_t first = level->triangles.first - geometry->meshes.at[group->mesh].triangles.first;
         for (uint32_t i = 0; i < level->triangles.count; i++)
             build->items[i] = item_of(build, first + i);
+        of_root.least_error = fminf(of_root.least_error, level->error);
         sgi_shape_level made = {level->use, level->error, shape->tree.nodes.count};
         if (!SGI_PUSH(build->heap, shape->levels, made) ||
             !add_subtree(build, level->triangles.count))

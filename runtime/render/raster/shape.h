@@ -35,6 +35,7 @@ typedef struct sgi_shape_level {
 typedef struct sgi_node_levels {
     uint32_t submesh;
     sgi_range levels;
+    float least_error; /* of any of them */
 } sgi_node_levels;
 
 typedef struct sgi_shape_tree {

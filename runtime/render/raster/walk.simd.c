@@ -218,6 +218,8 @@ VINLINE void prefetch_visit(const sgi_raster *raster, const sgi_visit *visit)
     const sgi_shape_tree *shape = raster->draws.at[visit->draw].draw.shape;
     if (!(visit->child & SGI_TREE_LEAF)) {
         sgi_prefetch(&shape->tree.nodes.at[visit->child], sizeof(sgi_tree_node));
+        if (shape->node_levels.count)
+            __builtin_prefetch(&shape->node_levels.at[visit->child]);
         return;
     }
     const sgi_meshlet *meshlet = &shape->meshlets.at[visit->child - SGI_TREE_LEAF];
@@ -264,7 +266,8 @@ static void visit_meshlet(sgi_tile *tile, const sgi_visit *visit)
     const sgi_raster_state *state = &placed->draw.states[meshlet->submesh];
     work->met_blended |= state->blended;
     tile->met_polished |= state->polished;
-    if (state->blended != (work->kind == SGI_PASS_BLENDED))
+    if (state->blended != (work->kind == SGI_PASS_BLENDED) ||
+        (state->mask && work->projection.no_masks))
         return;
     sgi_meshlet_instance instance = {
         .transform = transform_of(work, visit->draw),
@@ -292,7 +295,8 @@ static uint32_t choose_level(const sgi_tile_work *work, const sgi_visit *visit)
     float w = projection->rows[3][3] == 0 ? 1.0f / visit->nearest : 1.0f;
     uint32_t node = visit->child,
              use = work->kind == SGI_PASS_DEPTH ? SGI_DETAIL_CASTER : SGI_DETAIL_VIEW;
-    if (!group->levels.count || placed->draw.states[group->submesh].mask || w <= projection->radius)
+    if (!group->levels.count || group->least_error * placed->stretch >= projection->tolerance * w ||
+        placed->draw.states[group->submesh].mask || w <= projection->radius)
         return node;
     const sgi_shape_level *levels = shape->levels.at + group->levels.first;
     for (uint32_t i = 0; i < group->levels.count; i++)

@@ -21,6 +21,21 @@ enum { WIDEST_LAMP_BAND = -2, MOST_BANDS = 16 };
 /* How much larger a lamp's source looks in the corner of a face than in its middle. */
 #define GREATEST_STRETCH 1.32f
 
+/* A caster this share of the way to the one right over the point, or more, is no sign of light,
+ * even in the plane of the point's own surface. It stops being one from half as far. */
+#define NO_SIGN_OF_LIGHT 0.4f
+
+/* As sgi_cell_range, with no room for peaks between the texels. That room is as high as the texels
+ * scatter, so their top is half way from the floor to the ceiling. */
+VINLINE sgi_depth_range texel_range(const sgi_shadow_page *page, uint32_t column, uint32_t row)
+{
+    const sgi_shadow_cell *cell = &page->cells[row * SGI_CELL_PITCH + column];
+    sgi_depth_range range = sgi_cell_range(page, column, row);
+    float steepness = __builtin_fabsf(cell->slope_x) + __builtin_fabsf(cell->slope_y);
+    range.ceiling -= SGI_MAX(0.5f * (cell->ceiling - cell->floor) - steepness, 0.0f);
+    return range;
+}
+
 /* The radius of the penumbra, in a level's texels, for each unit of its depth between the caster
  * and the point. */
 VINLINE float texels_a_depth(const sgi_shadow_view *map, int32_t level)
@@ -45,5 +60,9 @@ VINLINE int32_t count_bands(const sgi_shadow_view *map, int32_t level, float dep
  * Other lanes get some window. */
 vint SGI_KERNEL(sgi_find_windows)(sgi_shadow_reader *reader, const sgi_block_grid *grid,
                                   vint column, vint row, uint32_t lanes);
+
+/* The depths that those windows would span, for blocks that are cells. It reads no texel. */
+shadow_bounds SGI_KERNEL(sgi_find_ranges)(sgi_shadow_reader *reader, const sgi_block_grid *grid,
+                                          vint column, vint row, uint32_t lanes);
 
 #endif

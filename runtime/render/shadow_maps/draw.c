@@ -19,6 +19,9 @@
  */
 #define CASTER_TOLERANCE 0.25f
 
+/* A rim map is there to show walls, which neither foliage nor fine detail is. */
+#define RIM_TOLERANCE 1.0f
+
 #define ALL_ZONES UINT64_MAX
 
 /* What is to be drawn. */
@@ -342,6 +345,10 @@ const sgi_shadow_page *sgi_shadow_get_page(sgi_shadow_reader *reader, const sgi_
                             .projection = map->view.directional
                                               ? project_along(&map->view, key)
                                               : project_face(raster, &map->placement, key)};
+    if (map->is_rim) {
+        request.projection.no_masks = true;
+        request.projection.tolerance *= RIM_TOLERANCE / CASTER_TOLERANCE;
+    }
     request.key.dynamic = false;
     const sgi_shadow_page *page = map->placement.has_static ? fetch(&request) : NULL;
     if (key->dynamic && map->has_dynamic)

@@ -80,7 +80,7 @@ VINLINE void judge_cells(const sgi_shadow_site *site, const placed_hull *hull, c
                 vfloat rise = cell->slope_x * at.x + cell->slope_y * at.y;
                 vint over = at.depth >= rise + cell->ceiling, under = at.depth < rise + cell->floor;
                 if (soft) {
-                    sgi_depth_range range = sgi_cell_range(site->page, column, row);
+                    sgi_depth_range range = texel_range(site->page, column, row);
                     int32_t gentle = fabsf(cell->slope_x) + fabsf(cell->slope_y) < survey->steepest;
                     over = (over & -gentle) | -(range.ceiling <= lowest + survey->headroom);
                     under = vsplat_int(-(range.floor > highest));
@@ -174,8 +174,10 @@ static __attribute__((noinline)) sgi_hull_shadow judge_soft(sgi_shadow_reader *r
                               .headroom = (levels ? 0.5f * block : 1.0f) / most,
                               .steepest = GENTLE_SLOPE / most};
         survey_hull(reader, light, &coarse, &survey, true);
-        closed =
-            survey.possible == SGI_HULL_DARK && (closed || survey.heights.ceiling * most <= block);
+        /* The hull's own surface may rise into the light beside it, higher than the hull. */
+        bool sealed = survey.heights.floor >= NO_SIGN_OF_LIGHT * survey.heights.ceiling;
+        closed = survey.possible == SGI_HULL_DARK && sealed &&
+                 (closed || survey.heights.ceiling * most <= block);
         if (closed && (!levels || survey.heights.floor * least >= 0.5f * block))
             return SGI_HULL_DARK;
         lit &= survey.possible == SGI_HULL_LIT;

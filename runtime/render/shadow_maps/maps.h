@@ -11,6 +11,7 @@
  *     pages.c          the cache
  *     visibility.h     reading a map at points
  *     penumbra.simd.c  the same for a light that has a radius
+ *     band_shares.h    what that sees at one width
  *     windows.simd.c   summaries of blocks of texels, which that reads
  *     hull.simd.c      reading it for all the points in a convex hull at once
  *     occlusion.c      whether a box is hidden from a light */

@@ -12,7 +12,7 @@ enum {
     SGI_BLOCK_LEVELS = 3, /* a block is at most 2 to this power texels wide: a cell */
     SGI_BLOCK_LAYERS = 3,
     SGI_WINDOW_SIZE = 3, /* blocks along a side */
-    SGI_KEPT_BLOCKS = 1024,
+    SGI_KEPT_BLOCKS = 2048,
     SGI_KEPT_WINDOWS = 512
 };
 
@@ -50,10 +50,17 @@ typedef struct sgi_window {
     sgi_block_layers blocks[SGI_WINDOW_SIZE][SGI_WINDOW_SIZE];
 } sgi_window;
 
+/* The least and greatest depth in the window about a cell, from the bounds of its cells. */
+typedef struct sgi_kept_range {
+    sgi_block_tag tag;
+    sgi_depth_range range;
+} sgi_kept_range;
+
 typedef struct sgi_window_cache {
     /* The last are for a lane whose place in the cache another lane has taken. */
     sgi_window windows[SGI_KEPT_WINDOWS + SGI_WIDEST_VECTOR];
     sgi_kept_block blocks[SGI_KEPT_BLOCKS];
+    sgi_kept_range ranges[SGI_KEPT_BLOCKS];
 } sgi_window_cache;
 
 /* For exponents from -126 to 127. */

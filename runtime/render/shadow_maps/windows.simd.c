@@ -15,12 +15,15 @@
 enum { WIDEST_TENT = 2 << SGI_BLOCK_LEVELS };
 _Static_assert(WIDEST_TENT == SGI_PAGE_CELL + 2 * SGI_PAGE_BORDER, "a tent stays in its page");
 
-VINLINE float sum_lanes(vfloat a)
+/* The sum of the lanes of each of four vectors, which are overwritten. */
+VINLINE void sum_lanes(vint vectors[4], float sums[4])
 {
-    float sum = 0.0f;
+    vtranspose_groups(vectors);
+    vfloat groups =
+        ((vfloat)vectors[0] + (vfloat)vectors[1]) + ((vfloat)vectors[2] + (vfloat)vectors[3]);
+    VUNROLL
     for (int i = 0; i < LANES; i++)
-        sum += a[i];
-    return sum;
+        sums[i % 4] = i < 4 ? groups[i] : sums[i % 4] + groups[i];
 }
 
 /* The vector that starts at texel `at` of a tent, which are counted row by row. */
@@ -45,6 +48,7 @@ VINLINE sgi_block_layers sum_up_tent(const float *first, int32_t side)
     }
     const float bottom = vleast(least), range = vgreatest(most) - bottom, half = 0.5f * (float)side;
     vfloat weights[2] = {0}, heights[2] = {0};
+    VUNROLL
     for (int32_t at = 0; at < side * side; at += LANES) {
         vint texel = vlane_index() + at;
         vfloat weight =
@@ -61,37 +65,82 @@ VINLINE sgi_block_layers sum_up_tent(const float *first, int32_t side)
         }
     }
     sgi_block_layers layers = {{bottom}, 0};
+    float sums[4];
+    sum_lanes((vint[]){(vint)weights[0], (vint)weights[1], (vint)heights[0], (vint)heights[1]},
+              sums);
     for (int i = 0; i < 2; i++) {
-        float weight = sum_lanes(weights[i]);
-        layers.depths[1 + i] = bottom + sum_lanes(heights[i]) / SGI_MAX(weight, FLT_MIN);
-        layers.shares |= (uint32_t)(weight * (SGI_WHOLE_SHARE / (half * half * half * half)))
+        layers.depths[1 + i] = bottom + sums[2 + i] / SGI_MAX(sums[i], FLT_MIN);
+        layers.shares |= (uint32_t)(sums[i] * (SGI_WHOLE_SHARE / (half * half * half * half)))
                          << 16 * i;
     }
     return layers;
+}
+
+/* Neighbours nearly always share the last. */
+VINLINE const sgi_shadow_site *site_of_block(sgi_shadow_reader *reader, const sgi_block_grid *grid,
+                                             int32_t column, int32_t row)
+{
+    const int32_t size = 1 << grid->size, x = column * size, y = row * size;
+    const sgi_shadow_site *last = sgi_shadow_last_site(reader, grid->light);
+    if (last->level == grid->level && last->face == grid->face &&
+        (uint32_t)(x - last->x) < SGI_PAGE_STEP && (uint32_t)(y - last->y) < SGI_PAGE_STEP)
+        return last;
+    const float middle = 0.5f * (float)(size - 1);
+    const float *shift =
+        sgi_shadow_find_level(reader, grid->light, grid->level, grid->face)->site.shift;
+    return sgi_shadow_find_site(reader, grid->light, grid->level, grid->face,
+                                (float)x + middle - shift[0], (float)y + middle - shift[1]);
+}
+
+VINLINE float common_depth(const sgi_shadow_reader *reader, const sgi_block_grid *grid,
+                           const sgi_shadow_site *site, float depth)
+{
+    return reader->maps[grid->light].view.directional
+               ? (depth - site->shift[2]) * sgi_power_of_two(grid->level)
+               : depth;
 }
 
 static __attribute__((noinline)) sgi_block_layers
 sum_up_block(sgi_shadow_reader *reader, const sgi_block_grid *grid, int32_t column, int32_t row)
 {
     const int32_t size = 1 << grid->size;
-    const float middle = 0.5f * (float)(size - 1);
-    const float *shift =
-        sgi_shadow_find_level(reader, grid->light, grid->level, grid->face)->site.shift;
-    const sgi_shadow_site *site = sgi_shadow_find_site(reader, grid->light, grid->level, grid->face,
-                                                       (float)(column * size) + middle - shift[0],
-                                                       (float)(row * size) + middle - shift[1]);
+    const sgi_shadow_site *site = site_of_block(reader, grid, column, row);
     sgi_block_layers layers = {0};
     if (site->page) {
         const int32_t border = SGI_PAGE_BORDER - size / 2;
         const float *first = site->page->depth + (row * size - site->y + border) * SGI_PAGE_SIZE +
                              (column * size - site->x + border);
-        layers = size == 2   ? sum_up_tent(first, 4)
-                 : size == 4 ? sum_up_tent(first, 8)
-                             : sum_up_tent(first, WIDEST_TENT);
+        layers = size < SGI_PAGE_CELL ? sum_up_tent(first, WIDEST_TENT / 2)
+                                      : sum_up_tent(first, WIDEST_TENT);
     }
-    for (int i = 0; reader->maps[grid->light].view.directional && i < SGI_BLOCK_LAYERS; i++)
-        layers.depths[i] = (layers.depths[i] - site->shift[2]) * sgi_power_of_two(grid->level);
+    for (int i = 0; i < SGI_BLOCK_LAYERS; i++)
+        layers.depths[i] = common_depth(reader, grid, site, layers.depths[i]);
     return layers;
+}
+
+/* The block that stands for one beyond the page of a cube's face. */
+VINLINE int32_t clamp_block(const sgi_block_grid *grid, int32_t block)
+{
+    return grid->clamped ? SGI_MIN(SGI_MAX(block, 0), (SGI_PAGE_STEP >> grid->size) - 1) : block;
+}
+
+static __attribute__((noinline)) sgi_depth_range
+bound_window(sgi_shadow_reader *reader, const sgi_block_grid *grid, int32_t column, int32_t row)
+{
+    sgi_depth_range all = {FLT_MAX, -FLT_MAX};
+    const sgi_shadow_site *site = NULL;
+    for (int32_t i = 0; i < SGI_WINDOW_SIZE * SGI_WINDOW_SIZE; i++) {
+        int32_t x = clamp_block(grid, column + i % SGI_WINDOW_SIZE - 1);
+        int32_t y = clamp_block(grid, row + i / SGI_WINDOW_SIZE - 1);
+        site = site_of_block(reader, grid, x, y);
+        sgi_depth_range one = {0};
+        if (site->page)
+            one = texel_range(site->page, (uint32_t)(x * SGI_PAGE_CELL - site->x) / SGI_PAGE_CELL,
+                              (uint32_t)(y * SGI_PAGE_CELL - site->y) / SGI_PAGE_CELL);
+        all = (sgi_depth_range){SGI_MIN(all.floor, one.floor), SGI_MAX(all.ceiling, one.ceiling)};
+    }
+    return (sgi_depth_range){common_depth(reader, grid, site, all.floor),
+                             common_depth(reader, grid, site, all.ceiling)};
 }
 
 /* ---- Keeping them ---- */
@@ -129,17 +178,14 @@ VINLINE bool same_tag(sgi_block_tag a, sgi_block_tag b)
 /* Neighbours never share one. */
 VINLINE uint32_t slot_of(const grid_key *key, int32_t column, int32_t row)
 {
-    return key->hash + (uint32_t)column + 23u * (uint32_t)row;
+    return key->hash + (uint32_t)column + 45u * (uint32_t)row;
 }
 
 VINLINE sgi_block_layers find_block(sgi_shadow_reader *reader, const sgi_block_grid *grid,
                                     const grid_key *key, int32_t column, int32_t row)
 {
-    if (grid->clamped) {
-        const int32_t last = (SGI_PAGE_STEP >> grid->size) - 1;
-        column = SGI_MIN(SGI_MAX(column, 0), last);
-        row = SGI_MIN(SGI_MAX(row, 0), last);
-    }
+    column = clamp_block(grid, column);
+    row = clamp_block(grid, row);
     sgi_kept_block *kept = &reader->windows->blocks[slot_of(key, column, row) % SGI_KEPT_BLOCKS];
     if (!same_tag(kept->tag, tag_of(key, column, row)))
         *kept = (sgi_kept_block){tag_of(key, column, row), sum_up_block(reader, grid, column, row)};
@@ -190,4 +236,23 @@ vint SGI_KERNEL(sgi_find_windows)(sgi_shadow_reader *reader, const sgi_block_gri
         lanes &= ~vbits(same);
     }
     return slots;
+}
+
+shadow_bounds SGI_KERNEL(sgi_find_ranges)(sgi_shadow_reader *reader, const sgi_block_grid *grid,
+                                          vint column, vint row, uint32_t lanes)
+{
+    const grid_key key = key_of(reader, grid);
+    shadow_bounds bounds = {0};
+    while (lanes) {
+        int lane = __builtin_ctz(lanes);
+        int32_t x = column[lane], y = row[lane];
+        sgi_kept_range *kept = &reader->windows->ranges[slot_of(&key, x, y) % SGI_KEPT_BLOCKS];
+        if (!same_tag(kept->tag, tag_of(&key, x, y)))
+            *kept = (sgi_kept_range){tag_of(&key, x, y), bound_window(reader, grid, x, y)};
+        vint same = (column == x) & (row == y);
+        bounds.floor = vselect(same, vsplat(kept->range.floor), bounds.floor);
+        bounds.ceiling = vselect(same, vsplat(kept->range.ceiling), bounds.ceiling);
+        lanes &= ~vbits(same);
+    }
+    return bounds;
 }

@@ -121,6 +121,57 @@ static void an_edge_has_the_penumbra_of_a_disc(void **state)
     }
 }
 
+/* The ground rises toward the light in the map, so its lit part is higher than its shadowed one. */
+static void a_low_sun_stretches_the_penumbra(void **state)
+{
+    (void)state;
+    for (uint32_t seed = 0; seed < TRIALS; seed++) {
+        sgi_random random = {seed};
+        const float tilt = glm_rad(sgi_random_between(&random, 30, 70)) * (seed % 2 ? 1.0f : -1.0f);
+        const float radius = sgi_random_between(&random, 0.3f, 3), height = 2;
+        const float width = 8 * height * glm_rad(radius) / glm_pow2(cosf(tilt));
+        sgi_scene *scene = test_scene(NULL);
+        test_add_object(scene, &(test_object){.position = {10 + height * tanf(tilt), height, 0},
+                                              .scale = {20, 1, 40}});
+        sgi_light sun = light_overhead(SGI_LIGHT_DIRECTIONAL, radius);
+        sun.direction[0] = -tanf(tilt);
+        test_add_light(scene, sun);
+        const picture *made = draw_ground(scene, width);
+        for (int x = 0; x < SIDE; x++) {
+            float edge = atanf(tanf(tilt) - place_of(x, width) / height);
+            for (int y = 0; y < SIDE; y++)
+                assert_near(visibility(made, x, y), disc_past((edge - tilt) / glm_rad(radius)),
+                            0.1);
+        }
+    }
+}
+
+/* The edge creeps over the texels, and rises from one band into the next. One that ran along a
+ * row of them would move a whole texel at a time. */
+static void a_moving_penumbra_has_no_band_and_no_flicker(void **state)
+{
+    (void)state;
+    static float before[SIDE][SIDE];
+    const float angle = glm_rad(17);
+    for (int step = 0; step < 2 * TRIALS; step++) {
+        sgi_scene *scene = test_scene(NULL);
+        const float height = 1.5f * powf(1.03f, (float)step), shift = 0.002f * (float)step;
+        test_add_object(
+            scene, &(test_object){.position = {10 * cosf(angle) + shift, height, -10 * sinf(angle)},
+                                  .rotation = {0, 17, 0},
+                                  .scale = {20, 1, 40}});
+        test_add_light(scene, light_overhead(SGI_LIGHT_DIRECTIONAL, 4));
+        const picture *made = draw_ground(scene, 0.4f);
+        for (int y = 0; y < SIDE; y++)
+            for (int x = 0; x < SIDE; x++) {
+                float now = visibility(made, x, y), left = visibility(made, SGI_MAX(x - 1, 0), y);
+                require(now <= left + 0.004f && now > left - 0.035f);
+                assert_near(now, step ? before[y][x] : now, 0.03);
+                before[y][x] = now;
+            }
+    }
+}
+
 /* So many are crowded, and all but four are shaded from their cubes. */
 static void minor_lamps_are_as_soft_as_major_ones(void **state)
 {
@@ -233,6 +284,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_edge_has_the_penumbra_of_a_disc),
+        cmocka_unit_test(a_low_sun_stretches_the_penumbra),
+        cmocka_unit_test(a_moving_penumbra_has_no_band_and_no_flicker),
         cmocka_unit_test(minor_lamps_are_as_soft_as_major_ones),
         cmocka_unit_test(a_sharp_shadow_stays_sharp_in_a_wide_penumbra),
         cmocka_unit_test(a_sun_along_a_thin_wall_does_not_come_through_it),
