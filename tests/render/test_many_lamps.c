@@ -363,8 +363,8 @@ static void still_lamps_draw_their_shadows_once(void **state)
     move(s, outside, (vec3s){{1, 2, -7.5f}}, 1);
     assert_int_equal(draw(s, s->seen).shadow_maps_drawn, 0);
 
-    /* As many lamps again, in the dark outside, take no more room than the first, and cost the
-     * first none of their pages. */
+    /* As many lamps again, in the dark outside, take no pages, and cost the
+     * first none of theirs. */
     for (int i = 0; i < 200; i++) {
         sgi_light light = random_lamp(s, (sgi_box){{-9, 0, 20}, {9, 4, 30}});
         light.range = 2;
@@ -372,7 +372,7 @@ static void still_lamps_draw_their_shadows_once(void **state)
     }
     sgi_frame_stats more = draw(s, s->seen);
     assert_int_equal(more.shadow_maps_drawn, 0);
-    require(more.memory < 2 * first.memory);
+    require(more.memory < first.memory + (4u << 20));
 }
 
 static void one_moving_body_in_a_crowd_redraws_only_its_surroundings(void **state)

@@ -7,6 +7,11 @@
 /* A fine page that this many frames have not used is given up before any new memory is touched. */
 enum { IDLE_FRAMES = 64 };
 
+/* When a frame has used this share of the memory, it grows by this factor. The rest keeps pages of
+ * the last frame that this one has yet to ask for. */
+#define CROWDED_MEMORY 0.8f
+#define MEMORY_GROWTH 1.5f
+
 static uint32_t *bucket_of(const sgi_page_cache *cache, const sgi_page_key *key)
 {
     uint64_t place = (uint64_t)key->x * 0x9e3779b97f4a7c15u + (uint64_t)key->y;
@@ -21,16 +26,11 @@ static void link_slot(sgi_page_cache *cache, sgi_page_slot *slot)
     *bucket = (uint32_t)(slot - cache->slots.at);
 }
 
-static bool add_slots(sgi_page_cache *cache, sgi_heap *heap, uint32_t total)
+static bool add_slots(sgi_page_cache *cache, uint32_t total)
 {
-    uint32_t first = cache->slots.count;
-    SGI_ARRAY(sgi_stored_page) pages = {0}; /* not initialised, and the heap's from here on */
-    if (!SGI_RESERVE(heap, cache->slots, total) || !SGI_RESERVE(heap, cache->buckets, total) ||
-        !SGI_RESERVE(heap, pages, total - first))
+    if (!SGI_RESERVE(cache->heap, cache->buckets, total) ||
+        !SGI_RESIZE(cache->heap, cache->slots, total))
         return false;
-    for (; cache->slots.count < total; cache->slots.count++)
-        cache->slots.at[cache->slots.count] =
-            (sgi_page_slot){.stored = &pages.at[cache->slots.count - first]};
     cache->buckets.count = total;
     memset(cache->buckets.at, 0xff, total * sizeof *cache->buckets.at);
     for (uint32_t i = 0; i < cache->touched; i++)
@@ -38,18 +38,31 @@ static bool add_slots(sgi_page_cache *cache, sgi_heap *heap, uint32_t total)
     return true;
 }
 
-bool sgi_page_cache_reserve(sgi_page_cache *cache, sgi_heap *heap, uint32_t fine, uint32_t cube)
+static bool back_slots(sgi_page_cache *cache, uint32_t total)
 {
-    if (fine + cube > cache->slots.count && !add_slots(cache, heap, fine + cube))
+    total = SGI_MIN(total, cache->slots.count);
+    SGI_ARRAY(sgi_stored_page) pages = {0}; /* not initialised, and the heap's from here on */
+    if (total > cache->backed && !SGI_RESERVE(cache->heap, pages, total - cache->backed))
+        return false;
+    while (cache->backed < total)
+        cache->slots.at[cache->backed++].stored = pages.at++;
+    return true;
+}
+
+bool sgi_page_cache_reserve(sgi_page_cache *cache, sgi_heap *heap, uint32_t fine, uint32_t cube,
+                            uint32_t first)
+{
+    cache->heap = heap;
+    if (fine + cube > cache->slots.count && !add_slots(cache, fine + cube))
         return false;
     cache->fine_room = fine;
-    return true;
+    return back_slots(cache, first);
 }
 
 void sgi_page_cache_next_frame(sgi_page_cache *cache)
 {
     cache->frame = SGI_MAX(cache->frame, (uint64_t)IDLE_FRAMES) + 1;
-    cache->fine_used = 0;
+    cache->fine_used = cache->all_used = 0;
     memset(cache->cursors, 0, sizeof cache->cursors);
 }
 
@@ -57,7 +70,9 @@ static bool is_of_kind(const sgi_page_slot *slot, sgi_slot_kind kind, uint64_t f
 {
     if (kind == SGI_SLOT_IDLE)
         return slot->used == 0 || (!slot->key.cube && slot->used + IDLE_FRAMES < frame);
-    return slot->used + (kind == SGI_SLOT_NOT_RECENT) < frame;
+    if (kind == SGI_SLOT_OLD_FINE && slot->key.cube)
+        return false;
+    return slot->used + (kind != SGI_SLOT_NOT_CURRENT) < frame;
 }
 
 /* Takes the next slot of a kind out of its bucket. */
@@ -79,9 +94,9 @@ static sgi_page_slot *evict(sgi_page_cache *cache, sgi_slot_kind kind)
 static sgi_page_slot *take_slot(sgi_page_cache *cache)
 {
     sgi_page_slot *slot = evict(cache, SGI_SLOT_IDLE);
-    if (!slot && cache->touched < cache->slots.count)
+    if (!slot && cache->touched < cache->backed)
         slot = &cache->slots.at[cache->touched++];
-    for (sgi_slot_kind kind = SGI_SLOT_NOT_RECENT; !slot && kind < SGI_SLOT_KINDS; kind++)
+    for (sgi_slot_kind kind = SGI_SLOT_OLD_FINE; !slot && kind < SGI_SLOT_KINDS; kind++)
         slot = evict(cache, kind);
     return slot;
 }
@@ -110,6 +125,9 @@ static sgi_page_slot *find_locked(sgi_page_cache *cache, const sgi_page_key *key
         *claim = SGI_CLAIM_DRAW;
     }
     cache->fine_used += !key->cube;
+    /* A frame that cannot have more draws some pages twice, and is still right. */
+    if ((float)++cache->all_used > CROWDED_MEMORY * (float)cache->backed)
+        (void)back_slots(cache, (uint32_t)(MEMORY_GROWTH * (float)cache->backed) + 1);
     slot->used = cache->frame;
     atomic_store_explicit(&slot->ready, *claim == SGI_CLAIM_NONE, memory_order_relaxed);
     return slot;

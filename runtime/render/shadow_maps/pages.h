@@ -54,25 +54,30 @@ typedef struct sgi_page_slot {
 
 /* In the order that slots are taken for new pages. */
 typedef enum sgi_slot_kind {
-    SGI_SLOT_IDLE,       /* stale, or a fine page that has long been unused */
-    SGI_SLOT_NOT_RECENT, /* not used by the last frame; memory that was never used goes first */
+    SGI_SLOT_IDLE,     /* stale, or a fine page that has long been unused */
+    SGI_SLOT_OLD_FINE, /* not used by the last frame; memory that was never used goes first */
+    SGI_SLOT_OLD,
     SGI_SLOT_NOT_CURRENT,
     SGI_SLOT_KINDS
 } sgi_slot_kind;
 
 typedef struct sgi_page_cache {
+    sgi_heap *heap;
     SGI_ARRAY(sgi_page_slot) slots;
     SGI_ARRAY(uint32_t) buckets;
-    uint32_t touched;                 /* later slots have never held a page, and cost no memory */
+    uint32_t touched, backed; /* later slots have never held a page, and have no memory for one */
     uint32_t cursors[SGI_SLOT_KINDS]; /* no earlier slot is of that kind in this frame */
     uint32_t fine_room, fine_used;    /* for pages other than a cube's, in this frame */
+    uint32_t all_used;
     uint64_t frame;
     atomic_bool locked;
 } sgi_page_cache;
 
-/* Makes room for one frame to use this many fine pages and as many of cubes. It keeps what it has.
- * False when memory runs out. */
-bool sgi_page_cache_reserve(sgi_page_cache *cache, sgi_heap *heap, uint32_t fine, uint32_t cube);
+/* Lets one frame use this many fine pages and as many of cubes, and takes the memory for `first`.
+ * A frame that needs more than any before it takes more. It keeps what it has. False when memory
+ * runs out. */
+bool sgi_page_cache_reserve(sgi_page_cache *cache, sgi_heap *heap, uint32_t fine, uint32_t cube,
+                            uint32_t first);
 void sgi_page_cache_next_frame(sgi_page_cache *cache);
 
 typedef enum sgi_page_claim {
@@ -81,7 +86,7 @@ typedef enum sgi_page_claim {
     SGI_CLAIM_UPDATE /* likewise, but it holds the dynamic casters of an earlier frame */
 } sgi_page_claim;
 
-/* The key's slot, which lasts for the frame. NULL if this frame has used up its room or, with
+/* The key's slot, which lasts for the frame. NULL if there is no room or memory for it or, with
  * `only_kept`, unless the last frame or this one has had casters in it. */
 sgi_page_slot *sgi_page_cache_find(sgi_page_cache *cache, const sgi_page_key *key, bool only_kept,
                                    sgi_page_claim *claim);

@@ -35,14 +35,14 @@
  * the room stops growing with them. */
 enum { BASE_PAGES = 5, PAGES_A_LIGHT = 2, MOST_LAMPS = 12, LEAST_TILES = 48, MOST_PAGES = 4096 };
 
-/* Most views need far fewer. The room starts at this share of the most, and grows by this factor.
- */
+/* Most views need far fewer. Memory is first taken for this share of them, and for the cubes
+ * of a few lamps. */
 #define FIRST_ROOM 0.25f
-#define ROOM_GROWTH 1.5f
+enum { LEAST_FIRST_PAGES = 160, FIRST_CUBES = 32 };
 
-/* Above the first share of the room it grows or, if it cannot, all maps get coarser. Under the
- * second they get finer again. The steps are in levels a frame, and are small beside the fade from
- * one level to the next. */
+/* Above the first share of the room all maps get coarser, and under the second they get finer
+ * again. The steps are in levels a frame, and are small beside the fade from one level to the next.
+ */
 #define CROWDED_CACHE 0.85f
 #define ROOMY_CACHE 0.6f
 #define COARSER_STEP (1.0f / 16)
@@ -263,23 +263,18 @@ static bool fit_reader(sgi_shadows *shadows, sgi_shadow_reader *reader, bool sof
 static uint32_t most_room(light_counts lights, float tiles)
 {
     uint32_t shaded = lights.all - lights.lamps + SGI_MIN(lights.lamps, (uint32_t)MOST_LAMPS);
-    return (uint32_t)fminf(tiles * (float)(BASE_PAGES + PAGES_A_LIGHT * shaded), MOST_PAGES) +
-           lights.soft_lamps * SGI_RIM_MAPS;
+    shaded += SGI_MIN(lights.soft, shaded); /* for their wider bands and their rims */
+    return (uint32_t)fminf(tiles * (float)(BASE_PAGES + PAGES_A_LIGHT * shaded), MOST_PAGES);
 }
 
-/* The pages that the last frame asked for do not depend on which thread drew them. Returns the room
- * for this frame's, which only ever grows, up to `most`. */
-static uint32_t fit_levels_to_cache(sgi_shadows *shadows, uint32_t least, uint32_t most)
+/* The pages that the last frame asked for do not depend on which thread drew them. */
+static void fit_levels_to_cache(sgi_shadows *shadows)
 {
-    const uint32_t had = shadows->cache.fine_room;
-    float used = (float)shadows->cache.fine_used, room = (float)had;
-    if (used > CROWDED_CACHE * room && had < most)
-        room *= used < room ? ROOM_GROWTH : ROOM_GROWTH * ROOM_GROWTH;
-    else if (used > CROWDED_CACHE * room)
+    float used = (float)shadows->cache.fine_used, room = (float)shadows->cache.fine_room;
+    if (used > CROWDED_CACHE * room)
         shadows->coarsening += used < room ? COARSER_STEP : OVERFLOW_STEP;
     else if (used < ROOMY_CACHE * room)
         shadows->coarsening = fmaxf(shadows->coarsening - FINER_STEP, 0.0f);
-    return SGI_MAX(SGI_MAX(least, had), SGI_MIN((uint32_t)ceilf(room), most));
 }
 
 /* Every face of every cube has room, so that no number of lamps makes a frame draw one twice. */
@@ -299,11 +294,13 @@ static bool make_room(sgi_shadows *shadows, const sgi_viewpoint *viewpoint)
         if (!fit_reader(shadows, &shadows->readers[i], lights.soft > 0,
                         (uint32_t)fminf(tiles, SGI_SPARE_PAGES)))
             return false;
-    uint32_t fine = fit_levels_to_cache(shadows, most_room(lights, FIRST_ROOM * tiles),
-                                        most_room(lights, most_tiles));
+    fit_levels_to_cache(shadows);
     uint32_t kinds = 1 + (sgi_raster_casters(shadows->raster, SGI_CASTERS_DYNAMIC)->count > 0);
+    uint32_t first = SGI_MAX(most_room(lights, FIRST_ROOM * tiles), (uint32_t)LEAST_FIRST_PAGES) +
+                     SGI_MIN(lights.lamps, (uint32_t)FIRST_CUBES) * kinds * SGI_CUBE_FACES;
+    uint32_t fine = most_room(lights, most_tiles) + lights.soft_lamps * SGI_RIM_MAPS;
     return sgi_page_cache_reserve(&shadows->cache, shadows->heap, fine,
-                                  lights.lamps * kinds * SGI_CUBE_FACES);
+                                  lights.lamps * kinds * SGI_CUBE_FACES, first);
 }
 
 static void retire_stale_pages(sgi_shadows *shadows)
@@ -325,6 +322,7 @@ static void set_lens(sgi_shadows *shadows, const sgi_viewpoint *viewpoint)
     memcpy(shadows->eye, viewpoint->eye, sizeof shadows->eye);
     shadows->focal = glm_clamp(fminf(SGI_SHORT_FOCAL, GREATEST_ENLARGEMENT * focal),
                                fminf(focal, LONGEST_FOCAL), LONGEST_FOCAL);
+    shadows->focal /= viewpoint->coarse ? SGI_COARSE_VIEW : 1.0f;
     float distance = 0.0f, texels = shadows->focal;
     if (viewpoint->orthographic) {
         float across = (float)(viewpoint->width + viewpoint->height) / viewpoint->focal;
