@@ -31,8 +31,9 @@ static sgi_result validate_probe(const sgi_level *level, const sgi_reflection_pr
                                  sgi_error *error)
 {
     const sgi_reflections *data = &level->reflections;
+    const float range = fabsf(probe->range);
     REQUIRE_VALID(sgi_all_sane(probe->position, 3) &&
-                      sgi_all_between(&probe->range, 1, FLT_MIN, SGI_MAX_MAGNITUDE),
+                      sgi_all_between(&range, 1, FLT_MIN, SGI_MAX_MAGNITUDE),
                   "positions");
     uint32_t nodes = 0, in_node = 0;
     for (uint32_t i = 0; i < probe->sites.count; i++) {

@@ -118,10 +118,11 @@ typedef struct sgi_site_lamp {
 
 typedef struct sgi_reflection_probe {
     float position[3];
-    float range; /* metres, beyond which nothing reflects it */
+    float
+        range; /* metres to which it counts; negative: it is within an object, and for that alone */
     sgi_range sites, lamps;
-    /* The low half is the nearness of what it sees. The high half is that of its reach: the walls
-     * and gates around it, as if there were no furniture. */
+    /* The low half is the nearness of its shell, where reflected rays end. The high half is that of
+     * its reach: the walls and gates around it, as if there were no furniture. */
     uint32_t depths[SGI_DEPTH_SIDE * SGI_DEPTH_SIDE];
     uint32_t soft_depths[SGI_SOFT_DEPTH_SIDE * SGI_SOFT_DEPTH_SIDE]; /* the low half, blurred */
     /* A block for each node of the sites, which is its top left corner. */

@@ -46,7 +46,7 @@ uint64_t sgi_reflection_revision(const sgi_runtime *runtime, uint32_t probe)
     return index == SGI_NONE ? 0 : sgi_reflector_revision(&runtime->reflector, index);
 }
 
-/* One over the metres to what texel (x, y) of a level shows. */
+/* One over the metres to the shell, at texel (x, y) of a level. */
 static float inverse_distance(const sgi_reflection_probe *probe, uint32_t level, uint32_t x,
                               uint32_t y)
 {

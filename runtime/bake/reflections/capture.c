@@ -23,7 +23,6 @@ typedef struct seen_point {
     uint32_t tint;
     uint16_t gates[SGI_SITE_GATES];
     bool glows;
-    float nearness;
 } seen_point;
 
 typedef struct ray_group {
@@ -34,7 +33,7 @@ typedef struct ray_group {
 } ray_group;
 
 typedef struct probe_view {
-    seen_point points[RAY_SIDE][RAY_SIDE];
+    seen_point points[RAY_SIDE * RAY_SIDE];
     const seen_point *leaders[SGI_SITE_NODES][SGI_SITES_PER_NODE]; /* NULL past a node's last */
 } probe_view;
 
@@ -65,7 +64,6 @@ static seen_point look(const sgi_probe_eye *eye, vec3s vector)
         seen.gates[i] = (uint16_t)crossings[i].opening;
     if (!met)
         return seen;
-    seen.nearness = glms_vec3_norm(vector) / fmaxf(seen.hit.distance, 1e-6f);
     seen.tint = sgi_tint_encode(glms_vec3_zero());
     if (!sgi_tracer_is_shown(tracer, &seen.hit))
         return seen;
@@ -99,19 +97,9 @@ static bool are_one_surface(const seen_point *a, const seen_point *b)
                  MOST_STEP * a->hit.distance));
 }
 
-/* Past an edge the map goes on, mirrored about the middle of that edge. */
 static const seen_point *point_at(const probe_view *view, int x, int y)
 {
-    const int last = SGI_TINT_CELLS;
-    if (x < 0 || x > last) {
-        x = x < 0 ? -x : 2 * last - x;
-        y = last - y;
-    }
-    if (y < 0 || y > last) {
-        y = y < 0 ? -y : 2 * last - y;
-        x = last - x;
-    }
-    return &view->points[y][x];
+    return &view->points[sgi_node_index(x, y, SGI_TINT_CELLS)];
 }
 
 static const seen_point *in_window(const probe_view *view, uint32_t node, int i, vec2s *place)
@@ -256,24 +244,6 @@ static uint32_t finish_tint(const probe_view *view, uint32_t node, uint32_t inde
     return view->leaders[corners[corner]][0]->tint | 1u << (SGI_TINT_CHOICE_SHIFT + 2 * corner);
 }
 
-static void write_depths(const probe_view *view, sgi_reflection_probe *probe)
-{
-    const int step = SGI_TINT_CELLS / SGI_DEPTH_CELLS, soft = SGI_TINT_CELLS / SGI_SOFT_DEPTH_CELLS;
-    for (int i = 0; i < SGI_DEPTH_SIDE * SGI_DEPTH_SIDE; i++)
-        probe->depths[i] |= sgi_nearness_encode(
-            point_at(view, i % SGI_DEPTH_SIDE * step, i / SGI_DEPTH_SIDE * step)->nearness);
-    for (int i = 0; i < SGI_SOFT_DEPTH_SIDE * SGI_SOFT_DEPTH_SIDE; i++) {
-        float sum = 0.0f;
-        for (int y = 1 - soft; y < soft; y++)
-            for (int x = 1 - soft; x < soft; x++)
-                sum += (float)((soft - abs(x)) * (soft - abs(y))) *
-                       point_at(view, i % SGI_SOFT_DEPTH_SIDE * soft + x,
-                                i / SGI_SOFT_DEPTH_SIDE * soft + y)
-                           ->nearness;
-        probe->soft_depths[i] = sgi_nearness_encode(sum / (float)(soft * soft * soft * soft));
-    }
-}
-
 static void capture_job(void *context, uint32_t index, uint32_t worker)
 {
     const capturing *all = context;
@@ -282,8 +252,8 @@ static void capture_job(void *context, uint32_t index, uint32_t worker)
     probe_view *view = &all->views[worker];
     for (uint32_t y = 0; y < RAY_SIDE; y++)
         for (uint32_t x = 0; x < RAY_SIDE; x++)
-            view->points[y][x] = look(&eye, sgi_node_vector(x, y, SGI_TINT_CELLS));
-    write_depths(view, probe);
+            view->points[y * RAY_SIDE + x] = look(&eye, sgi_node_vector(x, y, SGI_TINT_CELLS));
+    sgi_shell_finish(probe);
     for (uint32_t node = 0; node < SGI_SITE_NODES; node++) {
         if (sgi_baking_poll(all->work->baking, node) != SGI_OK)
             return;

@@ -12,13 +12,17 @@ enum { MOST_GLOSS_SAMPLES = 4096, MOST_CANDIDATES = 8192, LEAST_BUDGET = 8, MOST
 
 /* Lengths are in spacings, and areas in their squares. */
 static const float SAMPLE_AREA = 1.0f / 36, CANDIDATE_CELL = 0.3f, LIFT = 0.3f;
-static const float LEAST_CLEARANCE = 0.04f, GOOD_CLEARANCE = 0.2f;
-static const float SMALLEST_HOST = 0.08f, HOST_RANGE = 1.5f; /* the last is in its own sizes */
+static const float LEAST_CLEARANCE = 0.04f;
+static const float SMALLEST_HOST = 0.08f, HOST_RANGE = 0.7f; /* the last is in its diagonals */
+static const float MOST_UNDRAWN =
+    0.5f; /* of what a probe sees: with more it is behind the scenery */
 static const float LEAST_HOST_GLOSS = 0.85f;
 static const float AREA_PER_PROBE = 8.0f; /* of all static faces: this bounds the file's growth */
 
 /* A probe is placed for a gain of 1. That is this much polished metal, or a light probe indoors. */
-static const float WORTHY_AREA = 1.0f / 32, LIGHT_PROBE_WANT = 2.0f;
+static const float WORTHY_AREA = 1.0f / 32, LIGHT_PROBE_WANT = 3.0f;
+/* A room that has none gets one even beyond the budget, up to so many times that. */
+static const float ROOM_GAIN = 8.0f, OVERDRAFT = 4.0f;
 static const float DISTANT_WANT =
     0.04f; /* the share that is left when a distant probe reaches it */
 
@@ -28,7 +32,7 @@ typedef struct demand {
 } demand;
 
 typedef struct candidate {
-    vec3s position;
+    vec3s position, home; /* it moves from the last toward the middle of its space */
     uint64_t cell;
     uint32_t order;  /* light probes come first */
     bool in_air;     /* it is a light probe's place */
@@ -57,8 +61,8 @@ static bool add_sample(reflection_placer *placer, sgi_hit hit, float want)
     const vec2s weights = sgi_square_to_triangle(sgi_sobol(number, 0));
     hit.u = weights.x;
     hit.v = weights.y;
-    hit.back = sgi_hash(number) & 1;
-    hit.back ^= !sgi_tracer_is_shown(tracer, &hit);
+    /* The back of a double-sided face is mostly outside the level. */
+    hit.back = !sgi_tracer_is_shown(tracer, &hit);
     if (!sgi_tracer_is_shown(tracer, &hit))
         return true;
     const sgi_hit_point point = sgi_tracer_point(tracer, &hit);
@@ -155,6 +159,21 @@ static bool list_candidates(reflection_placer *placer)
     return ok;
 }
 
+/* Toward the middle of the air around it, as far as half a spacing counts. */
+static vec3s centred(const reflection_placer *placer, vec3s position, const sgi_survey *survey)
+{
+    const float half = 0.5f * placer->spacing, gain = 2.0f / SGI_SURVEY_RAYS;
+    vec3s moved = position;
+    for (const sgi_survey_hit *hit = survey->hits;
+         hit < survey->hits + survey->hit_count && hit->distance < half; hit++)
+        moved = sgi_v3_madd(moved, glms_vec3_sub(position, hit->position),
+                            gain * (half - hit->distance) / (hit->distance + 1e-6f * half));
+    return sgi_tracer_parted(placer->baking->tracer, position, moved) ||
+                   sgi_gates_part(placer->baking->gates, position, moved)
+               ? position
+               : moved;
+}
+
 static void survey_job(void *context, uint32_t index, uint32_t worker)
 {
     (void)worker;
@@ -163,9 +182,19 @@ static void survey_job(void *context, uint32_t index, uint32_t worker)
     sgi_survey survey;
     sgi_survey_take(placer->baking->tracer, at->position, &survey);
     float clearance = survey.hit_count ? survey.hits[0].distance / placer->spacing : 1.0f;
-    bool usable = !sgi_is_astray(survey.burial) && (at->in_air || clearance > LEAST_CLEARANCE);
-    at->quality = usable ? 0.1f + 0.9f * fminf(clearance / GOOD_CLEARANCE, 1.0f) : 0.0f;
+    bool usable = !sgi_is_astray(survey.burial) &&
+                  survey.burial.undrawn <= MOST_UNDRAWN * survey.burial.hits &&
+                  (at->in_air || clearance > LEAST_CLEARANCE);
     at->enclosure = survey.burial.hits - survey.burial.undrawn;
+    at->home = at->position;
+    if (usable) {
+        at->position = centred(placer, at->position, &survey);
+        sgi_survey_take(placer->baking->tracer, at->position, &survey);
+    }
+    float closeness = 0.0f;
+    for (uint32_t i = 0; i < survey.hit_count; i++)
+        closeness += placer->spacing / (SGI_SURVEY_RAYS * survey.hits[i].distance + FLT_MIN);
+    at->quality = usable ? 1.0f / (1.0f + closeness * closeness) + FLT_MIN : 0.0f;
     at->gain = usable ? INFINITY : 0.0f;
 }
 
@@ -195,10 +224,10 @@ static sgi_result survey(reflection_placer *placer, float share)
     SGI_TRY(sgi_baking_run(baking, 0.5f * share, placer->candidates.count, survey_job, placer));
     /* In the open, the sky alone serves well. */
     for (const candidate *at = placer->candidates.at; at < SGI_END(placer->candidates); at++) {
-        float want = LIGHT_PROBE_WANT * at->enclosure * at->enclosure;
+        float want = LIGHT_PROBE_WANT * powf(at->enclosure, 4.0f);
         if (at->in_air && at->quality > 0.0f &&
             !SGI_PUSH(&baking->scratch, placer->demands,
-                      (demand){.position = at->position, .want = want, .left = want}))
+                      (demand){.position = at->home, .want = want, .left = want}))
             return SGI_OUT_OF_MEMORY(baking->error);
     }
     placer->words = (placer->demands.count + 63) / 64;
@@ -253,7 +282,7 @@ static void serve(const reflection_placer *placer)
 {
     const sgi_reflection_probe *probe = SGI_END(placer->baking->level->reflections.probes) - 1;
     for (demand *d = placer->demands.at; d < SGI_END(placer->demands); d++) {
-        if (!sgi_reach_holds(probe, d->position))
+        if (!sgi_reach_holds(probe, d->position, d->normal))
             continue;
         bool near = glms_vec3_distance(d->position, sgi_v3(probe->position)) < placer->spacing;
         d->left = near ? 0.0f : fminf(d->left, DISTANT_WANT * d->want);
@@ -294,7 +323,8 @@ static sgi_result place_in_showpieces(reflection_placer *placer, uint32_t budget
     for (uint32_t i = 0; i < count; i++)
         SGI_TRY(sgi_reflection_add(
             placer->work, sgi_box_center(&level->instances.at[largest[i]].bounds),
-            HOST_RANGE * showpiece_size(placer, largest[i]), largest[i], share));
+            -HOST_RANGE * glms_vec3_norm(sgi_box_size(&level->instances.at[largest[i]].bounds)),
+            largest[i], share));
     return SGI_OK;
 }
 
@@ -303,13 +333,16 @@ sgi_result sgi_reflections_place(sgi_reflection_bake *work, float share)
     reflection_placer placer = {.work = work, .baking = work->baking, .spacing = work->spacing};
     const sgi_reflections *data = &work->baking->level->reflections;
     SGI_TRY(survey(&placer, 0.2f * share));
-    const uint32_t budget = (uint32_t)fmin(LEAST_BUDGET + placer.area / AREA_PER_PROBE,
-                                           SGI_MAX_REFLECTION_PROBES - MOST_HOSTS);
+    const double most = SGI_MAX_REFLECTION_PROBES - MOST_HOSTS;
+    const uint32_t budget = (uint32_t)fmin(LEAST_BUDGET + placer.area / AREA_PER_PROBE, most);
+    const uint32_t limit = (uint32_t)fmin(OVERDRAFT * (float)budget, most);
     const uint32_t hosts = SGI_MIN(budget / 2, (uint32_t)MOST_HOSTS);
-    const float each = 0.8f * share / (float)(budget + hosts);
-    while (data->probes.count < budget) {
+    const float each = 0.8f * share / (float)(limit + hosts);
+    for (uint32_t count; (count = data->probes.count) < limit;) {
         /* The first is placed for any gain at all. */
-        const uint32_t best = best_candidate(&placer, data->probes.count ? 1.0f : FLT_MIN);
+        const uint32_t best = best_candidate(&placer, !count           ? FLT_MIN
+                                                      : count < budget ? 1.0f
+                                                                       : ROOM_GAIN);
         if (best == SGI_NONE)
             break;
         SGI_TRY(sgi_reflection_add(work, placer.candidates.at[best].position,

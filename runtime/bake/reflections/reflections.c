@@ -21,7 +21,8 @@ sgi_result sgi_reflection_add(sgi_reflection_bake *work, vec3s position, float r
     for (int axis = 0; axis < 3; axis++)
         data->probes.at[index].position[axis] =
             glm_clamp(position.raw[axis], -SGI_MAX_MAGNITUDE, SGI_MAX_MAGNITUDE);
-    data->probes.at[index].range = glm_clamp(range, FLT_MIN, SGI_MAX_MAGNITUDE);
+    data->probes.at[index].range =
+        copysignf(glm_clamp(fabsf(range), FLT_MIN, SGI_MAX_MAGNITUDE), range);
     return sgi_reach_trace(work, index, share);
 }
 

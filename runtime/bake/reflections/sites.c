@@ -1,6 +1,7 @@
 /* Where the light of a point on a static face comes from. */
 #include "bake/reflections/steps.h"
 #include "format/micropatch_grid.h"
+#include "lighting/level/cuts.h"
 
 static bool has_no_other_home(const sgi_level *level, const sgi_light *light)
 {
@@ -43,6 +44,19 @@ static uint32_t cell_around(const sgi_page *page, vec2s *position)
     return page->first_texel + y * page->width + x;
 }
 
+/* The texel that stands in for a cell, on a point's own side of any wall that crosses it. */
+static uint32_t follow_cuts(const sgi_baked *baked, uint32_t cell, vec2s within)
+{
+    for (const sgi_cell_cut *cut = sgi_cuts_search(baked, cell);
+         baked->cuts.count && cut < SGI_END(baked->cuts) && cut->cell == cell; cut++) {
+        const vec3s point = {{within.x, within.y, 1.0f}};
+        if (glms_vec3_dot(sgi_v3(cut->lines[0]), point) >= 0.0f &&
+            glms_vec3_dot(sgi_v3(cut->lines[1]), point) >= 0.0f)
+            return cut->block;
+    }
+    return cell;
+}
+
 static const sgi_page *realtime_position(const sgi_level *level, const sgi_hit *hit,
                                          vec2s *position)
 {
@@ -67,6 +81,7 @@ static bool find_texels(const sgi_level *level, sgi_hit hit, sgi_reflection_site
     site->texels = (sgi_site_texels){.baked = SGI_NONE, .realtime = SGI_NONE};
     if (baked) {
         uint32_t nearest = cell_around(baked, &in_baked);
+        nearest = follow_cuts(&level->baked, nearest, in_baked);
         nearest += (in_baked.x > 0.5f) + (in_baked.y > 0.5f) * baked->width;
         site->texels.baked = nearest < level->baked.texels.count ? nearest : SGI_NONE;
         detail = nearest < level->baked.detail.count ? level->baked.detail.at[nearest] : detail;

@@ -4,6 +4,7 @@
  *     gloss.c         which materials need probes
  *     place.c         where automatic probes go
  *     reach.c         how far each one counts
+ *     shell.c         the smooth surface that reflected rays end on
  *     capture.c       what it sees, as tints and sites
  *     sites.c         where a site's light comes from */
 #ifndef SGI_BAKE_REFLECTIONS_STEPS_H
@@ -51,6 +52,20 @@ static inline vec3s sgi_node_vector(uint32_t x, uint32_t y, uint32_t cells)
     return sgi_octahedron_vector((float)x / (float)cells, (float)y / (float)cells);
 }
 
+/* The index of a node. Past an edge the map goes on, mirrored about the middle of that edge. */
+static inline int sgi_node_index(int x, int y, int cells)
+{
+    if (x < 0 || x > cells) {
+        x = x < 0 ? -x : 2 * cells - x;
+        y = cells - y;
+    }
+    if (y < 0 || y > cells) {
+        y = y < 0 ? -y : 2 * cells - y;
+        x = cells - x;
+    }
+    return y * (cells + 1) + x;
+}
+
 /* ---- reflections.c ---- */
 
 /* Adds a probe with its reach. `share` is of the step's progress. */
@@ -73,10 +88,15 @@ sgi_result sgi_reflections_place(sgi_reflection_bake *work, float share);
 
 /* ---- reach.c ---- */
 
-/* Writes the high half of a probe's depths. */
+/* Writes a probe's depths. Their low half is the bare shell, and 0 where that has a hole. */
 sgi_result sgi_reach_trace(const sgi_reflection_bake *work, uint32_t index, float share);
 /* Whether a point is within that, and within its range. */
-bool sgi_reach_holds(const sgi_reflection_probe *probe, vec3s point);
+bool sgi_reach_holds(const sgi_reflection_probe *probe, vec3s point, vec3s normal);
+
+/* ---- shell.c ---- */
+
+/* Closes the holes in a probe's shell, smooths it, and writes its soft depths. */
+void sgi_shell_finish(sgi_reflection_probe *probe);
 
 /* ---- capture.c ---- */
 

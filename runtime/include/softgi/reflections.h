@@ -60,10 +60,10 @@ static inline uint32_t sgi_reflection_side(uint32_t level)
 }
 
 /* A lobe has the level log2(SGI_REFLECTION_BLUR * roughness^2). */
-#define SGI_REFLECTION_BLUR 56.0f
+#define SGI_REFLECTION_BLUR 62.0f
 
 /* Copies a level of a probe, or with SGI_NONE of the sky, as radiance. Alpha is one over the metres
- * to what the texel shows, and 0 for the sky. */
+ * to the walls around a probe, and 0 for the sky. */
 SGI_API sgi_result sgi_runtime_read_reflection(const sgi_runtime *runtime, uint32_t probe,
                                                uint32_t level, const sgi_pixels *pixels,
                                                sgi_error *error);

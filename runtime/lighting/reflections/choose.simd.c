@@ -1,12 +1,15 @@
-/* Which probes a point reflects. A probe's score is one over its squared distance, for a point
- * within its reach. Those that come near the best score share the point, so that each probe has a
- * region of its own, and blends with the next at its border. */
+/* Which probes a point reflects. A probe errs by the point's distance from it, times the closeness
+ * of what it shows. Its score is one over the square of that, for a point within its reach. Those
+ * that come near the best score share the point, so that each probe has a region of its own, and
+ * blends with the next at its border. */
 #include "lighting/reflections/choice.h"
 
 /* A probe has weight while its score is above this share of the best. */
 static const float LEAST_SCORE = 0.6f;
 /* The same for a moving thing's weights, which are smoother. */
 static const float LEAST_MOVING_WEIGHT = 0.2f;
+/* The share of its score that a probe loses for being behind a surface. */
+static const float BEHIND_LOSS = 0.75f;
 static const float RANGE_FADE = 0.25f; /* the last share of a probe's range */
 
 /* These are shares of the distance to the end of a probe's reach, by which a point lies beyond it.
@@ -14,28 +17,43 @@ static const float RANGE_FADE = 0.25f; /* the last share of a probe's range */
  * enough to beat the sky, and too little to beat a probe that truly reaches it. */
 static const float SOFT_EXCESS = 0.01f, MOST_EXCESS = 0.1f;
 static const float HIDDEN_EXCESS = 0.35f; /* a node that is so much nearer is another surface */
+static const float SHEET_EXCESS = 0.035f; /* the error on a wall, with the reach's depth in it */
+static const float LIFT = 0.08f;          /* radians: across a cell of the depths */
 
 enum { INDEX_BITS = SGI_MAX_REFLECTION_PROBES - 1 };
 _Static_assert((INDEX_BITS & (INDEX_BITS + 1)) == 0, "an index takes the low bits of a key");
 
-/* The probe that is nearest `center`, of those with a key above `after` whose range meets the
- * sphere. A key is the squared distance, with the index in its low bits. Infinite if there is none.
- */
-static float next_key(const sgi_reflector *reflector, vec3s center, float radius, float after)
+/* The probes whose range meets a sphere. A key is one over the best score that a probe can have
+ * there, with its index in the low bits. It is infinite in a spare lane. */
+typedef struct candidates {
+    vfloat keys[SGI_MAX_REFLECTION_PROBES / LANES];
+    uint32_t count;
+} candidates;
+
+static void find_candidates(const sgi_reflector *reflector, vec3s center, float radius,
+                            candidates *found)
 {
-    vfloat least = vsplat(INFINITY);
+    found->count = 0;
     for (uint32_t first = 0; first < reflector->data->probes.count; first += LANES) {
         const sgi_spot_batch *batch = &reflector->spots[first / SGI_SPOT_BATCH];
         const uint32_t lane = first % SGI_SPOT_BATCH;
         vvec3 offset = {vload(batch->position[0] + lane) - center.x,
                         vload(batch->position[1] + lane) - center.y,
                         vload(batch->position[2] + lane) - center.z};
-        vfloat distance2 = vdot3(offset, offset) + 1e-20f, range = vload(batch->range + lane);
-        vfloat key = (vfloat)(((vint)distance2 & ~INDEX_BITS) | (vlane_index() + (int32_t)first));
-        vint counts =
-            (range > 0.0f) & (distance2 < (range + radius) * (range + radius)) & (key > after);
-        least = vselect(counts, vmin(key, least), least);
+        vfloat gap = vmax(0.999f * vsqrt(vdot3(offset, offset)) - radius, vsplat(0.0f));
+        vint counts = gap < vload(batch->range + lane);
+        gap *= vload(batch->closeness + lane);
+        vint key = ((vint)(gap * gap + 1e-20f) & ~INDEX_BITS) | (vlane_index() + (int32_t)first);
+        found->keys[found->count] = vselect(counts, (vfloat)key, vsplat(INFINITY));
+        found->count += vany(counts);
     }
+}
+
+static float next_key(const candidates *found, float after)
+{
+    vfloat least = vsplat(INFINITY);
+    for (const vfloat *keys = found->keys; keys < found->keys + found->count; keys++)
+        least = vselect(*keys > after, vmin(*keys, least), least);
     return vleast(least);
 }
 
@@ -55,14 +73,27 @@ VINLINE void rank(vchoice *at, vfloat score, vint probe, vfloat trust)
     }
 }
 
-static void try_probe(const sgi_reflection_probe *probe, uint32_t index, vchoice *at)
+static void try_probe(const sgi_reflector *reflector, uint32_t index, vchoice *at)
 {
+    const sgi_reflection_probe *probe = &reflector->data->probes.at[index];
+    const float closeness =
+        reflector->spots[index / SGI_SPOT_BATCH].closeness[index % SGI_SPOT_BATCH];
     vvec3 offset = vsub3(at->position, vsplat3(probe->position));
     vfloat distance2 = vdot3(offset, offset) + 1e-12f, nearness = vrsqrt(distance2);
-    vfloat score = nearness * nearness;
-    vfloat in_range = vsaturate((1.0f - distance2 * nearness / probe->range) * (1.0f / RANGE_FADE));
+    vfloat score = nearness * nearness * (1.0f / (closeness * closeness));
+    vfloat in_range =
+        vsaturate((1.0f - distance2 * nearness / fabsf(probe->range)) * (1.0f / RANGE_FADE));
+    vfloat outward = vdot3(at->normal, offset) * nearness;
+    if (probe->range < 0.0f)
+        in_range *= vsaturate(4.0f * outward);
+    else
+        score *= 1.0f - BEHIND_LOSS * vsaturate(2.0f * outward);
     if (!vany(score * in_range > LEAST_SCORE * at->weights[0]))
         return;
+    /* A surface that the probe sees at a slant is tested a little above itself, clear of corners.
+     */
+    offset =
+        vmadd3(vscale3(offset, 1.0f - LIFT * outward), at->normal, LIFT * distance2 * nearness);
     vfloat length = taxicab_length(offset);
     vnodes nodes = nodes_around(probe->depths, vsplat_int(0), vsplat(SGI_DEPTH_CELLS),
                                 vsplat_int(SGI_DEPTH_SIDE), place_of(offset, length));
@@ -77,8 +108,11 @@ static void try_probe(const sgi_reflection_probe *probe, uint32_t index, vchoice
         excess += weight * vclamp(beyond, -HIDDEN_EXCESS, HIDDEN_EXCESS);
     }
     /* The far side of a sheet is no farther than its near side, but faces away. */
-    vfloat away = vsaturate(vdot3(at->normal, offset) * nearness * 16.0f);
-    excess = vmax(excess / seen + away * (1.2f * MOST_EXCESS), vsplat(0.0f));
+    vfloat away = vsaturate(16.0f * outward);
+    excess /= seen;
+    excess =
+        vmax(vlerp(excess, (excess + SHEET_EXCESS) * (1.2f * MOST_EXCESS / SHEET_EXCESS), away),
+             vsplat(0.0f));
     vfloat trust =
         in_range * vsaturate(2.0f * seen) * vsaturate(2.5f - excess * (2.5f / MOST_EXCESS));
     vfloat sure = seen / (1.0f + excess * excess * (1.0f / (SOFT_EXCESS * SOFT_EXCESS)));
@@ -115,19 +149,17 @@ void SGI_KERNEL(sgi_choose_probes)(const sgi_reflector *reflector, vchoice *poin
         box.min[axis] = fmaxf(vleast(ends[0][axis]), -SGI_MAX_MAGNITUDE);
         box.max[axis] = -fmaxf(vleast(ends[1][axis]), -SGI_MAX_MAGNITUDE);
     }
-    const vec3s center = sgi_box_center(&box);
-    const float radius = 0.5f * glms_vec3_norm(sgi_box_size(&box));
+    candidates found;
+    find_candidates(reflector, sgi_box_center(&box), 0.5f * glms_vec3_norm(sgi_box_size(&box)),
+                    &found);
     for (float key = -1.0f, worst = 0.0f;
-         (key = next_key(reflector, center, radius, key)) < INFINITY;) {
-        float gap = fmaxf(0.999f * sqrtf(key) - radius, 0.0f);
-        if (LEAST_SCORE * worst * gap * gap > 1.0f)
-            break;
+         (key = next_key(&found, key)) < INFINITY && LEAST_SCORE * worst * key < 1.0f;) {
         uint32_t index;
         memcpy(&index, &key, sizeof index);
         index &= INDEX_BITS;
         vfloat least = vsplat(INFINITY);
         for (vchoice *at = points; at < points + count; at++) {
-            try_probe(&reflector->data->probes.at[index], index, at);
+            try_probe(reflector, index, at);
             least = vmin(at->weights[0], least);
         }
         worst = vleast(least);

@@ -7,7 +7,18 @@
 #include "lighting/level/sky.h"
 
 /* The level from which a probe's irradiance is summed. */
-enum { IRRADIANCE_LEVEL = 4 };
+enum { IRRADIANCE_LEVEL = 4, RECENT_PUBLISHES = 4 };
+
+/* A probe within an object is far better for it than any other. */
+static float closeness_of(const sgi_reflection_probe *probe)
+{
+    const float within = 0.25f;
+    float sum = 0.0f;
+    for (size_t i = 0; i < SGI_COUNT_OF(probe->soft_depths); i++)
+        sum += sgi_nearness_decode(probe->soft_depths[i]);
+    return (sum / SGI_COUNT_OF(probe->soft_depths) + 1.0f / fabsf(probe->range)) *
+           (probe->range < 0.0f ? within : 1.0f);
+}
 
 bool sgi_reflector_start(sgi_reflector *reflector, const sgi_runtime *runtime, sgi_heap *heap,
                          sgi_isa isa)
@@ -33,7 +44,8 @@ bool sgi_reflector_start(sgi_reflector *reflector, const sgi_runtime *runtime, s
         sgi_spot_batch *batch = &reflector->spots[i / SGI_SPOT_BATCH];
         for (int axis = 0; axis < 3; axis++)
             batch->position[axis][i % SGI_SPOT_BATCH] = data->probes.at[i].position[axis];
-        batch->range[i % SGI_SPOT_BATCH] = data->probes.at[i].range;
+        batch->range[i % SGI_SPOT_BATCH] = fabsf(data->probes.at[i].range);
+        batch->closeness[i % SGI_SPOT_BATCH] = closeness_of(&data->probes.at[i]);
     }
     return true;
 }
@@ -107,36 +119,59 @@ static void sharpen_probe(const sgi_reflector *reflector, uint32_t index, const 
 {
     const sgi_reflection_probe *probe = &reflector->data->probes.at[index];
     uint32_t *texels = reflector->maps[index].texels;
+    sgi_sites_light(reflector, index, true);
     reflector->filters->paint_tints(probe, reflector->data->sites.at + probe->sites.first,
                                     reflector->lights + probe->sites.first, sky, texels);
     reflector->filters->shrink(texels, 1);
     reflector->filters->add_tail(texels, 1);
 }
 
-void sgi_reflector_relight(const sgi_reflector *reflector, uint32_t index, bool sharp)
+/* False if another thread is at it. */
+static bool try_to_relight(const sgi_reflector *reflector, uint32_t index, bool sharp)
 {
-    const uint32_t sky_index = reflector->data->probes.count;
+    const uint32_t sky = reflector->data->probes.count;
     const uint64_t revision = sgi_reflector_revision(reflector, index);
-    const sgi_reflection_map *sky =
-        index == sky_index ? NULL : sgi_reflector_map(reflector, sky_index, true);
     sgi_reflection_map *map = &reflector->maps[index];
-    while (atomic_exchange_explicit(&map->busy, true, memory_order_acquire))
-        if (atomic_load_explicit(&map->lit[sharp], memory_order_acquire) == revision)
-            return;
+    if (atomic_load_explicit(&map->busy, memory_order_relaxed) ||
+        atomic_exchange_explicit(&map->busy, true, memory_order_acquire))
+        return false;
     uint64_t mode = sgi_cpu_flush_denormals();
     if (atomic_load(&map->lit[0]) != revision) {
-        if (sky) {
-            sgi_sites_light(reflector, index);
-            blur(reflector->filters, map);
-        } else {
+        if (index == sky) {
             relight_sky(reflector, map);
+        } else {
+            sgi_sites_light(reflector, index, false);
+            blur(reflector->filters, map);
         }
         atomic_store(&map->lit[0], revision);
     }
-    if (sharp && sky && atomic_load(&map->lit[1]) != revision)
-        sharpen_probe(reflector, index, sky->texels);
+    if (sharp && index != sky && atomic_load(&map->lit[1]) != revision)
+        sharpen_probe(reflector, index, reflector->maps[sky].texels);
     if (sharp)
         atomic_store(&map->lit[1], revision);
     sgi_cpu_restore_mode(mode);
     atomic_store_explicit(&map->busy, false, memory_order_release);
+    return true;
+}
+
+/* Threads draw neighbouring tiles, and so need the same probe at once. Those that must wait for it
+ * relight others meanwhile, which were needed in the last frames. */
+void sgi_reflector_relight(const sgi_reflector *reflector, uint32_t index, bool sharp)
+{
+    const uint32_t sky = reflector->data->probes.count;
+    const uint64_t revision = sgi_reflector_revision(reflector, index);
+    sgi_reflection_map *maps = reflector->maps;
+    if (index != sky)
+        sgi_reflector_map(reflector, sky, true);
+    atomic_store(&maps[index].asked, reflector->publishes);
+    for (uint32_t other = index == sky ? sky : 0;
+         atomic_load(&maps[index].lit[sharp]) != revision &&
+         !try_to_relight(reflector, index, sharp);) {
+        if (other == sky)
+            continue;
+        if (atomic_load(&maps[other].asked) + RECENT_PUBLISHES >= reflector->publishes &&
+            atomic_load(&maps[other].lit[0]))
+            try_to_relight(reflector, other, false);
+        other++;
+    }
 }

@@ -29,6 +29,7 @@ static const int32_t SGI_LEVEL_PITCHES[16] = {132, 65, 33, 17, 9, 5};
 typedef struct sgi_reflection_map {
     /* The revision that the levels from SGI_SITE_LEVEL on are of, and that of the sharper ones. */
     _Atomic uint64_t lit[2];
+    _Atomic uint64_t asked; /* the publish after which a reader last had to relight it */
     atomic_bool busy;
     float irradiance[3][2]; /* luminance, facing the negative and the positive end of each axis */
     uint32_t texels[SGI_MAP_TEXELS];
@@ -42,6 +43,7 @@ typedef struct sgi_site_light {
 /* The probes' places and ranges, side by side. A spare lane has a range of 0. */
 typedef struct sgi_spot_batch {
     float position[3][SGI_SPOT_BATCH], range[SGI_SPOT_BATCH];
+    float closeness[SGI_SPOT_BATCH]; /* of its shell: what it shows changes so much in a metre */
 } sgi_spot_batch;
 
 typedef struct sgi_reflector sgi_reflector;
@@ -116,7 +118,8 @@ static inline const sgi_reflection_map *sgi_reflector_map(const sgi_reflector *r
 
 /* ---- sites.c ---- */
 
-/* Writes a probe's `lights`, and SGI_SITE_LEVEL of its map. The sky's map is up to date. */
-void sgi_sites_light(const sgi_reflector *reflector, uint32_t probe);
+/* Writes a probe's `lights` if `sharp`, or else SGI_SITE_LEVEL of its map. The sky's map is up to
+ * date. */
+void sgi_sites_light(const sgi_reflector *reflector, uint32_t probe, bool sharp);
 
 #endif

@@ -1,17 +1,18 @@
-/* What points see in their probes. The reflected ray is followed through a probe's distances, after
- * Szirmay-Kalos, Aszodi, Lazanyi and Premecz, "Approximate Ray-Tracing on the GPU with Distance
- * Impostors" (2005), and the map is read where it ends, at the blur of the lobe. */
+/* What points see in their probes. The reflected ray is followed to a probe's shell by secant
+ * steps, after Szirmay-Kalos, Aszodi, Lazanyi and Premecz, "Approximate Ray-Tracing on the GPU with
+ * Distance Impostors" (2005), and the map is read where it ends, at the blur of the lobe. */
 #include "lighting/reflections/choice.h"
 #include "lighting/spans/lanes_span.h"
 #include "shaders_c/color.h"
 #include "shaders_c/harmonics.h"
 
-enum { CHUNK_VECTORS = 96 / LANES, MARCH_STEPS = 12, REFINEMENTS = 3, SOFT_STEPS = 3 };
+enum { CHUNK_VECTORS = 96 / LANES, SOFT_STEPS = 2, SHARP_STEPS = 2 };
 
 /* Between these levels a ray turns from the sharp distances to the blurred ones. */
-static const float SHARP_LEVEL = 1.0f, SOFT_LEVEL = 2.0f;
-/* A ray passes behind a surface that is this many times as near the probe. */
-static const float THICKNESS = 1.4f;
+static const float SHARP_LEVEL = 1.0f, SOFT_LEVEL = 2.5f;
+static const float SHARPEST_SPREAD = 1.2f; /* texels between the taps of level 0 */
+/* Of depth_behind. A bound on it keeps a ray that grazes the shell from leaping. */
+static const float LEAST_SLOPE = 0.5f;
 
 /* A probe is dimmed where less light arrives than at the probe, after Lazarov, "Getting More
  * Physical in Call of Duty: Black Ops II" (2013). That alone would dim a window that a dark room
@@ -31,7 +32,7 @@ typedef struct probe_ray {
     vvec3 start, end;
 } probe_ray;
 
-/* Above 0 where the ray is behind what the probe sees. It is linear in s for any one plane. */
+/* Above 0 where the ray is behind the shell. It is linear in s for any one plane. */
 static __attribute__((noinline)) vfloat depth_behind(const probe_ray *ray, vfloat s, bool soft)
 {
     const int32_t cells = soft ? SGI_SOFT_DEPTH_CELLS : SGI_DEPTH_CELLS;
@@ -46,58 +47,29 @@ static __attribute__((noinline)) vfloat depth_behind(const probe_ray *ray, vfloa
     return nearness * length - (1.0f - s);
 }
 
-/* The share of a step that lies in front, from depth_behind at its ends. */
-VINLINE vfloat share_in_front(vfloat from, vfloat to)
+/* The s at which the ray ends. Two steps on one plane find it exactly. No step has a jump, so the
+ * image bends where the shell is rough, and never tears. The last steps are taken on the sharp
+ * distances, as far as `sharpness` says. */
+static vfloat end_of(const probe_ray *ray, vfloat sharpness)
 {
-    vfloat zero = vsplat(0.0f);
-    return (vmax(-from, zero) + vmax(-to, zero)) / (vabs(from) + vabs(to) + 1e-20f);
-}
-
-/* How much of the ray lies in front of the blurred distances. That is where it ends if it crosses
- * them once, and it has no jump if it crosses them often, so a blurred image gets no sharp edges.
- */
-static vfloat soft_end(const probe_ray *ray)
-{
-    vfloat depths[SOFT_STEPS + 1], sum = vsplat(0.0f);
-    for (int i = 1; i <= SOFT_STEPS; i++)
-        depths[i] = depth_behind(ray, vsplat((float)i / SOFT_STEPS), true);
-    depths[0] = vmin(2.0f * depths[1] - depths[2], vsplat(-0.1f));
-    for (int i = 0; i < SOFT_STEPS; i++)
-        sum += share_in_front(depths[i], depths[i + 1]);
-    return sum * (1.0f / SOFT_STEPS);
-}
-
-/* Where the ray first meets a surface. One that starts out of the probe's sight meets nothing until
- * it has come into it. */
-static vfloat sharp_end(const probe_ray *ray, vint open)
-{
-    const float step = 1.0f / MARCH_STEPS, on_surface = 0.05f;
-    vfloat before = depth_behind(ray, vsplat(0.0f), false);
-    vfloat low = vsplat(1.0f), high = low, at_low = vsplat(-1.0f), at_high = low;
-    vint in_sight = before < on_surface;
-    for (int i = 1; i <= MARCH_STEPS && vany(open); i++) {
-        const float s = (float)i * step;
-        vfloat depth = depth_behind(ray, vsplat(s), false);
-        vint meets = open & in_sight & (depth >= 0.0f) &
-                     (depth + (1.0f - s) <= THICKNESS * (1.0f - s + 2.0f * step));
-        low = vselect(meets, vsplat(s - step), low);
-        high = vselect(meets, vsplat(s), high);
-        at_low = vselect(meets, before, at_low);
-        at_high = vselect(meets, depth, at_high);
-        open &= ~meets;
-        in_sight |= depth < 0.0f;
-        before = depth;
-    }
+    const int steps = SOFT_STEPS + (vany(sharpness > 0.0f) ? SHARP_STEPS : 0);
+    vfloat last_s = vsplat(1.0f), last_depth = depth_behind(ray, last_s, true);
+    /* The first guess is a wall that faces the ray, and lies no nearer the start than the probe. */
+    vfloat behind = vmax(-vdot3(ray->start, ray->end), vsplat(0.0f)) *
+                    vrcp_rough(vdot3(ray->end, ray->end) + 1e-20f);
+    vfloat slope = 1.0f + (1.0f + behind) * last_depth, s = 1.0f - last_depth / slope;
 #pragma GCC unroll 1
-    for (int i = 0; i < REFINEMENTS; i++) {
-        vfloat middle = 0.5f * (low + high), depth = depth_behind(ray, middle, false);
-        vint behind = depth >= 0.0f;
-        low = vselect(behind, low, middle);
-        at_low = vselect(behind, at_low, depth);
-        high = vselect(behind, middle, high);
-        at_high = vselect(behind, depth, at_high);
+    for (int i = 0; i < steps; i++) {
+        const vfloat depth = depth_behind(ray, s, i < SOFT_STEPS), run = s - last_s;
+        /* Over a short run, or from one map to the other, the last slope is the better guess. */
+        const float doubt = i == SOFT_STEPS ? 1e3f : 1e-3f;
+        slope = vmax(((depth - last_depth) * run + doubt * slope) / (run * run + doubt),
+                     vsplat(LEAST_SLOPE));
+        last_s = s;
+        last_depth = depth;
+        s = vsaturate(s - depth / slope * (i < SOFT_STEPS ? vsplat(1.0f) : sharpness));
     }
-    return vlerp(low, high, share_in_front(at_low, at_high));
+    return s;
 }
 
 /* Lanes with no weight keep off the sharp levels, which another thread may be relighting. */
@@ -111,7 +83,15 @@ add_map(const sgi_reflector *reflector, uint32_t index, const lobe *at, vfloat w
     vplace place = place_of(at->direction, taxicab_length(at->direction));
     vint sharper = vto_int(level);
     vfloat softer = weight * (level - vto_float(sharper));
-    SGI_KERNEL(sgi_add_map_light)(map->texels, sharper, place.x, place.y, weight - softer, sum);
+    /* Level 0 has one ray a texel, and its edges are stairs unless four taps round them off. */
+    const vfloat apart = vkeep(sharper == 0, vsplat(SHARPEST_SPREAD / SGI_TINT_CELLS));
+    const int taps = vany(sharper == 0) ? 4 : 1;
+#pragma GCC unroll 1
+    for (int tap = 0; tap < taps; tap++) {
+        SGI_KERNEL(sgi_add_map_light)
+        (map->texels, sharper, place.x + (tap & 1 ? apart : -apart),
+         place.y + (tap & 2 ? apart : -apart), (weight - softer) / (float)taps, sum);
+    }
     if (vany(softer > 0.0f))
         SGI_KERNEL(sgi_add_map_light)(map->texels, sharper + 1, place.x, place.y, softer, sum);
     return map;
@@ -125,15 +105,13 @@ static lobe lobe_from_probe(const sgi_reflection_probe *probe, const vchoice *at
     probe_ray ray = {probe, vsub3(at->position, vsplat3(probe->position)), own->direction};
     vfloat distance = vsqrt(vdot3(ray.start, ray.start)) + 1e-6f;
     ray.end = vscale3(ray.end, distance);
-    vfloat softness = vsaturate((own->level - SHARP_LEVEL) * (1.0f / (SOFT_LEVEL - SHARP_LEVEL)));
-    vfloat s = vsplat(0.0f);
-    if (vany(active & (softness > 0.0f)))
-        s += softness * soft_end(&ray);
-    if (vany(active & (softness < 1.0f)))
-        s += (1.0f - softness) * sharp_end(&ray, active & (softness < 1.0f));
+    vfloat sharpness = vsaturate((SOFT_LEVEL - own->level) * (1.0f / (SOFT_LEVEL - SHARP_LEVEL)));
+    vfloat s = end_of(&ray, vkeep(active, sharpness));
     vvec3 toward = vlerp3(ray.start, ray.end, s);
     vfloat widening = s * distance * vrsqrt_rough(vdot3(toward, toward) + 1e-30f);
-    return (lobe){toward, own->level + vlog2_rough(vclamp(widening, 0.5f, 1.5f))};
+    /* The sharp levels are not painted for a wide lobe's sake. */
+    return (lobe){toward, vmax(own->level + vlog2_rough(vclamp(widening, 0.5f, 3.0f)),
+                               vmin(own->level, vsplat(SGI_SITE_LEVEL)))};
 }
 
 VINLINE vfloat irradiance_at_probe(const sgi_reflection_map *map, vvec3 normal)

@@ -9,7 +9,7 @@ typedef int32_t rgb_bits __attribute__((vector_size(16)));
 /* Of a door whose colour is in a texture, or is not known. */
 static const float DOOR_ALBEDO = 0.3f;
 
-enum { KNOWN_DOORS = 8 };
+enum { KNOWN_DOORS = 8, SITES_AHEAD = 12 };
 
 /* Light is in the units of packed texels. */
 typedef struct relighting {
@@ -57,24 +57,36 @@ static __attribute__((noinline)) sgi_rgb probe_light(relighting *work, vec3s pos
     return rgb_of(irradiance) * (1.0f / SGI_TEXEL_SCALE);
 }
 
-static inline sgi_rgb lightmap_light(const relighting *work, const sgi_reflection_site *site)
+static inline const sgi_texel *nearest_texel(const relighting *work, const sgi_site_texels *at)
+{
+    return work->light->texels + at->realtime + (at->down >> 7) * (size_t)at->pitch +
+           (at->right >> 7);
+}
+
+/* Without `smooth` it takes the nearest realtime texel. */
+static inline sgi_rgb lightmap_light(const relighting *work, const sgi_reflection_site *site,
+                                     bool smooth)
 {
     const sgi_site_texels *at = &site->texels;
     sgi_rgb baked =
         at->baked == SGI_NONE ? (sgi_rgb){0} : unpack(work->light->baked[at->baked].color);
     if (at->realtime == SGI_NONE)
         return baked;
-    const sgi_texel *top = work->light->texels + at->realtime, *bottom = top + at->pitch;
-    const float right = (float)at->right * (1.0f / 255), down = (float)at->down * (1.0f / 255);
-    sgi_rgb upper = unpack(top[0].color) * (1.0f - right) + unpack(top[1].color) * right;
-    sgi_rgb lower = unpack(bottom[0].color) * (1.0f - right) + unpack(bottom[1].color) * right;
-    uint32_t way = (at->down >> 7 ? bottom : top)[at->right >> 7].direction;
+    const sgi_texel *nearest = nearest_texel(work, at);
+    sgi_rgb realtime = unpack(nearest->color);
+    if (smooth) {
+        const sgi_texel *top = work->light->texels + at->realtime, *bottom = top + at->pitch;
+        const float right = (float)at->right * (1.0f / 255), down = (float)at->down * (1.0f / 255);
+        sgi_rgb upper = unpack(top[0].color) * (1.0f - right) + unpack(top[1].color) * right;
+        sgi_rgb lower = unpack(bottom[0].color) * (1.0f - right) + unpack(bottom[1].color) * right;
+        realtime = upper + (lower - upper) * down;
+    }
+    const uint32_t way = nearest->direction;
     int along = (int8_t)way * site->normal[0] + (int8_t)(way >> 8) * site->normal[1] +
                 (int8_t)(way >> 16) * site->normal[2];
     float tilt = 1.0f + (float)along * (1.0f / (127 * SGI_DIRECTION_UNIT));
     float gain = (float)site->gain * (1.0f / SGI_DETAIL_GAIN_UNIT);
-    return baked +
-           (upper + (lower - upper) * down) * (gain * SGI_MAX(tilt, SGI_LEAST_REALTIME_TILT));
+    return baked + realtime * (gain * SGI_MAX(tilt, SGI_LEAST_REALTIME_TILT));
 }
 
 /* A realtime lamp's shadows were baked only if there is no solver. They hold until it moves. */
@@ -104,7 +116,7 @@ static inline sgi_rgb direct_light(relighting *work, const sgi_reflection_site *
 }
 
 static inline sgi_rgb surface_light(relighting *work, const sgi_reflection_site *site,
-                                    uint32_t index)
+                                    uint32_t index, bool smooth)
 {
     const float pi = SGI_PI / SGI_TEXEL_SCALE;
     const sgi_slot_colors *colors = &work->world->colors[site->slot];
@@ -112,7 +124,7 @@ static inline sgi_rgb surface_light(relighting *work, const sgi_reflection_site 
     if (site->kind == SGI_SITE_UNLIT)
         return albedo * pi;
     sgi_rgb indirect = site->kind == SGI_SITE_LIGHTMAPPED
-                           ? lightmap_light(work, site)
+                           ? lightmap_light(work, site, smooth)
                            : probe_light(work, sgi_v3(site->position), normal_of(site));
     return albedo * (indirect + direct_light(work, site, index)) +
            unpack(site->emission) * rgb_of(colors->emission) * pi;
@@ -152,7 +164,23 @@ static inline float pass_doors(relighting *work, const sgi_reflection_site *site
     return showing;
 }
 
-void sgi_sites_light(const sgi_reflector *reflector, uint32_t index)
+/* The sites' light lies all over the level's arrays. GCC drops a call that only prefetches. */
+static inline __attribute__((always_inline)) void prefetch(const relighting *work,
+                                                           const sgi_reflection_site *site)
+{
+    if (site->kind != SGI_SITE_LIGHTMAPPED)
+        return;
+    if (site->texels.realtime != SGI_NONE)
+        __builtin_prefetch(nearest_texel(work, &site->texels));
+    if (site->texels.baked != SGI_NONE)
+        __builtin_prefetch(work->light->baked + site->texels.baked);
+    if (site->surfel != SGI_NONE)
+        for (int c = 0; c < 3; c++)
+            __builtin_prefetch(&work->reflector->direct[site->surfel / SGI_BATCH]
+                                    .irradiance[c][site->surfel % SGI_BATCH]);
+}
+
+void sgi_sites_light(const sgi_reflector *reflector, uint32_t index, bool sharp)
 {
     const sgi_reflection_probe *probe = &reflector->data->probes.at[index];
     relighting work = {.reflector = reflector,
@@ -166,19 +194,23 @@ void sgi_sites_light(const sgi_reflector *reflector, uint32_t index)
     const sgi_reflection_site *site = reflector->data->sites.at + probe->sites.first;
     sgi_site_light *lights = reflector->lights + probe->sites.first;
     uint32_t *nodes = reflector->maps[index].texels + SGI_LEVEL_FIRSTS[SGI_SITE_LEVEL];
-    const sgi_rgb white = {1.0f, 1.0f, 1.0f, 1.0f};
     sgi_rgb sum = {0};
     for (uint32_t i = 0, node = 0; i < probe->sites.count; i++, site++) {
-        sgi_rgb doors = {0}, light = {0}, scale = {0};
-        float showing = pass_doors(&work, site, &doors);
-        if (site->kind == SGI_SITE_SKY) {
-            scale = white * showing;
-            light = unpack(reflector->plain_sky[node]) * showing;
-        } else if (site->kind != SGI_SITE_DARK) {
-            light = surface_light(&work, site, i) * showing;
-            scale = light / (unpack(site->glows ? site->emission : site->albedo) + 1e-6f);
+        if (i + SITES_AHEAD < probe->sites.count)
+            prefetch(&work, site + SITES_AHEAD);
+        sgi_rgb doors = {0}, light = {0};
+        const float showing = pass_doors(&work, site, &doors);
+        if (site->kind == SGI_SITE_SKY)
+            light = sharp ? (sgi_rgb){1.0f, 1.0f, 1.0f} : unpack(reflector->plain_sky[node]);
+        else if (site->kind != SGI_SITE_DARK)
+            light = surface_light(&work, site, i, sharp);
+        light *= showing;
+        if (sharp) {
+            if (site->kind != SGI_SITE_SKY)
+                light /= unpack(site->glows ? site->emission : site->albedo) + 1e-6f;
+            lights[i] = (sgi_site_light){pack(light), showing < 1.0f ? pack(doors) : 0};
+            continue;
         }
-        lights[i] = (sgi_site_light){pack(scale), showing < 1.0f ? pack(doors) : 0};
         sum += (light + doors) * ((float)site->share * (1.0f / 255));
         if (site->last) {
             nodes[node++] = pack(sum);
