@@ -7,9 +7,9 @@
 
 enum {
     SPARE_FITS = 64, /* that no body uses, kept for what comes back */
-    JOB_BODIES = 8,
+    JOB_BODIES = 2,
     /* A solve lights this many resting bodies, or this share of them if that is more. */
-    RESTING_TURN = 128,
+    RESTING_TURN = 32,
     RESTING_PERIOD = 8
 };
 

@@ -1,18 +1,28 @@
 /* What bodies add to the light of surfels, and hide of it, so that the level bounces it on. It
- * never goes into the texels of those surfels: readers of the lighting add it themselves. */
+ * never goes into the texels of those surfels: readers of the lighting add it themselves.
+ *
+ * While that keeps changing and is costly, runs of surfels take turns, and each glides to its new
+ * light until its next turn. A change that follows a rest never waits. */
 #include "lighting/bodies/lighter.h"
 #include "lighting/radiosity/solver_state.h"
 
 enum { RUN_GROUPS = SGI_PROXY_POINTS / SGI_BATCH, MOST_LISTED = 256 };
 
+/* A step lights this many runs by one proxy each, about a millisecond, or else this share of all. */
+enum { WORK_PER_STEP = 512, LONGEST_PERIOD = 8 };
+
 bool sgi_solver_attach_bodies(sgi_solver *solver, sgi_body_lighter *lighter)
 {
     sgi_body_light *light = &solver->body_light;
-    if (!light->change)
-        light->change =
-            SGI_NEW(solver->heap, sgi_group_light, 2 * (size_t)solver->transport->groups.count);
-    light->lighter = light->change ? lighter : NULL;
-    return light->change != NULL;
+    const size_t groups = solver->transport->groups.count;
+    if (!light->latest)
+        light->latest = SGI_NEW(solver->heap, sgi_group_light, 3 * groups);
+    if (!light->latest)
+        return false;
+    light->shown = light->latest + groups;
+    light->sum = light->shown + groups;
+    light->lighter = lighter;
+    return true;
 }
 
 void sgi_body_light_notice(sgi_solver *solver)
@@ -20,13 +30,20 @@ void sgi_body_light_notice(sgi_solver *solver)
     sgi_body_lighter *lighter = solver->body_light.lighter;
     if (!lighter)
         return;
-    for (uint32_t i = 0; i < lighter->change_count; i++)
-        for (uint32_t s = 0; s < solver->transport->systems.count; s++)
-            if (sgi_bounds_touch(&lighter->changes[i], &solver->systems[s].region.box)) {
-                solver->systems[s].stale |= SGI_STALE_SURFELS;
-                solver->systems[s].bodies_changed = true;
-            }
+    uint64_t work = 0;
+    for (uint32_t s = 0; s < solver->transport->systems.count; s++) {
+        sgi_system_state *system = &solver->systems[s];
+        for (uint32_t i = 0; i < lighter->change_count; i++)
+            system->bodies.changed |= sgi_bounds_touch(&lighter->changes[i], &system->region.box);
+        if (system->bodies.changed || system->bodies.steps_left) {
+            system->stale |= SGI_STALE_SURFELS;
+            work += system->bodies.work;
+        }
+    }
     lighter->change_count = 0;
+    uint8_t *period = &solver->body_light.period;
+    for (*period = 1; *period < LONGEST_PERIOD && work > (uint64_t)WORK_PER_STEP * *period;)
+        *period *= 2;
 }
 
 /* The centre of a curved surfel lies under its surface, the deeper the shorter its normal is. */
@@ -69,46 +86,107 @@ static sgi_proxy_list list_bodies(const sgi_body_lighter *lighter, const sgi_box
     return (sgi_proxy_list){listed, count};
 }
 
-/* Returns whether there is any. */
-static bool gather_system(const sgi_solver *solver, uint32_t system)
+static uint32_t count_bouncing(const sgi_proxy_set *set, sgi_proxy_list bodies)
+{
+    uint32_t proxies = 0;
+    for (uint32_t i = 0; i < bodies.count; i++) {
+        const sgi_body_proxies *body = &set->bodies.at[bodies.at ? bodies.at[i] : i];
+        proxies += body->bouncing == 0.0f ? 0 : body->large ? body->part_count : 1;
+    }
+    return proxies;
+}
+
+static sgi_range run_of(sgi_range groups, uint32_t run)
+{
+    return (sgi_range){groups.first + run * RUN_GROUPS,
+                       SGI_MIN(groups.count - run * RUN_GROUPS, (uint32_t)RUN_GROUPS)};
+}
+
+/* Returns whether there is any light. */
+static bool gather_run(const sgi_solver *solver, sgi_range groups, sgi_proxy_list bodies)
+{
+    const sgi_body_lighter *lighter = solver->body_light.lighter;
+    sgi_group_light *latest = solver->body_light.latest + groups.first;
+    sgi_proxy_points points;
+    sgi_proxy_light light;
+    float lengths[SGI_PROXY_POINTS];
+    list_surfels(solver->transport, groups, &points, lengths);
+    bool any = lighter->kernels->gather(&lighter->solved, bodies, &points, &light);
+    for (uint32_t first = 0; first < points.count; first += SGI_BATCH, latest++)
+        for (int c = 0; c < 3; c++)
+            for (uint32_t i = first; i < first + SGI_BATCH; i++)
+                latest->irradiance[c][i - first] =
+                    (light.added[c][i] - light.hidden[c][i]) * lengths[i];
+    return any;
+}
+
+/* Counts this one. A run's turn is when that is the whole period. */
+static uint32_t steps_to_turn(const sgi_body_turns *turns, uint32_t run)
+{
+    return turns->period - (turns->clock + run) % turns->period;
+}
+
+static void gather_runs(const sgi_solver *solver, uint32_t system, uint32_t runs)
 {
     const sgi_body_lighter *lighter = solver->body_light.lighter;
     const sgi_range groups = solver->transport->systems.at[system].groups;
+    sgi_body_turns *turns = &solver->systems[system].bodies;
     uint32_t listed[MOST_LISTED];
     sgi_proxy_list bodies = list_bodies(lighter, &solver->systems[system].region.box, listed);
-    bool any = false;
-    for (uint32_t g = groups.first; g < sgi_range_end(groups) && bodies.count; g += RUN_GROUPS) {
-        sgi_proxy_points points;
-        sgi_proxy_light light;
-        float lengths[SGI_PROXY_POINTS];
-        list_surfels(solver->transport,
-                     (sgi_range){g, SGI_MIN(sgi_range_end(groups) - g, (uint32_t)RUN_GROUPS)},
-                     &points, lengths);
-        any |= lighter->kernels->gather(&lighter->solved, bodies, &points, &light);
-        for (uint32_t first = 0; first < points.count; first += SGI_BATCH)
-            for (int c = 0; c < 3; c++)
-                for (uint32_t i = first; i < first + SGI_BATCH; i++)
-                    solver->body_light.change[g + first / SGI_BATCH].irradiance[c][i - first] =
-                        (light.added[c][i] - light.hidden[c][i]) * lengths[i];
+    turns->work = runs * count_bouncing(&lighter->solved, bodies);
+    if (!turns->work && !turns->has_light)
+        return;
+    turns->has_light &= turns->period > 1;
+    for (uint32_t run = 0; run < runs; run++)
+        if (steps_to_turn(turns, run) == turns->period)
+            turns->has_light |= gather_run(solver, run_of(groups, run), bodies);
+}
+
+static void glide(const sgi_body_light *light, sgi_range groups, float share)
+{
+    for (uint32_t g = groups.first; g < sgi_range_end(groups); g++) {
+        const sgi_group_light latest = light->latest[g];
+        for (int c = 0; c < 3; c++)
+            for (int i = 0; i < SGI_BATCH; i++)
+                light->shown[g].irradiance[c][i] =
+                    light->shown[g].irradiance[c][i] * (1.0f - share) + latest.irradiance[c][i] * share;
     }
-    return any;
+}
+
+/* After a change, one period passes until every run has had its turn, and one until it is there. */
+static void take_turns(const sgi_solver *solver, uint32_t system)
+{
+    const sgi_range groups = solver->transport->systems.at[system].groups;
+    const uint32_t runs = (groups.count + RUN_GROUPS - 1) / RUN_GROUPS;
+    sgi_body_turns *turns = &solver->systems[system].bodies;
+    const bool had_light = turns->has_light;
+    if (turns->changed || solver->budget.settling) {
+        bool waits = solver->steps < turns->busy_until && !solver->budget.settling;
+        turns->period = waits ? solver->body_light.period : 1;
+        turns->steps_left = (uint8_t)(2 * turns->period - 1);
+        turns->busy_until = solver->budget.settling ? 0 : solver->steps + 2 * LONGEST_PERIOD;
+        turns->changed = false;
+    }
+    if (turns->steps_left-- >= turns->period)
+        gather_runs(solver, system, runs);
+    for (uint32_t run = 0; run < runs && (had_light || turns->has_light); run++)
+        glide(&solver->body_light, run_of(groups, run), 1.0f / (float)steps_to_turn(turns, run));
+    turns->clock++;
 }
 
 const sgi_group_light *sgi_body_light_add(const sgi_solver *solver, uint32_t system)
 {
-    sgi_system_state *state = &solver->systems[system];
-    if (state->bodies_changed)
-        state->has_body_light = gather_system(solver, system);
-    state->bodies_changed = false;
-    if (!state->has_body_light)
+    const sgi_body_turns *turns = &solver->systems[system].bodies;
+    if (turns->changed || turns->steps_left)
+        take_turns(solver, system);
+    if (!turns->has_light)
         return solver->direct;
     const sgi_range groups = solver->transport->systems.at[system].groups;
-    const sgi_group_light *change = solver->body_light.change;
-    sgi_group_light *sum = solver->body_light.change + solver->transport->groups.count;
+    const sgi_body_light *light = &solver->body_light;
     for (uint32_t g = groups.first; g < sgi_range_end(groups); g++)
         for (int c = 0; c < 3; c++)
             for (int i = 0; i < SGI_BATCH; i++)
-                sum[g].irradiance[c][i] =
-                    solver->direct[g].irradiance[c][i] + change[g].irradiance[c][i];
-    return sum;
+                light->sum[g].irradiance[c][i] =
+                    solver->direct[g].irradiance[c][i] + light->shown[g].irradiance[c][i];
+    return light->sum;
 }

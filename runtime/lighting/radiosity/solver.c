@@ -209,7 +209,7 @@ static uint64_t feed_back(sgi_solver *solver)
 static bool is_settled(const sgi_solver *solver)
 {
     for (uint32_t s = 0; s < solver->transport->systems.count; s++)
-        if (solver->systems[s].stale & ~(uint32_t)SGI_STALE_TEXELS)
+        if (solver->systems[s].stale & ~(uint32_t)SGI_STALE_TEXELS || solver->systems[s].bodies.steps_left)
             return false;
     for (uint32_t i = 0; i < solver->lights.count; i++)
         if ((solver->lights.at[i].shines && solver->lights.at[i].moved_count) ||

@@ -20,6 +20,14 @@ enum {
     SGI_STALE_INPUT = SGI_STALE_LIGHTS | SGI_STALE_SUM | SGI_STALE_SURFELS
 };
 
+/* The bodies' light in a system. See body_light.c. */
+typedef struct sgi_body_turns {
+    bool changed, has_light;
+    uint8_t period, clock, steps_left;
+    uint32_t busy_until; /* the step before which a change is one more of a series */
+    uint32_t work;       /* of all its runs */
+} sgi_body_turns;
+
 typedef struct sgi_system_state {
     uint32_t stale;
     bool put_off;      /* out of the focus's sight, and not its turn */
@@ -28,7 +36,7 @@ typedef struct sgi_system_state {
     uint32_t packets;  /* a measure of its cost */
     float drift;       /* relative change of its gather points that has not been fed back yet */
     sgi_region region; /* around its surfels */
-    bool bodies_changed, has_body_light;
+    sgi_body_turns bodies;
     bool has_estimates; /* after its gather; see gathering.c */
     bool is_following;  /* it gathered in the last step */
 } sgi_system_state;
@@ -151,7 +159,9 @@ typedef struct sgi_source_light {
 /* See body_light.c. */
 typedef struct sgi_body_light {
     struct sgi_body_lighter *lighter; /* NULL until there is a body */
-    sgi_group_light *change;          /* one a group, and then its sum with the direct light */
+    /* One a group: as last gathered, on the way there, and that with the direct light. */
+    sgi_group_light *latest, *shown, *sum;
+    uint8_t period; /* that this step's work calls for */
 } sgi_body_light;
 
 typedef enum sgi_solver_stage {

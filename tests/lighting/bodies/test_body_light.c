@@ -1,4 +1,6 @@
 /* What moving bodies hide and give, against closed forms. */
+#include "lighting/radiosity/solver_state.h"
+#include "lighting/runtime.h"
 #include "support/check.h"
 #include "support/hosts.h"
 #include "support/puppet.h"
@@ -258,6 +260,46 @@ static void a_glow_lights_its_own_room_and_no_other(void **state)
     sgi_runtime_destroy(runtime);
 }
 
+/* Of all gather points, which have only the bounce. */
+static double bounce_of(const sgi_runtime *runtime)
+{
+    double sum = 0.0;
+    for (uint32_t i = 0; i < rooms->transport.blocks.count * SGI_BATCH; i++)
+        sum += runtime->solver->received[i].irradiance[2];
+    return sum;
+}
+
+/* It counts as costly in one of two runtimes. Eight turns and their glide lag by seven updates. */
+static void the_bounce_of_a_costly_glow_glides_and_ends_exact(void **state)
+{
+    (void)state;
+    sgi_runtime *both[2] = {test_run(rooms), test_run(rooms)};
+    uint32_t ball = add(both[0], ball_at(-1.05f, 1, 0, 0.1f));
+    add(both[1], ball_at(-1.05f, 1, 0, 0.1f));
+    double exact[100], last = 0.0;
+    for (int frame = 0; frame < 100; frame++) {
+        const float glow = 100.0f + (float)SGI_MIN(frame, 60);
+        for (uint32_t s = 0; s < rooms->transport.systems.count; s++)
+            both[0]->solver->systems[s].bodies.work = UINT16_MAX;
+        for (int i = 0; i < 2; i++) {
+            if (frame <= 60)
+                assert_ok(sgi_occluder_set_colors(both[i], ball, NULL, (float[]){glow, glow, glow},
+                                                  &error));
+            assert_ok(frame ? sgi_runtime_update(both[i]) : sgi_runtime_settle(both[i]));
+        }
+        exact[frame] = bounce_of(both[1]);
+        if (frame > 30 && frame <= 60) {
+            assert_near(bounce_of(both[0]) / exact[frame - 7], 1, 0.01);
+            assert_near((bounce_of(both[0]) - last) / (exact[frame] - exact[frame - 1]), 1, 0.25);
+        }
+        last = bounce_of(both[0]);
+    }
+    assert_true(both[0]->published.report.settled);
+    assert_near(last / exact[99], 1, 2e-3);
+    sgi_runtime_destroy(both[0]);
+    sgi_runtime_destroy(both[1]);
+}
+
 /* A corridor of two lengths of a kit, whose ends meet at x = 0. */
 static void the_joints_of_a_kit_cast_no_shadows(void **state)
 {
@@ -390,6 +432,7 @@ int main(void)
         cmocka_unit_test(a_masked_body_hides_by_what_is_left_of_it),
         cmocka_unit_test(a_sunlit_panel_tints_the_ground_unless_it_is_shadowed),
         cmocka_unit_test(a_glow_lights_its_own_room_and_no_other),
+        cmocka_unit_test(the_bounce_of_a_costly_glow_glides_and_ends_exact),
         cmocka_unit_test(the_joints_of_a_kit_cast_no_shadows),
         cmocka_unit_test(random_bodies_in_a_furnace_change_nothing),
         cmocka_unit_test(nothing_flickers_as_a_body_moves_slowly),
