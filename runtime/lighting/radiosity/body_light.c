@@ -8,7 +8,8 @@
 
 enum { RUN_GROUPS = SGI_PROXY_POINTS / SGI_BATCH, MOST_LISTED = 256 };
 
-/* A step lights this many runs by one proxy each, about a millisecond, or else this share of all. */
+/* A step lights this many runs by one proxy each, about a millisecond, or else this share of all.
+ */
 enum { WORK_PER_STEP = 512, LONGEST_PERIOD = 8 };
 
 bool sgi_solver_attach_bodies(sgi_solver *solver, sgi_body_lighter *lighter)
@@ -149,7 +150,8 @@ static void glide(const sgi_body_light *light, sgi_range groups, float share)
         for (int c = 0; c < 3; c++)
             for (int i = 0; i < SGI_BATCH; i++)
                 light->shown[g].irradiance[c][i] =
-                    light->shown[g].irradiance[c][i] * (1.0f - share) + latest.irradiance[c][i] * share;
+                    light->shown[g].irradiance[c][i] * (1.0f - share) +
+                    latest.irradiance[c][i] * share;
     }
 }
 

@@ -7,8 +7,8 @@
 enum {
     PARTS = SGI_BATCH / LANES,
     CHAINS = LANES == 16 ? 2 : 1, /* of sums, enough to cover the latency of an addition */
-    PREFETCH_PACKETS = 40,
-    NODES_AHEAD = 6,
+    PREFETCH_PACKETS = 64,
+    NODES_AHEAD = 20,
     PREFETCH_BATCHES = 8
 };
 
@@ -22,6 +22,22 @@ VINLINE vuint load_once(const uint32_t *from)
     return words;
 }
 
+VINLINE void prefetch_nodes(const sgi_link_packet *packet, const sgi_rgb *nodes)
+{
+    VUNROLL
+    for (int link = 0; link < SGI_PACKET_LINKS; link++)
+        __builtin_prefetch(&nodes[packet->nodes[link]]);
+}
+
+/* Asks for the nodes that sum_links would ask for too late. Returns the end of the packets. */
+static const sgi_link_packet *begin_links(const sgi_gather_task *task, sgi_range range)
+{
+    const sgi_link_packet *packets = task->transport->packets.at + range.first;
+    for (uint32_t i = 0; i < SGI_MIN(range.count, (uint32_t)NODES_AHEAD); i++)
+        prefetch_nodes(&packets[i], task->nodes);
+    return packets + range.count;
+}
+
 /* The inner loop: two integer operations and three multiply-adds for a link of a whole batch. It
  * asks for the packets that lie `ahead` bytes on, and for the nodes of those before `end`. Inlined,
  * it runs out of registers. */
@@ -32,11 +48,8 @@ static __attribute__((noinline)) void sum_links(const sgi_link_packet *packets, 
     vvec3 chains[CHAINS][PARTS] = {0};
     for (const sgi_link_packet *packet = packets; packet < packets + count; packet++) {
         prefetch_bytes(packet, ahead, sizeof *packet);
-        if (end - packet > NODES_AHEAD) {
-            VUNROLL
-            for (int link = 0; link < SGI_PACKET_LINKS; link++)
-                __builtin_prefetch(&nodes[packet[NODES_AHEAD].nodes[link]]);
-        }
+        if (end - packet > NODES_AHEAD)
+            prefetch_nodes(packet + NODES_AHEAD, nodes);
         vuint words[PARTS];
         VUNROLL
         for (int part = 0; part < PARTS; part++)
@@ -97,13 +110,12 @@ static sgi_gathered gather(const sgi_gather_task *task, uint32_t index, sgi_rece
     const ptrdiff_t ahead = bytes_to_next(task, block->packets);
     uint32_t packet = block->packets.first;
     vvec3 totals[PARTS] = {0}, directions[PARTS] = {0};
-    for (uint32_t r = block->sectors.first; r < sgi_range_end(block->sectors); r++)
-        prefetch_bytes(&transport->sectors.at[r], 0, sizeof(sgi_link_sector));
+    const sgi_link_packet *end = begin_links(task, block->packets);
     for (uint32_t r = block->sectors.first; r < sgi_range_end(block->sectors); r++) {
         const sgi_link_sector *sector = &transport->sectors.at[r];
         vvec3 sums[PARTS];
-        sum_links(transport->packets.at + packet, sector->packet_count, task->nodes, ahead,
-                  SGI_END(transport->packets), sums);
+        sum_links(transport->packets.at + packet, sector->packet_count, task->nodes, ahead, end,
+                  sums);
         packet += sector->packet_count;
         for (int part = 0; part < PARTS; part++) {
             vvec3 direction = unpack_direction(vload_int(sector->direction + part * LANES));
@@ -133,7 +145,7 @@ static float gather_probe(const sgi_gather_task *task, uint32_t index, sgi_sh *l
     vvec3 sums[PARTS];
     float lanes[3][SGI_BATCH];
     sum_links(task->transport->packets.at + links->packets.first, links->packets.count, task->nodes,
-              bytes_to_next(task, links->packets), SGI_END(task->transport->packets), sums);
+              bytes_to_next(task, links->packets), begin_links(task, links->packets), sums);
     for (int part = 0; part < PARTS; part++) {
         vvec3 sum = vlimit3(vscale3(sums[part], vsplat(links->scale)), SGI_MAX_RADIANCE);
         vstore(lanes[0] + part * LANES, sum.x);
@@ -145,11 +157,11 @@ static float gather_probe(const sgi_gather_task *task, uint32_t index, sgi_sh *l
     return 0.25f * (lanes[0][0] + lanes[1][0] + lanes[2][0]);
 }
 
-static void gather_coarse(const sgi_link_packet *packets, uint32_t count, const sgi_rgb *nodes,
-                          sgi_rgb sums[SGI_BATCH])
+static void gather_coarse(const sgi_link_packet *packets, uint32_t count,
+                          const sgi_link_packet *end, const sgi_rgb *nodes, sgi_rgb sums[SGI_BATCH])
 {
     vvec3 parts[PARTS];
-    sum_links(packets, count, nodes, PREFETCH_PACKETS * sizeof *packets, packets + count, parts);
+    sum_links(packets, count, nodes, PREFETCH_PACKETS * sizeof *packets, end, parts);
     for (int part = 0; part < PARTS; part++)
         vstore_colors(sums + part * LANES, parts[part], (vint){0});
 }

@@ -3,7 +3,7 @@
  * Reading the links is most of a step. So while light changes gradually, each step gathers over the
  * coarse cuts, and scales each block and probe by how much its share of that has changed. This
  * carries a flicker, a fading sky and most of a moving light's bounce. What it misses is corrected
- * by a full gather, in every sixteenth step or as often as keeps it within a tolerance. A
+ * by a full gather, in every 32nd step or as often as keeps it within a tolerance. A
  * correction glides in until the next is due, so that nothing jumps.
  *
  * A large or sudden change is gathered in full at once. So is any that follows a rest. */
@@ -72,6 +72,16 @@ static void advance_block(const sgi_solver *solver, size_t block, sgi_rgb factor
                      sizeof still);
     }
     solver->gather->advance(points, factor, glide);
+}
+
+/* All but its links. */
+static void prefetch_block(const sgi_solver *solver, size_t block)
+{
+    const sgi_link_block *links = &solver->transport->blocks.at[block];
+    sgi_prefetch(links, sizeof *links);
+    sgi_prefetch(solver->transport->sectors.at + links->sectors.first,
+                 links->sectors.count * sizeof(sgi_link_sector));
+    sgi_prefetch(solver->sources.light + block * SGI_BATCH, sizeof(float[SGI_BATCH]));
 }
 
 /* A block may reach into a dark room, so each point is judged by its own light. */
@@ -184,6 +194,8 @@ static void gather_in_full(system_work *work, uint32_t index, uint32_t next)
     const sgi_solver *solver = work->solver;
     const sgi_transport *t = solver->transport;
     const sgi_gather_task task = {t, solver->nodes, sgi_receiver_packets(t, next).first};
+    if (next < t->blocks.count)
+        prefetch_block(solver, next);
     sgi_receiver *receiver = &solver->gathering.receivers[index];
     const bool was_followed = receiver->period > 0;
     float missed = 0.0f, *wanted = was_followed ? &missed : NULL;
@@ -192,7 +204,7 @@ static void gather_in_full(system_work *work, uint32_t index, uint32_t next)
                               : gather_probe(solver, &task, index - t->blocks.count, wanted);
     receiver->light = result.light;
     receiver->period = was_followed ? next_period(receiver, missed) : FIRST_PERIOD;
-    receiver->is_estimate = receiver->glides = missed > UNSEEN && missed < SGI_SUDDEN_CHANGE;
+    receiver->is_estimate = receiver->glides = missed > UNSEEN;
     if (receiver->glides && index < t->blocks.count)
         spread_block(solver, index, 1.0f / receiver->period);
     else if (receiver->glides)
@@ -246,6 +258,8 @@ static void prefetch_receivers(const sgi_solver *solver, sgi_range receivers)
     const sgi_gathering *g = &solver->gathering;
     const uint32_t blocks = solver->transport->blocks.count;
     sgi_prefetch(g->receivers + receivers.first, receivers.count * sizeof *g->receivers);
+    for (uint32_t i = receivers.first; i < SGI_MIN(sgi_range_end(receivers), blocks); i++)
+        __builtin_prefetch(&solver->transport->blocks.at[i].packets);
     for (uint32_t i = SGI_MAX(receivers.first, blocks); i < sgi_range_end(receivers); i++) {
         sgi_prefetch(coefficients_of(solver, i - blocks), sizeof(sgi_sh));
         sgi_prefetch(&g->probe_glides[i - blocks], sizeof(sgi_sh));
@@ -272,7 +286,7 @@ void sgi_system_gather(const sgi_solver *solver, uint32_t index)
         sgi_rgb sums[SGI_BATCH];
         prefetch_receivers(solver, cut->receivers);
         solver->gather->gather_coarse(coarse->packets.at + cut->packets.first, cut->packets.count,
-                                      solver->nodes, sums);
+                                      SGI_END(coarse->packets), solver->nodes, sums);
         for (uint32_t lane = 0; lane < cut->receivers.count; lane++)
             follow(&work, cut->receivers.first + lane, sums[lane] * SGI_COARSE_SCALE);
     }

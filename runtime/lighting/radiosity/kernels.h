@@ -73,7 +73,8 @@ typedef struct sgi_gather_kernels {
     /* Returns what a ball there gets, as `light` does. */
     float (*gather_probe)(const sgi_gather_task *task, uint32_t probe, sgi_sh *light);
     /* The plain sum of each lane. */
-    void (*gather_coarse)(const sgi_link_packet *packets, uint32_t count, const sgi_rgb *nodes,
+    void (*gather_coarse)(const sgi_link_packet *packets, uint32_t count,
+                          const sgi_link_packet *end, const sgi_rgb *nodes,
                           sgi_rgb sums[SGI_BATCH]);
     /* See sources.c. Sets the source light of a block's points from those of its packets listed. */
     void (*gather_sources)(const sgi_transport *transport, uint32_t block, const uint32_t *packets,

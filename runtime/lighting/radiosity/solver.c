@@ -12,7 +12,7 @@
 static const float SETTLED_DRIFT = 2e-4f;
 
 /* A world that has not changed for this many steps has come to rest. */
-enum { QUIET_STEPS = SGI_LONGEST_PERIOD };
+enum { QUIET_STEPS = 16 };
 
 /* The weight of the newest step in the estimate of cost. */
 static const double COST_SMOOTHING = 0.25;
@@ -209,7 +209,8 @@ static uint64_t feed_back(sgi_solver *solver)
 static bool is_settled(const sgi_solver *solver)
 {
     for (uint32_t s = 0; s < solver->transport->systems.count; s++)
-        if (solver->systems[s].stale & ~(uint32_t)SGI_STALE_TEXELS || solver->systems[s].bodies.steps_left)
+        if (solver->systems[s].stale & ~(uint32_t)SGI_STALE_TEXELS ||
+            solver->systems[s].bodies.steps_left)
             return false;
     for (uint32_t i = 0; i < solver->lights.count; i++)
         if ((solver->lights.at[i].shines && solver->lights.at[i].moved_count) ||

@@ -41,7 +41,7 @@ typedef struct sgi_system_state {
     bool is_following;  /* it gathered in the last step */
 } sgi_system_state;
 
-enum { SGI_LONGEST_PERIOD = 16 }; /* steps between two full gathers */
+enum { SGI_LONGEST_PERIOD = 32 }; /* steps between two full gathers */
 
 /* A colour that changes by this share in one step is not followed, but gathered in full. */
 #define SGI_SUDDEN_CHANGE 0.25f
@@ -349,9 +349,12 @@ void sgi_sky_cells_update(sgi_solver *solver);
 static inline void sgi_average_clusters(const sgi_transport *transport, sgi_range clusters,
                                         sgi_rgb *nodes)
 {
+    enum { CLUSTERS_AHEAD = 128 };
     const sgi_cluster *cluster = transport->clusters.at + clusters.first;
     sgi_rgb *averages = nodes + sgi_cluster_node(transport, clusters.first);
     for (uint32_t i = 0; i < clusters.count; i++) {
+        __builtin_prefetch(&cluster[SGI_MIN(i + CLUSTERS_AHEAD, clusters.count)]);
+        __builtin_prefetch(&averages[SGI_MIN(i + CLUSTERS_AHEAD, clusters.count)]);
         sgi_rgb first = nodes[cluster[i].first];
         averages[i] = first + (nodes[cluster[i].second] - first) * cluster[i].share;
     }

@@ -5,7 +5,7 @@
 /* Fed-back light meets at most this albedo, so that a closed white room settles. */
 static const float MAX_FEEDBACK = 0.96f;
 
-enum { PREFETCH_GROUPS = 8 };
+enum { PREFETCH_GROUPS = 12 };
 
 static void add_tinted_page(const sgi_light_page *page, const float color[3],
                             sgi_group_light *direct)
