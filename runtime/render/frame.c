@@ -243,7 +243,7 @@ static void draw_tile(const sgi_pipeline *pipeline, uint32_t index, uint32_t wor
     sgi_worker *worker = &pipeline->workers[worker_index];
     uint32_t columns = count_of(frame->width, SGI_TILE_SIZE);
     bool is_late = pipeline->mirrors.drawn;
-    if (is_late && !sgi_mirrors_hold_back(&pipeline->mirrors, index))
+    if (is_late && !sgi_mirrors_want_tile(&pipeline->mirrors, index))
         return;
 
     double start = sgi_seconds();
@@ -262,7 +262,7 @@ static void draw_tile(const sgi_pipeline *pipeline, uint32_t index, uint32_t wor
         write_depth(pipeline, worker->tile, pipeline->effects.depth.at,
                     frame->width * sizeof(float));
     shade_tile(pipeline, worker);
-    if (is_metered(frame))
+    if (is_metered(frame) && (!is_late || sgi_mirrors_waited(&pipeline->mirrors, index)))
         meter_tile(frame, worker);
     if (frame->format == SGI_TARGET_RGB32F)
         write_floats(frame, worker);

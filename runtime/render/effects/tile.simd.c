@@ -17,12 +17,27 @@ static uint32_t list_touching(const sgi_tile_spans *all, const sgi_tile *tile, u
     return count;
 }
 
+/* A mirror's tile may be only a part of the square that the sprites were listed for. */
+static void drop_sprites_beside(const sgi_effects *all, const sgi_tile *tile, sgi_tile_effects *own)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < own->sprites.count; i++) {
+        const sgi_pixel_box *box = &all->sprites.at[own->sprites.at[i]].box;
+        if (box->end[0] > tile->x && box->first[0] < tile->x + tile->width &&
+            box->end[1] > tile->y && box->first[1] < tile->y + tile->height)
+            own->sprites.at[count++] = own->sprites.at[i];
+    }
+    own->sprites.count = count;
+}
+
 void SGI_KERNEL(sgi_list_effects)(const sgi_pipeline *pipeline, sgi_worker *worker)
 {
     const sgi_effects *all = &pipeline->effects;
     sgi_tile_effects *own = &worker->effects;
     own->sprites.count = list_touching(&all->sprite_spans, worker->tile, own->sprites.at);
     own->decals.count = list_touching(&all->decal_spans, worker->tile, own->decals.at);
+    if (pipeline->viewpoint.mirrored)
+        drop_sprites_beside(all, worker->tile, own);
 }
 
 void SGI_KERNEL(sgi_fog_solid)(const sgi_pipeline *pipeline, sgi_worker *worker)

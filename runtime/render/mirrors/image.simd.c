@@ -39,6 +39,16 @@ VINLINE void pack_texels(vvec3 radiance, vfloat remoteness, vfloat coverage, vin
                to_field(coverage, MIRROR_COVERAGE) | exponent;
 }
 
+VINLINE void write_texels(sgi_mirror_texel *texels, vint places, const vint words[2],
+                          uint32_t lanes)
+{
+    for (; lanes; lanes &= lanes - 1) {
+        int lane = __builtin_ctz(lanes);
+        texels[places[lane]] =
+            (sgi_mirror_texel){(uint32_t)words[0][lane], (uint32_t)words[1][lane]};
+    }
+}
+
 void SGI_KERNEL(sgi_tap_mirror)(const mirror_level *level, const vint *label, const vfloat place[2],
                                 const vfloat *weight, mirror_sum *sum)
 {
@@ -72,39 +82,34 @@ VINLINE vfloat remoteness_of(const sgi_viewpoint *viewpoint, const sgi_tile *til
     return vselect(depth > 0.0f, height / along, vsplat(1.0f));
 }
 
-/* A view at half size fills four texels with each pixel. */
 void SGI_KERNEL(sgi_store_mirror)(const sgi_pipeline *pipeline, const sgi_worker *worker,
                                   uint32_t view)
 {
     const sgi_mirrors *mirrors = &pipeline->mirrors;
     const sgi_tile *tile = worker->tile;
     const float(*radiance)[SGI_TILE_PIXELS] = worker->shaded.radiance;
-    const uint32_t level = mirrors->views[view].level, pitch = (uint32_t)mirrors->pitches[0];
-    sgi_mirror_texel *texels = mirrors->layers[mirrors->views[view].plane.layer].texels.at;
-    for (uint32_t at = 0; at < SGI_TILE_PIXELS; at += LANES) {
-        vint pixels = vlane_index() + (int32_t)at;
-        vfloat depth = vload(tile->solid.depth + at), x = pixel_column(pixels),
-               y = pixel_row(pixels);
-        uint32_t open = vbits((depth < SGI_CLOSED_DEPTH) & (x < (float)tile->width) &
-                              (y < (float)tile->height));
-        if (!open)
-            continue;
-        vint words[2];
-        pack_texels(
-            (vvec3){vload(radiance[0] + at), vload(radiance[1] + at), vload(radiance[2] + at)},
-            remoteness_of(&pipeline->viewpoint, tile, pixels, depth), vsplat(1.0f),
-            vsplat_int((int32_t)view + 1), words);
-        vint places =
-            ((vto_int(y) + (int32_t)tile->y) * (int32_t)pitch + vto_int(x) + (int32_t)tile->x)
-            << level;
-        for (; open; open &= open - 1) {
-            int lane = __builtin_ctz(open);
-            sgi_mirror_texel *to = texels + places[lane];
-            *to = (sgi_mirror_texel){(uint32_t)words[0][lane], (uint32_t)words[1][lane]};
-            if (level)
-                to[1] = to[pitch] = to[pitch + 1] = *to;
+    const uint32_t level = mirrors->views[view].level;
+    const int32_t pitch = mirrors->pitches[level];
+    sgi_mirror_texel *corner = mirrors->layers[mirrors->views[view].plane.layer].texels.at +
+                               mirrors->firsts[level] + (size_t)tile->y * (size_t)pitch + tile->x;
+    const uint32_t row_pixels =
+        (tile->width + SGI_BLOCK_SIZE - 1) / SGI_BLOCK_SIZE * SGI_BLOCK_PIXELS;
+    for (uint32_t top = 0; top < tile->height; top += SGI_BLOCK_SIZE)
+        for (uint32_t at = sgi_tile_index(0, top), end = at + row_pixels; at < end; at += LANES) {
+            vint pixels = vlane_index() + (int32_t)at;
+            vfloat depth = vload(tile->solid.depth + at), x = pixel_column(pixels),
+                   y = pixel_row(pixels);
+            uint32_t open = vbits((depth < SGI_CLOSED_DEPTH) & (x < (float)tile->width) &
+                                  (y < (float)tile->height));
+            if (!open)
+                continue;
+            vint words[2], places = vto_int(y) * pitch + vto_int(x);
+            pack_texels(
+                (vvec3){vload(radiance[0] + at), vload(radiance[1] + at), vload(radiance[2] + at)},
+                remoteness_of(&pipeline->viewpoint, tile, pixels, depth), vsplat(1.0f),
+                vsplat_int((int32_t)view + 1), words);
+            write_texels(corner, places, words, open);
         }
-    }
 }
 
 /* ---- The others ---- */
@@ -150,8 +155,6 @@ void SGI_KERNEL(sgi_blur_mirror)(const sgi_mirrors *mirrors, uint32_t layer, uin
             vfloat scale = 1.0f / vmax(sum.weight, vsplat(FLT_MIN));
             pack_texels(vscale3(sum.radiance, scale), sum.remoteness * scale, sum.weight, label,
                         words);
-            for (int lane = 0; lane < SGI_MIN(LANES, right - x); lane++)
-                texels[y * pitch + x + lane] =
-                    (sgi_mirror_texel){(uint32_t)words[0][lane], (uint32_t)words[1][lane]};
+            write_texels(texels, y * pitch + columns, words, vbits(label != 0));
         }
 }

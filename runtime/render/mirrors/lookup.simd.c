@@ -5,14 +5,6 @@
 #include "render/mirrors/image.h"
 #include "render/shading/batch.h"
 
-/* From this roughness on, the image fades into the probes. */
-#define FADE_ROUGHNESS (0.6f * SGI_POLISHED_ROUGHNESS)
-
-/* Half of GGX's rays turn by less than twice its alpha. So do those of a Gaussian with a deviation
- * of this many alphas. */
-#define LOBE_DEVIATION 1.7f
-/* The deviation of a tap of a level, in its texels. */
-#define TAP_DEVIATION 0.65f
 /* Three taps in a row are smooth up to this many times the deviation of one. */
 #define LONGEST_STREAK 1.75f
 
@@ -32,10 +24,11 @@ typedef struct mirror_reader {
 static void add_blurred(const mirror_reader *from, const vfloat place[2], vfloat deviation,
                         const vfloat *streak, mirror_sum *sum)
 {
-    vfloat wanted = vclamp(vlog2_rough(vmax(deviation * (1.0f / TAP_DEVIATION), vsplat(1.0f))),
-                           (float)from->view->level, (float)(from->mirrors->levels - 1));
+    vfloat wanted =
+        vclamp(vlog2_rough(vmax(deviation * (1.0f / SGI_MIRROR_TAP_DEVIATION), vsplat(1.0f))),
+               (float)from->view->level, (float)from->view->last_level);
     vint whole = vto_int(wanted);
-    vfloat coarser = vkeep(deviation > TAP_DEVIATION, wanted - vto_float(whole));
+    vfloat coarser = vkeep(deviation > SGI_MIRROR_TAP_DEVIATION, wanted - vto_float(whole));
     for (int i = 0; i < 1 + vany(coarser > 0.0f); i++) {
         const mirror_level level = mirror_level_of(from->mirrors, from->view->plane.layer,
                                                    whole - (i ? coarser > 0.0f : (vint){0}));
@@ -64,7 +57,7 @@ static mirror_sum read_mirror(const mirror_reader *from, const sgi_viewpoint *vi
 {
     const float leverage = sgi_mirror_leverage(viewpoint), unseen = 1.0f / 8; /* pixels */
     vvec3 normal = vsplat3(from->view->plane.normal.raw);
-    vfloat spread = p->roughness * p->roughness * LOBE_DEVIATION;
+    vfloat spread = p->roughness * p->roughness * SGI_MIRROR_LOBE_DEVIATION;
     mirror_sum here = {.weight = {0}}, there = here;
     add_blurred(from, place, spread * (0.25f * leverage), NULL, &here);
     vfloat reach = leverage * here.remoteness / vmax(here.weight, vsplat(FLT_MIN));
@@ -76,7 +69,8 @@ static mirror_sum read_mirror(const mirror_reader *from, const sgi_viewpoint *vi
                    vmadd3(vscale3(slope, cosine), normal, -vdot3(slope, p->view)), moved);
     moved[0] *= 2.0f * reach;
     moved[1] *= 2.0f * reach;
-    if (!vany((vabs(moved[0]) + vabs(moved[1]) > unseen) | (spread * leverage > TAP_DEVIATION)))
+    if (!vany((vabs(moved[0]) + vabs(moved[1]) > unseen) |
+              (spread * leverage > SGI_MIRROR_TAP_DEVIATION)))
         return here;
 
     vfloat along = spread * reach, across = along * vmax(cosine, vsplat(1.0f / LONGEST_STREAK));
@@ -115,7 +109,7 @@ void SGI_KERNEL(sgi_read_mirrors)(batch *work, bool blended)
         const packet *p = &work->packets[i];
         const packet_source *source = &work->sources[i];
         vfloat polish = vsaturate((SGI_POLISHED_ROUGHNESS - p->roughness) *
-                                  (1.0f / (SGI_POLISHED_ROUGHNESS - FADE_ROUGHNESS)));
+                                  (1.0f / (SGI_POLISHED_ROUGHNESS - SGI_MIRROR_FADE_ROUGHNESS)));
         if (!vany(polish > 0.0f))
             continue;
         mirror_image *image = &work->images[i];

@@ -3,16 +3,22 @@
 #include "render/raster/list.h"
 #include "render/shading/submesh.h"
 
-enum { MOST_PIECES = UINT8_MAX, CACHE_BITS = 8, MOST_BLENDED_LAYERS = 4 };
+enum { MOST_PIECES = UINT8_MAX, CACHE_BITS = 8, KNOWN_MESHLETS = 64, MOST_BLENDED_LAYERS = 4 };
 
-/* The normals at a flat face's corners differ by less than this, and by less than the second from
- * that of the face. Both are in radians, and allow for normals that were stored in few bits. */
-#define MOST_CURVE 0.002f
+/* Radians by which a flat face's normals may lean from that of its plane. */
 #define MOST_LEAN 0.03f
 
 /* A mirror may be out of its place by this many pixels, and by the rounding of its coordinates. */
 #define TOLERANCE_PIXELS 0.5f
 #define ROUNDING (8 * FLT_EPSILON)
+
+/* A tile waits for its mirrors if their whole triangles are worth this share of a view. */
+#define PROMISING 0.25f
+
+typedef struct known_meshlet {
+    uint32_t number;
+    uint64_t polished;
+} known_meshlet;
 
 typedef struct known_triangle {
     uint32_t id, label;
@@ -23,7 +29,9 @@ typedef struct piece_finder {
     const sgi_pipeline *pipeline;
     sgi_mirror_tile *found;
     uint32_t layer, count;
-    sgi_mirror_plane pieces[MOST_PIECES];
+    float promise; /* the most that a triangle is worth, with what is hidden or in other tiles */
+    sgi_mirror_piece pieces[MOST_PIECES];
+    known_meshlet meshlets[KNOWN_MESHLETS];
     known_triangle cache[1 << CACHE_BITS];
     sgi_fragment_source described; /* what `submesh` is of */
     sgi_shaded_submesh submesh;
@@ -42,7 +50,7 @@ static bool is_flat(const sgi_shaded_submesh *submesh, const uint32_t vertices[3
         normals[i] = sgi_unit_or(
             turned(submesh->normal_matrix, sgi_v3(submesh->normals[vertices[i]].v)), face);
         if (glms_vec3_distance2(normals[i], i ? normals[0] : face) >
-            glm_pow2(i ? MOST_CURVE : MOST_LEAN))
+            glm_pow2(i ? SGI_FLAT_CURVE : MOST_LEAN))
             return false;
     }
     return true;
@@ -59,6 +67,19 @@ static float least_roughness(const sgi_pipeline *pipeline, const sgi_shaded_subm
     return sgi_materials_get(&pipeline->materials, submesh->material_index)->least_roughness;
 }
 
+/* About the most that a pixel shows of its image. */
+static float reflectance_of(const sgi_shaded_submesh *submesh, float roughness, float cosine,
+                            uint32_t layer)
+{
+    const sgi_material *material = submesh->material;
+    float away = glm_clamp_zo(1.0f - cosine),
+          fresnel = 0.04f + 0.96f * away * glm_pow2(away * away);
+    float polish = glm_clamp_zo((SGI_POLISHED_ROUGHNESS - roughness) /
+                                (SGI_POLISHED_ROUGHNESS - SGI_MIRROR_FADE_ROUGHNESS));
+    return glm_lerp(fresnel * material->specular, 1.0f, material->metallic) * polish *
+           (layer == SGI_MIRRORS_BLENDED ? submesh->base_color[3] : 1.0f);
+}
+
 /* False if it is no mirror. Its worth is that of one pixel, which shows it at `depth`. */
 static bool describe_triangle(piece_finder *finder, uint32_t id, float depth,
                               sgi_mirror_plane *piece)
@@ -68,8 +89,6 @@ static bool describe_triangle(piece_finder *finder, uint32_t id, float depth,
     const sgi_raster *raster = sgi_raster_scene_draws(pipeline->scene);
     const sgi_shaded_submesh *submesh = &finder->submesh;
     sgi_fragment_source source = sgi_raster_source(raster, id), last = finder->described;
-    if (source.held || !raster->draws.at[source.draw].draw.states[source.submesh].polished)
-        return false;
     if (source.draw != last.draw || source.submesh != last.submesh || source.back != last.back)
         sgi_submesh_describe(&finder->submesh, pipeline, &source);
     finder->described = source;
@@ -79,8 +98,8 @@ static bool describe_triangle(piece_finder *finder, uint32_t id, float depth,
     for (int i = 0; i < 2; i++)
         edges[i] = turned(submesh->to_camera,
                           glms_vec3_sub(sgi_v3(submesh->positions[vertices[i + 1]].v), first));
-    vec3s normal = sgi_unit_or(glms_vec3_cross(edges[0], edges[1]), glms_vec3_zero());
-    normal = glms_vec3_scale(normal, submesh->winding);
+    vec3s cross = glms_vec3_cross(edges[0], edges[1]);
+    vec3s normal = glms_vec3_scale(sgi_unit_or(cross, glms_vec3_zero()), submesh->winding);
     if (glms_vec3_norm2(normal) == 0.0f || !is_flat(submesh, vertices, normal))
         return false;
 
@@ -93,18 +112,22 @@ static bool describe_triangle(piece_finder *finder, uint32_t id, float depth,
         glms_vec3_dot(glms_vec3_abs(normal),
                       glms_vec3_add(glms_vec3_abs(anchor), glms_vec3_abs(sgi_v3(viewpoint->eye))));
     float rounding = ROUNDING * (across + distance);
-    float metallic = submesh->material->metallic, away = glm_clamp_zo(1.0f + cosine);
-    float fresnel = 0.04f + 0.96f * away * glm_pow2(away * away);
-    *piece = (sgi_mirror_plane){
-        .normal = normal,
-        .anchor = anchor,
-        .radius = radius,
-        .thickness = rounding,
-        .tolerance = TOLERANCE_PIXELS * sgi_pixel_width(viewpoint, distance) + 4.0f * rounding,
-        .roughness = least_roughness(pipeline, submesh, source.draw),
-        .worth = glm_lerp(fresnel * submesh->material->specular, 1.0f, metallic),
-        .layer = finder->layer,
-        .blurs = submesh->material->roughness > 0.0f};
+    float pixel = sgi_pixel_width(viewpoint, distance);
+    float smoothest = least_roughness(pipeline, submesh, source.draw);
+    *piece =
+        (sgi_mirror_plane){.normal = normal,
+                           .anchor = anchor,
+                           .radius = radius,
+                           .thickness = rounding,
+                           .tolerance = TOLERANCE_PIXELS * pixel + 4.0f * rounding,
+                           .smoothest = smoothest,
+                           .roughest = submesh->material->roughness,
+                           .worth = reflectance_of(submesh, smoothest, -cosine, finder->layer),
+                           .layer = finder->layer,
+                           .traits = (submesh->material->metallic > 0.0f ? SGI_MIRROR_METAL : 0u) |
+                                     (submesh->bumped ? 0u : SGI_MIRROR_UNBUMPED)};
+    float pixels = 0.5f * glms_vec3_norm(cross) * fabsf(cosine) / (pixel * pixel);
+    finder->promise = fmaxf(finder->promise, piece->worth * pixels);
     return true;
 }
 
@@ -114,13 +137,14 @@ static void keep_worthiest(piece_finder *finder)
     if (finder->count <= SGI_MOST_MIRRORS)
         return;
     uint8_t labels[1 + MOST_PIECES] = {0};
-    sgi_mirror_plane *kept = finder->found->pieces;
+    sgi_mirror_piece *kept = finder->found->pieces;
     for (uint32_t i = 0; i < SGI_MOST_MIRRORS; i++) {
         uint32_t best = 0;
         for (uint32_t other = 1; other < finder->count; other++)
-            best = finder->pieces[other].worth > finder->pieces[best].worth ? other : best;
+            best =
+                finder->pieces[other].plane.worth > finder->pieces[best].plane.worth ? other : best;
         kept[i] = finder->pieces[best];
-        finder->pieces[best].worth = -1.0f;
+        finder->pieces[best].plane.worth = -1.0f;
         labels[1 + best] = (uint8_t)(1 + i);
     }
     finder->count = SGI_MOST_MIRRORS;
@@ -136,22 +160,30 @@ static known_triangle label_triangle(piece_finder *finder, uint32_t id, float de
     if (!describe_triangle(finder, id, depth, &added))
         return (known_triangle){id, 0, 0.0f};
     for (uint32_t label = finder->count; label > 0; label--) {
-        sgi_mirror_plane *piece = &finder->pieces[label - 1];
-        float distance = sgi_mirror_distance(piece, &added);
-        if (distance > SGI_MIN(piece->tolerance, added.tolerance))
+        sgi_mirror_plane *plane = &finder->pieces[label - 1].plane;
+        float distance = sgi_mirror_distance(plane, &added);
+        if (distance > SGI_MIN(plane->tolerance, added.tolerance))
             continue;
-        piece->thickness = SGI_MAX(piece->thickness, distance);
-        piece->radius =
-            SGI_MAX(piece->radius, glms_vec3_distance(piece->anchor, added.anchor) + added.radius);
-        piece->roughness = SGI_MIN(piece->roughness, added.roughness);
-        piece->blurs |= added.blurs;
+        sgi_mirror_absorb(plane, &added, distance);
+        plane->radius =
+            SGI_MAX(plane->radius, glms_vec3_distance(plane->anchor, added.anchor) + added.radius);
         return (known_triangle){id, label, added.worth};
     }
     if (finder->count == MOST_PIECES)
         keep_worthiest(finder);
-    finder->pieces[finder->count] = added;
-    finder->pieces[finder->count].worth = 0.0f;
+    finder->pieces[finder->count] = (sgi_mirror_piece){.plane = added};
+    finder->pieces[finder->count].plane.worth = 0.0f;
     return (known_triangle){id, ++finder->count, added.worth};
+}
+
+static bool is_polished(piece_finder *finder, uint32_t id)
+{
+    const uint32_t number = id >> SGI_ID_MESHLET_SHIFT;
+    known_meshlet *known = &finder->meshlets[number % KNOWN_MESHLETS];
+    if (known->number != number)
+        *known = (known_meshlet){number, sgi_raster_polished_triangles(
+                                             sgi_raster_scene_draws(finder->pipeline->scene), id)};
+    return known->polished >> (id >> 1) % SGI_MESHLET_TRIANGLES & 1;
 }
 
 /* Pixels that have a label already keep it. */
@@ -159,10 +191,12 @@ static void label_block(piece_finder *finder, const sgi_layer_buffer *layer, uin
 {
     const uint32_t first = block * SGI_BLOCK_PIXELS, *ids = layer->ids + first;
     uint8_t *labels = finder->found->labels + first;
-    bool is_plain = finder->layer == SGI_MIRRORS_SOLID &&
-                    memcmp(ids, ids + 1, (SGI_BLOCK_PIXELS - 1) * sizeof *ids) == 0;
-    for (uint32_t i = 0; i < (is_plain ? 1 : SGI_BLOCK_PIXELS); i++) {
-        if (ids[i] == SGI_NONE || labels[i])
+    uint32_t differences = finder->layer == SGI_MIRRORS_BLENDED;
+    for (uint32_t i = 0; i < SGI_BLOCK_PIXELS; i++)
+        differences |= ids[i] ^ ids[0];
+    const float pixels = differences ? 1.0f : SGI_BLOCK_PIXELS;
+    for (uint32_t i = 0; i < (differences ? SGI_BLOCK_PIXELS : 1); i++) {
+        if (ids[i] == SGI_NONE || labels[i] || !is_polished(finder, ids[i]))
             continue;
         known_triangle *known = &finder->cache[ids[i] * 0x9e3779b1u >> (32 - CACHE_BITS)];
         if (known->id != ids[i])
@@ -170,11 +204,36 @@ static void label_block(piece_finder *finder, const sgi_layer_buffer *layer, uin
         if (!known->label)
             continue;
         labels[i] = (uint8_t)known->label;
-        finder->pieces[known->label - 1].worth +=
-            known->reflectance * (is_plain ? SGI_BLOCK_PIXELS : 1);
+        sgi_mirror_piece *piece = &finder->pieces[known->label - 1];
+        piece->plane.pixels += pixels;
+        piece->plane.worth += pixels * known->reflectance;
+        piece->columns |= 1u << block % SGI_TILE_BLOCKS;
+        piece->rows |= 1u << block / SGI_TILE_BLOCKS;
     }
-    if (is_plain)
+    if (!differences)
         memset(labels, labels[0], SGI_BLOCK_PIXELS);
+}
+
+static void label_solid(piece_finder *finder, const sgi_tile *tile)
+{
+    for (uint32_t row = 0; row < SGI_TILE_BLOCKS; row++)
+        for (uint32_t left = tile->polished[SGI_MIRRORS_SOLID][row]; left; left &= left - 1)
+            label_block(finder, &tile->solid,
+                        row * SGI_TILE_BLOCKS + (uint32_t)__builtin_ctz(left));
+}
+
+static void label_blended(piece_finder *finder, sgi_tile *tile)
+{
+    const sgi_raster *raster = sgi_raster_scene_draws(finder->pipeline->scene);
+    const uint32_t *rows = tile->polished[SGI_MIRRORS_BLENDED], triangles = tile->triangles;
+    for (int depth = 0; depth < MOST_BLENDED_LAYERS && sgi_raster_next_layer(raster, tile); depth++)
+        for (uint32_t i = 0; i < tile->blended_block_count; i++) {
+            uint32_t block = tile->blended_blocks[i];
+            if (rows[block / SGI_TILE_BLOCKS] >> block % SGI_TILE_BLOCKS & 1)
+                label_block(finder, &tile->blended, block);
+        }
+    sgi_raster_rewind_layers(tile);
+    tile->triangles = triangles;
 }
 
 static void find_pieces(const sgi_pipeline *pipeline, sgi_tile *tile, uint32_t layer,
@@ -185,24 +244,24 @@ static void find_pieces(const sgi_pipeline *pipeline, sgi_tile *tile, uint32_t l
     finder.found = found;
     finder.layer = layer;
     finder.count = 0;
+    finder.promise = 0.0f;
     finder.described = (sgi_fragment_source){.draw = SGI_NONE};
+    memset(finder.meshlets, 0xff, sizeof finder.meshlets);
     memset(finder.cache, 0xff, sizeof finder.cache);
     memset(found->labels, 0, sizeof found->labels);
-    if (layer == SGI_MIRRORS_SOLID) {
-        for (uint32_t y = 0; y < tile->height; y += SGI_BLOCK_SIZE)
-            for (uint32_t x = 0; x < tile->width; x += SGI_BLOCK_SIZE)
-                label_block(&finder, &tile->solid, sgi_tile_index(x, y) / SGI_BLOCK_PIXELS);
-    } else {
-        const sgi_raster *raster = sgi_raster_scene_draws(pipeline->scene);
-        for (int depth = 0; depth < MOST_BLENDED_LAYERS && sgi_raster_next_layer(raster, tile);
-             depth++)
-            for (uint32_t i = 0; i < tile->blended_block_count; i++)
-                label_block(&finder, &tile->blended, tile->blended_blocks[i]);
-        sgi_raster_rewind_layers(tile);
-    }
+    if (layer == SGI_MIRRORS_SOLID)
+        label_solid(&finder, tile);
+    else
+        label_blended(&finder, tile);
     keep_worthiest(&finder);
     found->piece_count = finder.count;
-    memcpy(found->pieces, finder.pieces, finder.count * sizeof *finder.pieces);
+    for (uint32_t i = 0; i < finder.count; i++) {
+        found->pieces[i] = finder.pieces[i];
+        finder.promise = fmaxf(finder.promise, finder.pieces[i].plane.worth);
+    }
+    found->waits = finder.promise > PROMISING * SGI_MIRROR_LEAST_WORTH *
+                                        (float)pipeline->frame.width *
+                                        (float)pipeline->frame.height;
 }
 
 bool sgi_mirrors_put_off(const sgi_pipeline *pipeline, sgi_worker *worker, uint32_t index)
@@ -210,14 +269,35 @@ bool sgi_mirrors_put_off(const sgi_pipeline *pipeline, sgi_worker *worker, uint3
     const sgi_mirrors *mirrors = &pipeline->mirrors;
     if (!mirrors->enabled)
         return false;
-    uint32_t triangles = worker->tile->triangles;
     for (uint32_t layer = 0; layer < SGI_MIRROR_LAYERS; layer++) {
         if (!mirrors->layers[layer].tiles.count)
             continue;
         sgi_mirrors_erase_tile(mirrors, layer, index);
-        if (worker->tile->met_polished)
+        uint32_t marked = 0;
+        for (uint32_t row = 0; row < SGI_TILE_BLOCKS; row++)
+            marked |= worker->tile->polished[layer][row];
+        if (marked)
             find_pieces(pipeline, worker->tile, layer, &mirrors->layers[layer].tiles.at[index]);
     }
-    worker->tile->triangles = triangles;
-    return sgi_mirrors_hold_back(mirrors, index);
+    return sgi_mirrors_waited(mirrors, index);
+}
+
+bool sgi_mirrors_waited(const sgi_mirrors *mirrors, uint32_t index)
+{
+    bool waited = false;
+    for (uint32_t layer = 0; layer < SGI_MIRROR_LAYERS; layer++) {
+        const sgi_mirror_tile *tile = sgi_mirror_tile_of(mirrors, layer, index);
+        waited |= tile && tile->waits;
+    }
+    return waited;
+}
+
+bool sgi_mirrors_want_tile(const sgi_mirrors *mirrors, uint32_t index)
+{
+    bool wanted = false;
+    for (uint32_t layer = 0; layer < SGI_MIRROR_LAYERS; layer++) {
+        const sgi_mirror_tile *tile = sgi_mirror_tile_of(mirrors, layer, index);
+        wanted |= tile && (tile->waits || tile->written);
+    }
+    return wanted;
 }

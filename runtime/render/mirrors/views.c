@@ -21,15 +21,15 @@ static uint32_t tiles_along(uint32_t pixels)
 void sgi_mirrors_erase_tile(const sgi_mirrors *mirrors, uint32_t layer, uint32_t index)
 {
     sgi_mirror_tile *tile = &mirrors->layers[layer].tiles.at[index];
-    for (uint32_t level = 0; tile->written && level < SGI_MIRROR_LEVELS; level++) {
-        uint32_t side = SGI_TILE_SIZE >> level;
+    for (uint32_t levels = tile->written; levels; levels &= levels - 1) {
+        uint32_t level = (uint32_t)__builtin_ctz(levels), side = SGI_TILE_SIZE >> level;
         uint32_t left = index % mirrors->columns * side, top = index / mirrors->columns * side;
         uint32_t width = SGI_MIN(side, size_at(mirrors->width, level) - left);
         sgi_mirror_texel *first = mirrors->layers[layer].texels.at + mirrors->firsts[level] + left;
         for (uint32_t y = top; y < SGI_MIN(top + side, size_at(mirrors->height, level)); y++)
             memset(first + (size_t)y * (size_t)mirrors->pitches[level], 0, width * sizeof *first);
     }
-    tile->written = false;
+    tile->written = tile->blurred = 0;
     tile->piece_count = 0;
 }
 
@@ -125,111 +125,157 @@ static void aim(sgi_pipeline *pipeline, const sgi_viewpoint *viewpoint)
     SGI_KERNEL_PICK(pipeline->isa, sgi_light_effects)(pipeline);
 }
 
-/* The frame's tile at a column and row, if it shows the view. */
-static const sgi_mirror_tile *tile_showing(const sgi_mirrors *mirrors, uint32_t view,
-                                           uint32_t column, uint32_t row)
+/* The columns or rows of a view's pixels that hold some of a tile's blocks. They start on whole
+ * subtiles, so that the lattices of shading stay where they are as the mirror moves. */
+static sgi_range span_of(uint32_t blocks, uint32_t level)
 {
-    if (column >= mirrors->columns || row >= tiles_along(mirrors->height))
-        return NULL;
-    const sgi_mirror_tile *tile = sgi_mirror_tile_of(mirrors, mirrors->views[view].plane.layer,
-                                                     row * mirrors->columns + column);
-    return tile && memchr(tile->views + 1, (int)view + 1, tile->piece_count) ? tile : NULL;
+    uint32_t first = (uint32_t)__builtin_ctz(blocks) * SGI_BLOCK_SIZE >> level;
+    uint32_t end = (uint32_t)(SGI_TILE_BLOCKS - __builtin_clz(blocks)) * SGI_BLOCK_SIZE >> level;
+    first -= first % SGI_SUBTILE_SIZE;
+    return (sgi_range){first, end - first};
 }
 
-/* Opens the pixels for which a tile of the frame shows the view, from (left, top) on. At half size
- * all four must, or one that looks past the foot of a wall would show what is behind it. */
-static void open_pixels(const sgi_mirror_tile *from, uint32_t view, uint32_t level, uint32_t left,
-                        uint32_t top, sgi_tile *tile)
+/* Closes the pixels for which the frame's tile does not show the view. At half size all four must,
+ * or one that looks past the foot of a wall would show what is behind it. */
+static void close_pixels(const sgi_mirror_tile *from, uint32_t view, uint32_t level, uint32_t left,
+                         uint32_t top, sgi_tile *tile)
 {
     float depths[1 + SGI_MOST_MIRRORS];
     for (uint32_t label = 0; label <= from->piece_count; label++)
         depths[label] = from->views[label] == view + 1 ? 0.0f : SGI_CLOSED_DEPTH;
-    for (uint32_t i = 0; level == 0 && i < SGI_TILE_PIXELS; i++)
-        tile->solid.depth[i] = depths[from->labels[i]];
-    for (uint32_t y = 0; level == 1 && y < SGI_TILE_SIZE / 2; y++)
-        for (uint32_t x = 0; x < SGI_TILE_SIZE / 2; x++) {
-            const uint8_t *labels = from->labels + sgi_tile_index(2 * x, 2 * y);
-            float upper = SGI_MAX(depths[labels[0]], depths[labels[1]]);
-            float lower =
-                SGI_MAX(depths[labels[SGI_BLOCK_SIZE]], depths[labels[SGI_BLOCK_SIZE + 1]]);
-            tile->solid.depth[sgi_tile_index(left + x, top + y)] = SGI_MAX(upper, lower);
+    for (uint32_t y = 0; y < tile->height; y += SGI_BLOCK_SIZE)
+        for (uint32_t x = 0; x < tile->width; x += SGI_BLOCK_SIZE) {
+            const uint8_t *block =
+                from->labels + sgi_tile_index((left + x) << level, (top + y) << level);
+            float *to = tile->solid.depth + sgi_tile_index(x, y);
+            for (uint32_t i = 0; level == 0 && i < SGI_BLOCK_PIXELS; i++)
+                to[i] = depths[block[i]];
+            for (uint32_t i = 0; level == 1 && i < SGI_BLOCK_PIXELS; i++) {
+                const uint8_t *upper =
+                    block + sgi_tile_index(i % SGI_BLOCK_SIZE * 2, i / SGI_BLOCK_SIZE * 2);
+                const uint8_t *lower = upper + SGI_BLOCK_SIZE;
+                to[i] = SGI_MAX(SGI_MAX(depths[upper[0]], depths[upper[1]]),
+                                SGI_MAX(depths[lower[0]], depths[lower[1]]));
+            }
         }
+}
+
+/* Starts a tile about the pixels of the view that a tile of the frame shows. False if there are
+ * none. */
+static bool start_view_tile(const sgi_pipeline *pipeline, uint32_t view, uint32_t index,
+                            sgi_tile *tile)
+{
+    const sgi_mirrors *mirrors = &pipeline->mirrors;
+    const sgi_viewpoint *viewpoint = &pipeline->viewpoint;
+    const sgi_mirror_tile *from =
+        sgi_mirror_tile_of(mirrors, mirrors->views[view].plane.layer, index);
+    uint32_t columns = 0, rows = 0;
+    for (uint32_t i = 0; from && i < from->piece_count; i++)
+        if (from->views[1 + i] == view + 1) {
+            columns |= from->pieces[i].columns;
+            rows |= from->pieces[i].rows;
+        }
+    if (!columns)
+        return false;
+    const uint32_t level = mirrors->views[view].level, side = SGI_TILE_SIZE >> level;
+    const sgi_range across = span_of(columns, level), down = span_of(rows, level);
+    sgi_raster_start_tile(viewpoint, index % mirrors->columns * side + across.first,
+                          index / mirrors->columns * side + down.first, tile);
+    tile->width = SGI_MIN(tile->width, across.count);
+    tile->height = SGI_MIN(tile->height, down.count);
+    close_pixels(from, view, level, across.first, down.first, tile);
+    return true;
 }
 
 static void draw_view_tile(void *context, uint32_t index, uint32_t worker_index)
 {
     const view_job *job = context;
     const sgi_pipeline *pipeline = job->pipeline;
-    const sgi_mirrors *mirrors = &pipeline->mirrors;
-    const uint32_t level = mirrors->views[job->view].level, half = SGI_TILE_SIZE / 2;
-    uint32_t columns = tiles_along(pipeline->viewpoint.width);
-    uint32_t column = index % columns, row = index / columns;
-    const sgi_mirror_tile *parts[4] = {NULL};
-    for (uint32_t i = 0; i < 1u << 2 * level; i++)
-        parts[i] =
-            tile_showing(mirrors, job->view, (column << level) + i % 2, (row << level) + i / 2);
-    if (!parts[0] && !parts[1] && !parts[2] && !parts[3])
-        return;
-
     sgi_worker *worker = &pipeline->workers[worker_index];
-    sgi_tile *tile = worker->tile;
     double start = sgi_seconds();
-    sgi_raster_start_tile(&pipeline->viewpoint, column * SGI_TILE_SIZE, row * SGI_TILE_SIZE, tile);
-    for (uint32_t i = 0; level && i < SGI_TILE_PIXELS; i++)
-        tile->solid.depth[i] = SGI_CLOSED_DEPTH;
-    for (uint32_t i = 0; i < 4; i++)
-        if (parts[i])
-            open_pixels(parts[i], job->view, level, i % 2 * half, i / 2 * half, tile);
-    sgi_raster_draw_solid(sgi_raster_scene_draws(pipeline->scene), tile);
+    if (!start_view_tile(pipeline, job->view, index, worker->tile))
+        return;
+    sgi_raster_draw_solid(sgi_raster_scene_draws(pipeline->scene), worker->tile);
     double drawn = sgi_seconds();
     job->shade(pipeline, worker);
     SGI_KERNEL_PICK(pipeline->isa, sgi_store_mirror)(pipeline, worker, job->view);
-    worker->triangles += tile->triangles;
+    worker->triangles += worker->tile->triangles;
     worker->raster_seconds += drawn - start;
     worker->shading_seconds += sgi_seconds() - drawn;
 }
 
+/* What a view is drawn with. One that is faint or blurred is shaded less. */
+static sgi_frame frame_of_view(const sgi_frame *camera, const sgi_mirror_view *view)
+{
+    sgi_frame frame = *camera;
+    const bool faint = !(view->plane.traits & SGI_MIRROR_METAL);
+    frame.view = SGI_VIEW_FINAL;
+    frame.line_count = frame.overlay_count = 0;
+    frame.wipe /= (float)(1u << view->level);
+    if (camera->shading == SGI_SHADING_FULL && !camera->shader && (faint || view->level))
+        frame.shading = SGI_SHADING_FAST;
+    if (camera->shading == SGI_SHADING_FAST && faint)
+        frame.disabled |= SGI_FEATURE_BODY_GI;
+    return frame;
+}
+
 /* ---- All of them ---- */
+
+typedef struct blur_job {
+    const sgi_pipeline *pipeline;
+    uint32_t level;
+} blur_job;
 
 static void blur_tile(void *context, uint32_t index, uint32_t worker)
 {
-    const sgi_pipeline *pipeline = context;
-    const sgi_mirrors *mirrors = &pipeline->mirrors;
-    double start = sgi_seconds();
-    for (uint32_t layer = 0; layer < SGI_MIRROR_LAYERS; layer++)
-        if (mirrors->layers[layer].tiles.count && mirrors->layers[layer].tiles.at[index].written)
-            SGI_KERNEL_PICK(pipeline->isa, sgi_blur_mirror)(mirrors, layer, index, mirrors->levels);
-    pipeline->workers[worker].shading_seconds += sgi_seconds() - start;
+    const blur_job *job = context;
+    const sgi_mirrors *mirrors = &job->pipeline->mirrors;
+    for (uint32_t layer = 0; layer < SGI_MIRROR_LAYERS; layer++) {
+        const sgi_mirror_tile *tile = sgi_mirror_tile_of(mirrors, layer, index);
+        if (!tile || !(tile->blurred >> job->level & 1))
+            continue;
+        double start = sgi_seconds();
+        SGI_KERNEL_PICK(job->pipeline->isa, sgi_blur_mirror)(mirrors, layer, index, job->level);
+        job->pipeline->workers[worker].shading_seconds += sgi_seconds() - start;
+    }
+}
+
+static void draw_views(sgi_pipeline *pipeline, uint32_t count, uint32_t tiles,
+                       sgi_mirror_shader *shade)
+{
+    const sgi_viewpoint camera = pipeline->viewpoint;
+    const sgi_frame frame = pipeline->frame;
+    const float exposure = pipeline->exposure;
+    uint32_t last_level = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const sgi_mirror_view *view = &pipeline->mirrors.views[i];
+        const sgi_viewpoint seen = mirrored_viewpoint(pipeline, &camera, view);
+        pipeline->frame = frame_of_view(&frame, view);
+        /* This sets how much its shading may leave out. */
+        pipeline->exposure = exposure * view->plane.worth / view->plane.pixels;
+        aim(pipeline, &seen);
+        sgi_jobs_run(pipeline->jobs, tiles, draw_view_tile, &(view_job){pipeline, shade, i});
+        last_level = SGI_MAX(last_level, view->last_level);
+    }
+    pipeline->frame = frame;
+    pipeline->exposure = exposure;
+    aim(pipeline, &camera);
+    for (uint32_t level = 1; level <= last_level; level++)
+        sgi_jobs_run(pipeline->jobs, tiles, blur_tile, &(blur_job){pipeline, level});
 }
 
 bool sgi_mirrors_draw(sgi_pipeline *pipeline, sgi_mirror_shader *shade)
 {
     sgi_mirrors *mirrors = &pipeline->mirrors;
-    uint32_t tiles = mirrors->columns * tiles_along(mirrors->height);
-    bool any_waits = false;
-    for (uint32_t i = 0; mirrors->enabled && i < tiles; i++)
-        any_waits |= sgi_mirrors_hold_back(mirrors, i);
-    uint32_t count = any_waits ? sgi_mirrors_choose(mirrors, &pipeline->viewpoint) : 0;
-    if (!count)
-        return any_waits;
-
-    const sgi_viewpoint camera = pipeline->viewpoint;
-    const sgi_frame frame = pipeline->frame;
-    pipeline->frame.view = SGI_VIEW_FINAL;
-    pipeline->frame.line_count = pipeline->frame.overlay_count = 0;
-    bool blurs = false;
-    for (uint32_t i = 0; i < count; i++) {
-        const sgi_mirror_view *view = &mirrors->views[i];
-        sgi_viewpoint seen = mirrored_viewpoint(pipeline, &camera, view);
-        pipeline->frame.wipe = frame.wipe / (float)(1u << view->level);
-        aim(pipeline, &seen);
-        sgi_jobs_run(pipeline->jobs, tiles_along(seen.width) * tiles_along(seen.height),
-                     draw_view_tile, &(view_job){pipeline, shade, i});
-        blurs |= view->plane.blurs;
-    }
-    pipeline->frame = frame;
-    aim(pipeline, &camera);
-    for (mirrors->levels = 1; blurs && mirrors->levels < SGI_MIRROR_LEVELS; mirrors->levels++)
-        sgi_jobs_run(pipeline->jobs, tiles, blur_tile, pipeline);
-    return true;
+    if (!mirrors->enabled)
+        return false;
+    const uint32_t tiles = mirrors->columns * tiles_along(mirrors->height);
+    const uint32_t count =
+        sgi_mirrors_choose(mirrors, &pipeline->viewpoint, pipeline->frame.shading);
+    if (count)
+        draw_views(pipeline, count, tiles, shade);
+    bool any_wanted = false;
+    for (uint32_t i = 0; i < tiles; i++)
+        any_wanted |= sgi_mirrors_want_tile(mirrors, i);
+    return any_wanted;
 }

@@ -257,6 +257,15 @@ const uint32_t *sgi_raster_meshlet_triangles(const sgi_raster *raster, uint32_t 
     return shape->triangles + shape->meshlets.at[number - placed->first_meshlet].first_triangle;
 }
 
+uint64_t sgi_raster_polished_triangles(const sgi_raster *raster, uint32_t id)
+{
+    uint32_t number = id >> SGI_ID_MESHLET_SHIFT;
+    const sgi_placed_draw *placed = &raster->draws.at[raster->meshlet_draws.at[number]];
+    const sgi_meshlet *meshlet = &placed->draw.shape->meshlets.at[number - placed->first_meshlet];
+    return placed->draw.states[meshlet->submesh].polished && !placed->draw.holder ? meshlet->flat
+                                                                                  : 0;
+}
+
 uint64_t sgi_raster_revision(const sgi_raster *raster)
 {
     return raster->revision;

@@ -89,7 +89,7 @@ void sgi_raster_start_tile(const sgi_viewpoint *viewpoint, uint32_t x, uint32_t 
     tile->width = SGI_MIN(viewpoint->width - x, (uint32_t)SGI_TILE_SIZE);
     tile->height = SGI_MIN(viewpoint->height - y, (uint32_t)SGI_TILE_SIZE);
     tile->triangles = 0;
-    tile->met_polished = false;
+    memset(tile->polished, 0, sizeof tile->polished);
     tile->work->projection = project_tile(viewpoint, x, y);
     tile->work->holder =
         viewpoint->orthographic || viewpoint->mirrored ? 0 : 1 + viewpoint->viewport;

@@ -47,7 +47,8 @@ typedef struct sgi_tile {
     uint32_t x, y, width, height; /* in the frame's pixels */
     uint32_t triangles;           /* drawn into this tile, after culling */
     bool two_sided;               /* set by the caller: draw every face from behind too */
-    bool met_polished;            /* it may show a face that is `polished` */
+    /* For each row of blocks, those that may show a flat, `polished` face: solid, and blended. */
+    uint32_t polished[2][SGI_TILE_BLOCKS];
     struct sgi_tile_work *work;
 } sgi_tile;
 
@@ -119,6 +120,8 @@ void sgi_raster_rewind_layers(sgi_tile *tile);
 sgi_fragment_source sgi_raster_source(const sgi_raster *raster, uint32_t id);
 /* The `triangle` of each id of an id's meshlet. */
 const uint32_t *sgi_raster_meshlet_triangles(const sgi_raster *raster, uint32_t id);
+/* A bit for each triangle of an id's meshlet that is flat and `polished`, and is not held. */
+uint64_t sgi_raster_polished_triangles(const sgi_raster *raster, uint32_t id);
 /* It rises with each change to a draw. */
 uint64_t sgi_raster_revision(const sgi_raster *raster);
 

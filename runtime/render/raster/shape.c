@@ -92,6 +92,17 @@ static void fit_cone(const builder *build, sgi_meshlet *meshlet, const sgi_tree_
         meshlet->cone_sine = sqrtf(1.0f - cosine * cosine);
 }
 
+static bool is_shaded_flat(const builder *build, uint32_t triangle)
+{
+    const sgi_float3 *normals = build->shape->mesh.normals.data;
+    const uint32_t *v = build->triangles[triangle].v;
+    for (int c = 1; normals && c < 3; c++)
+        if (glms_vec3_distance2(sgi_v3(normals[v[c]].v), sgi_v3(normals[v[0]].v)) >
+            SGI_FLAT_CURVE * SGI_FLAT_CURVE)
+            return false;
+    return true;
+}
+
 static bool add_meshlet(builder *build, const sgi_tree_item *items, uint32_t count)
 {
     sgi_shape_tree *shape = build->shape;
@@ -104,6 +115,7 @@ static bool add_meshlet(builder *build, const sgi_tree_item *items, uint32_t cou
     uint8_t *corners = shape->corners + 3 * (size_t)meshlet.first_triangle;
     for (uint32_t i = 0; i < count; i++) {
         shape->triangles[build->triangles_done++] = items[i].id;
+        meshlet.flat |= (uint64_t)is_shaded_flat(build, items[i].id) << i;
         for (uint32_t c = 0; c < 3; c++)
             corners[c * count + i] = place_of(&set, build, build->triangles[items[i].id].v[c]);
     }

@@ -15,6 +15,9 @@ enum {
     SGI_WIDEST_VECTOR = 16 /* arrays are padded so that a vector may start at any element */
 };
 
+/* Radians by which the normals of a flat face may differ, as they do if stored in few bits. */
+#define SGI_FLAT_CURVE 0.002f
+
 typedef struct sgi_meshlet {
     sgi_box bounds;
     /* Every face's normal is within an angle of the axis; this is its sine, or 1 for no cone. */
@@ -22,6 +25,7 @@ typedef struct sgi_meshlet {
     uint32_t submesh;
     uint32_t first_vertex, first_triangle;
     uint16_t vertex_count, triangle_count;
+    uint64_t flat; /* a bit for each triangle that is shaded flat, before any pose */
 } sgi_meshlet;
 
 /* A tree of fewer triangles, which may be drawn in place of a group's. */

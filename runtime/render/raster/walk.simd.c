@@ -257,6 +257,12 @@ static bool was_drawn_before(const sgi_tile_work *work, const sgi_transform *tra
     return z * (1 - SGI_DEPTH_SLACK) > work->lists->front_limit * w;
 }
 
+static void mark_blocks(uint32_t rows[SGI_TILE_BLOCKS], sgi_blocks area)
+{
+    for (uint32_t row = area.top; row <= area.bottom; row++)
+        rows[row] |= (2u << area.right) - (1u << area.left);
+}
+
 static void visit_meshlet(sgi_tile *tile, const sgi_visit *visit)
 {
     sgi_tile_work *work = tile->work;
@@ -265,7 +271,8 @@ static void visit_meshlet(sgi_tile *tile, const sgi_visit *visit)
     const sgi_meshlet *meshlet = &placed->draw.shape->meshlets.at[index];
     const sgi_raster_state *state = &placed->draw.states[meshlet->submesh];
     work->met_blended |= state->blended;
-    tile->met_polished |= state->polished;
+    if (state->polished && meshlet->flat && work->kind == SGI_PASS_SOLID)
+        mark_blocks(tile->polished[state->blended], sgi_unpack_blocks(visit->blocks));
     if (state->blended != (work->kind == SGI_PASS_BLENDED) ||
         (state->mask && work->projection.no_masks))
         return;

@@ -84,8 +84,6 @@ VINLINE vint edge_key(const batch *work, const packet *p, vfloat depth)
     vint steps = viewpoint->orthographic
                      ? vto_int(vmin(depth * (viewpoint->focal / 8), vsplat(0x1p30f)))
                      : (vint)depth >> 17;
-    if (work->mirrored >> (p - work->packets) & 1)
-        steps += work->images[p - work->packets].key;
     return (steps + vround(vdot3(p->vertex_normal, vsplat3(bend))) + (int32_t)(own & 255)) &
            SGI_KEY_SURFACE;
 }
@@ -112,7 +110,12 @@ static void write_solid(const batch *work, sgi_shaded_tile *to)
         const packet *p = &work->packets[i];
         const packet_source *source = &work->sources[i];
         uint32_t places[LANES], keys[LANES];
-        vstore_indices(keys, edge_key(work, p, vload(source->depths)) | flags);
+        vint key = edge_key(work, p, vload(source->depths));
+        /* An image does not move with its mirror. */
+        if (work->mirrored >> i & 1)
+            key = ((key + work->images[i].key) & SGI_KEY_SURFACE) |
+                  ((work->images[i].share > 0.0f) & SGI_KEY_MOVING);
+        vstore_indices(keys, key | flags);
         vstore_indices(places, phase_index(vload_int(source->pixels)));
         /* Backward, so that a pixel's own lane is written after those that repeat it. */
         VUNROLL
