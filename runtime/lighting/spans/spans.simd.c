@@ -37,7 +37,7 @@ VINLINE void locate(chunk *work, const sgi_span_map *map, const float *const uv[
         }
         bool in_one_cell = lightmap_locate(&page, at[0], at[1], &work->points[i]);
         if (map->cuts)
-            lightmap_follow_cuts(map->cuts, NULL, map->first_texel, in_one_cell, &work->points[i]);
+            lightmap_follow_cuts(map->cuts, map->first_texel, in_one_cell, &work->points[i]);
     }
 }
 

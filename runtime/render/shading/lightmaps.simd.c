@@ -34,15 +34,51 @@ VINLINE void look_up(const batch *work, const sgi_page *page, int varying, looku
         const vfloat *place = work->packets[i].common + varying;
         in_one_cell |= (uint32_t)lightmap_locate(&size, place[0], place[1], &found->points[i]) << i;
     }
-    const sgi_baked *baked = &work->pipeline->level->baked;
-    for (uint32_t i = 0; varying == VARYING_BAKED && baked->cuts.count && i < work->packet_count;
-         i++)
-        if (!lightmap_follow_cuts(baked, &work->pipeline->cuts, 0, in_one_cell >> i & 1,
-                                  &found->points[i]))
-            in_one_cell &= ~(1u << i);
     found->page = page;
     found->in_one_cell = in_one_cell;
     found->scattered = batch_all(work) & ~in_one_cell;
+}
+
+/* A few lanes of each packet find most of its cache lines. */
+VINLINE void prefetch_texels(const batch *work, const lookup *at, const uint64_t *texels)
+{
+    for (uint32_t i = 0; texels && i < work->packet_count; i++) {
+        VUNROLL
+        for (int lane = 0; lane < LANES; lane += 3) {
+            __builtin_prefetch(texels + at->points[i].index[lane]);
+            __builtin_prefetch(texels + at->points[i].index[lane] + at->page->width);
+        }
+    }
+}
+
+/* Finding a cell's cuts takes three loads in turn that all miss the cache. In a loop of their own,
+ * those of many cells overlap. */
+static void follow_cuts(const batch *work, lookup *at)
+{
+    const sgi_baked *baked = &work->pipeline->level->baked;
+    struct {
+        const sgi_cell_cut *cuts;
+        uint32_t cell, packet;
+    } met[BATCH_PACKETS * LANES];
+    uint32_t cut_lanes[BATCH_PACKETS], packets = 0, count = 0;
+    for (uint32_t i = 0; i < work->packet_count; i++) {
+        cut_lanes[i] = lightmap_cut_lanes(baked, 0, at->in_one_cell >> i & 1, &at->points[i]);
+        packets |= (uint32_t)(cut_lanes[i] != 0) << i;
+    }
+    for (uint32_t set = packets; set; count++) {
+        uint32_t i = met[count].packet = (uint32_t)__builtin_ctz(set);
+        met[count].cell = lightmap_take_cell(&at->points[i], &cut_lanes[i]);
+        set &= set - (cut_lanes[i] == 0);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        met[i].cuts = sgi_cuts_look_up(baked, &work->pipeline->cuts, met[i].cell);
+        __builtin_prefetch(met[i].cuts);
+        __builtin_prefetch(&met[i].cuts->lines[1][2] + 2);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        lightmap_enter_cuts(baked, met[i].cuts, met[i].cell, 0, &at->points[met[i].packet]);
+    at->in_one_cell &= ~packets;
+    at->scattered |= packets;
 }
 
 /* ---- The shadowmask and the realtime detail ---- */
@@ -173,15 +209,21 @@ void SGI_KERNEL(sgi_read_lightmaps)(batch *work)
     if (!work->submesh->lightmapped)
         return;
     lookup at;
-    if (baked)
+    const bool shows_baked = pipeline->level->baked.texels.count && sgi_shows_baked(pipeline);
+    if (baked) {
         look_up(work, baked, VARYING_BAKED, &at);
+        prefetch_texels(work, &at, pipeline->baked_layers);
+        if (pipeline->level->baked.cuts.count)
+            follow_cuts(work, &at);
+        prefetch_texels(work, &at, shows_baked ? (const void *)pipeline->indirect->baked : NULL);
+    }
     if (baked && pipeline->baked_layers) {
         read_layers_in_cells(work, &at);
         read_layers_scattered(work, &at);
     } else {
         clear_layers(work);
     }
-    if (baked && pipeline->level->baked.texels.count && sgi_shows_baked(pipeline))
+    if (baked && shows_baked)
         read_light(work, pipeline->indirect->baked, &at, false);
     else
         for (packet *p = work->packets; p < batch_end(work); p++)
