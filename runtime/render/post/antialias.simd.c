@@ -88,19 +88,16 @@ VINLINE void smooth_end(const band *rows, run line, int32_t way)
     int32_t from = way > 0 ? 0 : line.length - 1;
     int32_t x = line.x + from * along_x, y = line.y + from * along_y;
 
-    /* The step is an edge across the end, on one side of the run alone. */
+    /* The step is an edge across the end, on one side of the run alone. One that goes on for
+     * another pixel is a true corner, or a longer run that does the blending. */
     const uint8_t *step = rows->edges + y * rows->pitch + x - (way > 0 ? along : 0);
-    int32_t side = (step[across] & crossing) != 0;
-    if (side == ((step[0] & crossing) != 0))
-        return;
-    /* One that goes on for another pixel is a true corner, or a longer run that does the blending.
-     */
-    if (step[side ? 2 * across : -across] & crossing)
+    const int32_t side = (step[across] & crossing) != 0;
+    if (!((step[0] ^ step[across]) & ~step[(3 * side - 1) * across] & crossing))
         return;
 
     x += side * along_y;
     y += side * along_x;
-    ptrdiff_t other = side ? -across : across;
+    ptrdiff_t other = (1 - 2 * side) * across;
     int32_t span = SGI_MIN(line.length, 2 * MAX_REACH), unit = (128 << 8) / span;
     for (int32_t i = 0; 2 * i < span; i++, x += way * along_x, y += way * along_y) {
         /* The line's height over the pixel's centre; it leaves a middle pixel a small triangle. */
@@ -128,24 +125,40 @@ VINLINE void smooth_run(const band *rows, int32_t x, int32_t y, bool upright)
     smooth_end(rows, line, -1);
 }
 
-/* Finds the first pixel of each run, four pixels a lane. */
-static void smooth_row(const band *rows, int32_t y)
+/* The runs of one kind that start in a row, or go on into the band there. */
+VINLINE void smooth_row(const band *rows, int32_t y, bool upright)
 {
-    const int32_t below = SGI_EDGE_BELOW * 0x01010101, right = SGI_EDGE_RIGHT * 0x01010101;
+    typedef uint8_t vbytes __attribute__((vector_size(4 * LANES)));
+    enum { STEP = 64 };
+    const int32_t flags = (upright ? SGI_EDGE_RIGHT : SGI_EDGE_BELOW) * 0x01010101;
+    const int32_t going_on = upright && y == rows->first_row ? 0 : flags;
     const uint8_t *edges = rows->edges + y * rows->pitch;
-    int32_t upright = y >= rows->first_row ? right : 0, going_on = y > rows->first_row ? right : 0;
-    for (int32_t x = 0; x < rows->width; x += 4 * LANES) {
-        vint continued =
-            (vload_int(edges + x - 1) & below) | (vload_int(edges + x - rows->pitch) & going_on);
-        vint starts = vload_int(edges + x) & (below | upright) & ~continued;
-        for (uint32_t lanes = vbits(starts != 0); lanes; lanes &= lanes - 1) {
-            int32_t lane = __builtin_ctz(lanes);
-            for (uint32_t bits = (uint32_t)starts[lane]; bits; bits &= bits - 1) {
-                int32_t bit = __builtin_ctz(bits);
-                smooth_run(rows, x + 4 * lane + bit / 8, y, 1 << bit % 8 == SGI_EDGE_RIGHT);
-            }
+    const uint8_t *before = edges - (upright ? rows->pitch : 1);
+    for (int32_t x = 0; x < rows->width; x += STEP) {
+        uint8_t starts[STEP];
+        VUNROLL
+        for (int32_t i = 0; i < STEP; i += 4 * LANES) {
+            vint first = vload_int(edges + x + i) & flags & ~(vload_int(before + x + i) & going_on);
+            vstore_int(starts + i, (vint)((vbytes)first != 0));
         }
+        for (uint64_t bits = vbits_of_64_bytes(starts); bits; bits &= bits - 1)
+            smooth_run(rows, x + __builtin_ctzll(bits), y, upright);
     }
+}
+
+static void smooth_rows(const band *rows)
+{
+    /* The edges below the row above reach into the band. */
+    for (int32_t y = SGI_MAX(rows->first_row - 1, 0); y < rows->end_row; y++)
+        smooth_row(rows, y, false);
+    for (int32_t y = rows->first_row; y < rows->end_row; y++)
+        smooth_row(rows, y, true);
+}
+
+static void prefetch_bytes(const uint8_t *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i += 64)
+        __builtin_prefetch(bytes + i, 0, 2);
 }
 
 /* `from` has the canvas's pitch. */
@@ -177,12 +190,12 @@ void SGI_KERNEL(sgi_present_rows)(const sgi_pipeline *pipeline, uint32_t first_r
                        (ptrdiff_t)canvas->pitch,
                        (int32_t)first_row,
                        (int32_t)end_row};
+    prefetch_bytes(rows.edges + (ptrdiff_t)first_row * rows.pitch,
+                   (end_row - first_row) * canvas->pitch);
     copy_rows(&rows, canvas->colors.at, rows.pixels, rows.pixel_pitch);
     if (!sgi_pipeline_has(pipeline, SGI_FEATURE_ANTIALIASING))
         return;
-    /* The edges below the row above reach into the band. */
-    for (int32_t y = SGI_MAX(rows.first_row - 1, 0); y < rows.end_row; y++)
-        smooth_row(&rows, y);
+    smooth_rows(&rows);
     if (pipeline->temporal->weight > 0.0f)
         SGI_KERNEL(sgi_steady_edges)(pipeline, first_row, end_row);
     if (picture->kept)

@@ -14,11 +14,28 @@ VINLINE vfloat glare_of(const float *radiance, float exposure, vint shown)
     return vkeep(shown, vclamp(vload(radiance) * exposure - GLARE_FROM, 0.0f, MOST_GLARE));
 }
 
+/* Most cells have none. Pixels past the frame's edge count here too. */
+VINLINE bool may_glare(const sgi_shaded_tile *shaded, uint32_t left, uint32_t top, float exposure)
+{
+    vfloat most = vsplat(0.0f);
+    VUNROLL
+    for (uint32_t i = 0; i < SGI_BLOOM_CELL * SGI_BLOOM_CELL; i += LANES) {
+        const uint32_t half = 2 * SGI_BLOCK_PIXELS;
+        uint32_t at = sgi_tile_index(left, top + i / half * SGI_BLOCK_SIZE) + i % half;
+        VUNROLL
+        for (int c = 0; c < 3; c++)
+            most = vmax(vload(shaded->radiance[c] + at), most);
+    }
+    return vany(most * exposure > GLARE_FROM);
+}
+
 VINLINE sgi_glow glare_of_cell(const sgi_worker *worker, uint32_t left, uint32_t top,
                                float exposure)
 {
     const sgi_tile *tile = worker->tile;
     const sgi_shaded_tile *shaded = &worker->shaded;
+    if (!may_glare(shaded, left, top, exposure))
+        return (sgi_glow){0};
     vvec3 sum = vgrey3(vsplat(0.0f));
     VUNROLL
     for (uint32_t i = 0; i < SGI_BLOOM_CELL * SGI_BLOOM_CELL; i += LANES) {

@@ -3,6 +3,8 @@
 
 #include "render/raster/raster.h"
 
+#include <string.h>
+
 /* The last picture's share. An edge is then the mean of about a dozen frames. */
 static const float WEIGHT = 0.85f;
 /* It falls to nothing over this many frames of rest, so that stopping shows no jump. */
@@ -24,7 +26,8 @@ static bool fit_picture(sgi_kept_picture *picture, sgi_heap *heap, size_t pixels
 bool sgi_temporal_fit(sgi_temporal *temporal, sgi_heap *heap, const sgi_frame *frame, size_t pitch)
 {
     size_t pixels = pitch * (frame->height + SGI_BLOCK_SIZE);
-    return !is_kept(frame) || (fit_picture(&temporal->now, heap, pixels) &&
+    return !is_kept(frame) || (SGI_RESERVE(heap, temporal->holds, pixels / SGI_BLOCK_PIXELS) &&
+                               fit_picture(&temporal->now, heap, pixels) &&
                                fit_picture(&temporal->last, heap, pixels));
 }
 
@@ -82,4 +85,6 @@ void sgi_temporal_advance(sgi_temporal *temporal, const sgi_frame *frame,
     temporal->weight = WEIGHT * (1.0f - (float)temporal->resting / SETTLING_FRAMES);
     if (follows)
         look_back(temporal->back, viewpoint, &last->viewpoint);
+    else if (now->kept)
+        memset(temporal->holds.at, 0, temporal->holds.capacity * sizeof *temporal->holds.at);
 }

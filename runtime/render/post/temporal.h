@@ -5,7 +5,9 @@
  * No other pixel is touched, and the camera is not jittered. Textures therefore stay sharp, and a
  * camera at rest draws what it would in a single frame. What moves by itself is left out.
  *
- * A block of 4x4 pixels moves as its nearest pixel does. */
+ * A block of 4x4 pixels moves as its nearest pixel does. One that has lately had something a pixel
+ * thin is blended whole and not held, since the thing may have fallen between this frame's samples.
+ */
 #ifndef SGI_RENDER_POST_TEMPORAL_H
 #define SGI_RENDER_POST_TEMPORAL_H
 
@@ -28,7 +30,8 @@ typedef struct sgi_kept_picture {
 /* One camera's. */
 typedef struct sgi_temporal {
     sgi_kept_picture now, last;
-    uint32_t resting; /* frames for which the camera has not moved */
+    SGI_ARRAY(int32_t) holds; /* for each block, the frames for which it counts as thin */
+    uint32_t resting;         /* frames for which the camera has not moved */
     /* Of the frame being drawn. */
     float weight; /* of the last picture, at most; 0 if there is none to go on from */
     /* These columns take (x, y, 1, depth) to (x w, y w, w) in the last picture. */

@@ -5,12 +5,18 @@
 #include "render/raster/blocks.h"
 
 /* In pixels a frame. No crawl shows at such a speed, and a cut is faster still. */
-static const float TOO_FAST = 16.0f;
+static const float TOO_FAST = 8.0f;
 /* In steps of a byte, as a mean over a block: a last picture that lies so far outside the colours
  * of this one had other light. */
 static const float TOO_STALE = 6.0f;
 
-enum { TAPS = 4, TAP_BITS = 6, FOOTPRINT = SGI_BLOCK_SIZE + TAPS - 1, INFINITE_BITS = 0x7f800000 };
+/* What is thinner than a pixel drops out of some frames. Its blocks keep the last picture for this
+ * many, unclamped, as long as so many of their pixels show that the light is the same. */
+enum { THIN_FRAMES = 12, LEAST_ALIKE = 6, UNLIKE_BITS = 0xf8f8f8 };
+/* In pixels a frame. Any faster, it would leave its blocks. */
+static const float TOO_FAST_FOR_THIN = 2.0f;
+
+enum { TAPS = 4, TAP_BITS = 6, INFINITE_BITS = 0x7f800000 };
 
 typedef int16_t vsigned_short __attribute__((vector_size(4 * LANES)));
 
@@ -44,14 +50,58 @@ void SGI_KERNEL(sgi_keep_depths)(const sgi_pipeline *pipeline, const sgi_worker 
         }
 }
 
-/* ---- Where a block was ---- */
+/* ---- Patches ---- */
+
+#define FOUR_LANES(f, i, k) f((i), k), f((i) + 1, k), f((i) + 2, k), f((i) + 3, k)
+#if LANES == 16
+#define EACH_LANE(f, k) \
+    FOUR_LANES(f, 0, k), FOUR_LANES(f, 4, k), FOUR_LANES(f, 8, k), FOUR_LANES(f, 12, k)
+#elif LANES == 8
+#define EACH_LANE(f, k) FOUR_LANES(f, 0, k), FOUR_LANES(f, 4, k)
+#else
+#define EACH_LANE(f, k) FOUR_LANES(f, 0, k)
+#endif
+#define ACROSS(i, k) ((i) + (k) + ((i) % 4 + (k)) / 4 * (LANES - 4))
+#define DOWN(i, k) ((i) + 4 * (k) % LANES)
+#define SLIDE(a, b, way, k) \
+    ((k) == 0   ? (a) \
+     : (k) == 1 ? __builtin_shufflevector(a, b, EACH_LANE(way, 1)) \
+     : (k) == 2 ? __builtin_shufflevector(a, b, EACH_LANE(way, 2)) \
+                : __builtin_shufflevector(a, b, EACH_LANE(way, 3)))
 
 /* Rows of a block, from `pixels` on. */
-VINLINE vint load_rows(const void *pixels, size_t pitch)
+VINLINE vint load_rows(const uint32_t *pixels, size_t pitch)
 {
     static const uint32_t rows[16] = {[4] = 1, [8] = 2, [12] = 3};
-    return vload_row(pixels, rows, pitch * sizeof(uint32_t), 0);
+    return vload_row(pixels, rows, pitch * sizeof *pixels, 0);
 }
+
+/* 8x8 pixels: the left half and the right. */
+typedef struct patch {
+    vint halves[2][2 * SGI_BLOCK_VECTORS];
+} patch;
+
+VINLINE void load_patch(patch *to, const uint32_t *corner, size_t pitch)
+{
+    VUNROLL
+    for (size_t i = 0; i < 4 * (size_t)SGI_BLOCK_VECTORS; i++)
+        to->halves[i % 2][i / 2] =
+            load_rows(corner + i / 2 * SGI_VECTOR_ROWS * pitch + i % 2 * SGI_BLOCK_SIZE, pitch);
+}
+
+/* Vector i of the block that is `rows` down in a half. */
+VINLINE vint slide_down(const vint *half, int i, int rows)
+{
+    const vint *from = half + i + rows / SGI_VECTOR_ROWS;
+    return SLIDE(from[0], from[1], DOWN, rows % SGI_VECTOR_ROWS);
+}
+
+VINLINE vint slide_across(const vint halves[2], int columns)
+{
+    return SLIDE(halves[0], halves[1], ACROSS, columns);
+}
+
+/* ---- Where a block was ---- */
 
 /* For LANES blocks side by side. */
 typedef struct past_places {
@@ -59,6 +109,7 @@ typedef struct past_places {
     vfloat depth;    /* that it has now */
     vfloat parallax; /* the square of the pixels by which a unit of depth moves it */
     vfloat weight;   /* not above 0 if there is nothing to take */
+    vint slow;
 } past_places;
 
 /* An edge's two pixels may be in two blocks, which then both go with the nearer. `edges` has a byte
@@ -101,8 +152,12 @@ VINLINE past_places find_past(const sgi_pipeline *pipeline, uint32_t left, uint3
                   (vmax(was_x, x) <= width - margin) & (was_y <= height - margin) &
                   (depth <= FLT_MAX);
     vfloat weight = pipeline->temporal->weight * (1.0f - speed2 * (1.0f / (TOO_FAST * TOO_FAST)));
-    return (past_places){was_x - half, was_y - half, depth, slide_x * slide_x + slide_y * slide_y,
-                         vkeep(inside, weight)};
+    return (past_places){was_x - half,
+                         was_y - half,
+                         depth,
+                         slide_x * slide_x + slide_y * slide_y,
+                         vkeep(inside, weight),
+                         speed2 < TOO_FAST_FOR_THIN * TOO_FAST_FOR_THIN};
 }
 
 /* The share of its weight that a block keeps, if something nearer was in front of where it was. */
@@ -121,17 +176,28 @@ VINLINE float share_unhidden(const sgi_pipeline *pipeline, const past_places *pa
 /* ---- Its colours then ---- */
 
 /* Of Catmull and Rom's spline, which blurs little however often it is applied. They add up to
- * exactly `unit`. */
-VINLINE void spline_taps(float t, int32_t unit, vshort taps[TAPS])
+ * exactly `unit`, and each is in both halves of its lane. */
+VINLINE void spline_taps(vfloat place, int32_t unit, vint taps[TAPS])
 {
-    const quad cubic = {-0.5f, 1.5f, -1.5f, 0.5f}, square = {1.0f, -2.5f, 2.0f, -0.5f};
-    const quad linear = {-0.5f, 0.0f, 0.5f, 0.0f}, rounding = {-0.5f, 0.0f, 0.5f, -0.5f};
-    quad_int whole = __builtin_convertvector(
-        ((cubic * t + square) * t + linear) * (t * (float)unit) + rounding, quad_int);
-    whole[1] = unit - whole[0] - whole[2] - whole[3];
+    const vfloat t = place - vfloor(place), scaled = 0.5f * (float)unit * t;
+    taps[0] = vround(((2.0f - t) * t - 1.0f) * scaled);
+    taps[2] = vround(((4.0f - 3.0f * t) * t + 1.0f) * scaled);
+    taps[3] = vround((t - 1.0f) * t * scaled);
+    taps[1] = unit - taps[0] - taps[2] - taps[3];
     VUNROLL
     for (int i = 0; i < TAPS; i++)
-        taps[i] = (uint16_t)whole[i] + (vshort){0};
+        taps[i] = (taps[i] & 0xffff) | (vint)((vuint)taps[i] << 16);
+}
+
+/* How each block is read from the last picture. */
+typedef struct filters {
+    vint corners; /* of their patches */
+    vint down[TAPS], across[TAPS];
+} filters;
+
+VINLINE vshort tap_of(const vint *tap, uint32_t lane)
+{
+    return (vshort)vsplat_int(((const int32_t *)tap)[lane]);
 }
 
 /* To a byte in each 16 bits. */
@@ -141,83 +207,125 @@ VINLINE vint to_bytes(vshort sum)
     return (vint)((value & (value > 0)) | (value > 255)) & 0x00ff00ff;
 }
 
-/* The block whose first pixel is at (x, y) of a picture. */
-VINLINE void resample(const uint32_t *colors, size_t pitch, float x, float y,
+VINLINE void resample(const patch *from, const filters *with, uint32_t lane,
                       vint block[SGI_BLOCK_VECTORS])
 {
-    enum { WIDTH = SGI_MAX(LANES, 8) };
-    const int32_t column = (int32_t)x, row = (int32_t)y;
-    uint32_t between[2][SGI_BLOCK_SIZE][WIDTH];
-    vshort taps[TAPS];
-    colors += (size_t)(row - 1) * pitch + (column - 1);
-    spline_taps(y - (float)row, 1 << TAP_BITS, taps);
-    for (int first = 0; first < WIDTH; first += LANES) {
-        VUNROLL
-        for (int odd = 0; odd < 2; odd++) {
-            vshort rows[FOOTPRINT];
-            VUNROLL
-            for (int i = 0; i < FOOTPRINT; i++) {
-                vshort bytes = (vshort)vload_int(colors + i * pitch + first);
-                rows[i] = odd ? bytes >> 8 : bytes & 255;
-            }
-            VUNROLL
-            for (int i = 0; i < SGI_BLOCK_SIZE; i++)
-                vstore_int(between[odd][i] + first,
-                           (vint)(rows[i] * taps[0] + rows[i + 1] * taps[1] +
-                                  rows[i + 2] * taps[2] + rows[i + 3] * taps[3]));
-        }
-    }
-    spline_taps(x - (float)column, INT16_MAX, taps);
     VUNROLL
     for (int i = 0; i < SGI_BLOCK_VECTORS; i++) {
+        vint even[2], odd[2];
+        VUNROLL
+        for (int half = 0; half < 2; half++) {
+            vshort sums[2] = {{0}};
+            VUNROLL
+            for (int k = 0; k < TAPS; k++) {
+                vshort bytes = (vshort)slide_down(from->halves[half], i, k);
+                sums[0] += (bytes & 255) * tap_of(&with->down[k], lane);
+                sums[1] += (bytes >> 8) * tap_of(&with->down[k], lane);
+            }
+            even[half] = (vint)sums[0];
+            odd[half] = (vint)sums[1];
+        }
         vshort sums[2] = {{0}};
         VUNROLL
-        for (int k = 0; k < 2 * TAPS; k++)
-            sums[k % 2] += vscale_shorts(
-                (vshort)load_rows(between[k % 2][i * SGI_VECTOR_ROWS] + k / 2, WIDTH), taps[k / 2]);
+        for (int k = 0; k < TAPS; k++) {
+            sums[0] += vscale_shorts((vshort)slide_across(even, k), tap_of(&with->across[k], lane));
+            sums[1] += vscale_shorts((vshort)slide_across(odd, k), tap_of(&with->across[k], lane));
+        }
         block[i] = to_bytes(sums[0]) | (vint)((vuint)to_bytes(sums[1]) << 8);
     }
 }
 
 /* ---- Blending ---- */
 
-/* Holds each pixel within the colours of the 3x3 about it. Returns the mean of what that took. */
-VINLINE float clamp_block(const uint32_t *canvas, size_t pitch, vint block[SGI_BLOCK_VECTORS])
+/* Of the halves of all lanes. */
+VINLINE float sum_of_shorts(vint shorts)
+{
+    quad_int groups[LANES / 4], sum = {0};
+    memcpy(groups, &shorts, sizeof groups);
+    VUNROLL
+    for (int i = 0; i < LANES / 4; i++)
+        sum += groups[i];
+    int32_t halves = sum[0] + sum[1] + sum[2] + sum[3];
+    return (float)((halves >> 16) + (halves & 0xffff));
+}
+
+/* Holds each pixel within the colours of a square of the patch, which runs from `first` to 2 pixels
+ * across and down from it. Returns the mean of what that took. */
+VINLINE float clamp_block(const patch *within, int first, vint block[SGI_BLOCK_VECTORS])
 {
     vint taken = {0};
     VUNROLL
     for (int i = 0; i < SGI_BLOCK_VECTORS; i++) {
-        const uint32_t *corner = canvas + i * SGI_VECTOR_ROWS * pitch - pitch - 1;
-        vint least = load_rows(corner, pitch), most = least;
+        vint lows[2], highs[2];
         VUNROLL
-        for (int k = 1; k < 9; k++) {
-            vint colors = load_rows(corner + k / 3 * pitch + k % 3, pitch);
-            least = vmin_bytes(least, colors);
-            most = vmax_bytes(most, colors);
+        for (int half = 0; half < 2; half++) {
+            const vint *rows = within->halves[half];
+            vint above = slide_down(rows, i, first), own = slide_down(rows, i, 1);
+            lows[half] = vmin_bytes(vmin_bytes(above, own), slide_down(rows, i, 2));
+            highs[half] = vmax_bytes(vmax_bytes(above, own), slide_down(rows, i, 2));
         }
+        vint least = vmin_bytes(vmin_bytes(slide_across(lows, first), slide_across(lows, 1)),
+                                slide_across(lows, 2));
+        vint most = vmax_bytes(vmax_bytes(slide_across(highs, first), slide_across(highs, 1)),
+                               slide_across(highs, 2));
         vint held = vmin_bytes(vmax_bytes(block[i], least), most);
         taken += (vint)vweigh_pairs(vsplat_int(0x010101), vdiffer_bytes(held, block[i]));
         block[i] = held;
     }
-    uint32_t halves = 0;
-    VUNROLL
-    for (int lane = 0; lane < LANES; lane++)
-        halves += (uint32_t)taken[lane];
-    return (float)((halves >> 16) + (halves & 0xffff)) * (1.0f / (3 * SGI_BLOCK_PIXELS));
+    return sum_of_shorts(taken) * (1.0f / (3 * SGI_BLOCK_PIXELS));
 }
 
-/* `marks` has a word for each row, LANES apart, with a byte for each pixel that is to be blended.
- */
+/* For each block, two bits at 8 x + 2 y: whether its pixel (x, y) has an edge on any side. */
+VINLINE vint marks_of(const uint8_t *edges, size_t pitch)
+{
+    vuint marks = {0};
+    VUNROLL
+    for (uint32_t row = 0; row < SGI_BLOCK_SIZE; row++) {
+        const uint8_t *own = edges + row * pitch;
+        vint beside = vload_int(own) | (vload_int(own - 1) & SGI_EDGE_RIGHT * 0x01010101) |
+                      (vload_int(own - pitch) & SGI_EDGE_BELOW * 0x01010101);
+        marks |= (vuint)beside << 2 * row;
+    }
+    return (vint)marks;
+}
+
+/* The blocks that hold or touch a pixel with edges on opposite sides. */
+VINLINE vint has_thin_pixel(const uint8_t *edges, ptrdiff_t pitch)
+{
+    vint upright = {0}, level = {0};
+    VUNROLL
+    for (ptrdiff_t row = -1; row <= SGI_BLOCK_SIZE; row++) {
+        const uint8_t *own = edges + row * pitch;
+        level |= vload_int(own) & vload_int(own - pitch);
+        if (row >= 0 && row < SGI_BLOCK_SIZE)
+            upright |=
+                (vload_int(own - 2) & vload_int(own - 1)) | (vload_int(own) & vload_int(own + 1));
+    }
+    return ((upright & SGI_EDGE_RIGHT * 0x01010101) | (level & SGI_EDGE_BELOW * 0x01010101)) != 0;
+}
+
+VINLINE bool is_lit_alike(const uint32_t *pixels, size_t pitch, const vint past[SGI_BLOCK_VECTORS])
+{
+    uint32_t alike = 0;
+    VUNROLL
+    for (int i = 0; i < SGI_BLOCK_VECTORS; i++) {
+        vint change =
+            vdiffer_bytes(load_rows(pixels + i * SGI_VECTOR_ROWS * pitch, pitch), past[i]);
+        alike |= vbits((change & UNLIKE_BITS) == 0) << i * LANES;
+    }
+    return __builtin_popcount(alike) >= LEAST_ALIKE;
+}
+
 VINLINE void blend_block(uint32_t *pixels, size_t pitch, const vint past[SGI_BLOCK_VECTORS],
-                         const uint32_t *marks, float weight)
+                         int32_t marks, float weight)
 {
     const vint share = vsplat_int((int32_t)(weight * 256.0f) * 0x10001);
-    const vint own_byte = (vint)(((vuint){0} + 255) << 8 * (vuint)sgi_lane_x());
+    const vuint own_bits = ((vuint){0} + 3) << (vuint)(8 * sgi_lane_x() + 2 * sgi_lane_y());
     VUNROLL
     for (int i = 0; i < SGI_BLOCK_VECTORS; i++) {
         uint32_t *first = pixels + i * SGI_VECTOR_ROWS * pitch;
-        vint marked = vspread_row(load_rows(marks + i * SGI_VECTOR_ROWS * LANES, LANES), 0);
-        vshort then = (vshort)(share & ((marked & own_byte) != 0)), rest = 256 - then;
+        vint marked = (marks & (vint)(own_bits << 2 * i * SGI_VECTOR_ROWS)) != 0;
+        vshort then = (vshort)(share & marked), rest = 256 - then;
         vshort now = (vshort)load_rows(first, pitch), old = (vshort)past[i];
         vshort blended = ((now & 255) * rest + (old & 255) * then + 128) >> 8 |
                          (((now >> 8) * rest + (old >> 8) * then + 128) & 0xff00);
@@ -227,47 +335,97 @@ VINLINE void blend_block(uint32_t *pixels, size_t pitch, const vint past[SGI_BLO
     }
 }
 
-/* The LANES blocks from (left, top) on. */
-static void steady_blocks(const sgi_pipeline *pipeline, uint32_t left, uint32_t top)
+/* LANES blocks side by side. */
+typedef struct strip {
+    past_places past;
+    filters with;
+    vint marks;
+    size_t first;    /* pixel */
+    uint32_t wanted; /* a bit for each that is to be blended */
+    uint32_t thin;   /* and for each that has lately had something thin */
+} strip;
+
+/* It also asks for the parts of the last picture that are needed. */
+static void plan_strip(const sgi_pipeline *pipeline, uint32_t left, uint32_t top, strip *plan)
 {
     const sgi_temporal *temporal = pipeline->temporal;
-    const size_t pitch = pipeline->canvas.pitch, first = top * pitch + left;
-    const uint8_t *edges = pipeline->canvas.edges.at + SGI_EDGE_MARGIN * pitch + first;
-    uint32_t marks[SGI_BLOCK_SIZE + 1][LANES];
-    vint any = {0};
-    VUNROLL
-    for (size_t row = 0; row < SGI_BLOCK_SIZE; row++) {
-        const uint8_t *own = edges + row * pitch;
-        vint beside = vload_int(own) | (vload_int(own - 1) & SGI_EDGE_RIGHT * 0x01010101) |
-                      (vload_int(own - pitch) & SGI_EDGE_BELOW * 0x01010101);
-        vstore_int(marks[row], beside);
-        any |= beside;
-    }
-    if (!vany(any != 0))
+    const size_t pitch = pipeline->canvas.pitch, blocks = pitch / SGI_BLOCK_SIZE;
+    const size_t block = (top * blocks + left) / SGI_BLOCK_SIZE;
+    plan->first = top * pitch + left;
+    const uint8_t *edges = pipeline->canvas.edges.at + SGI_EDGE_MARGIN * pitch + plan->first;
+    __builtin_prefetch(temporal->now.depths.at + block + 2 * blocks);
+    __builtin_prefetch(temporal->last.depths.at + block + 2 * blocks);
+    plan->wanted = 0;
+    plan->marks = marks_of(edges, pitch);
+    int32_t *holds = temporal->holds.at + block;
+    vint hold =
+        vmax_int(vload_int(holds) - 1, has_thin_pixel(edges, (ptrdiff_t)pitch) & THIN_FRAMES);
+    if (!vany((plan->marks | hold) != 0)) {
+        vstore_int(holds, hold);
         return;
-    const size_t blocks = pitch / SGI_BLOCK_SIZE;
-    const float *depths = temporal->now.depths.at + (top * blocks + left) / SGI_BLOCK_SIZE;
-    const past_places past =
-        find_past(pipeline, left, top, depth_at_edges(depths, blocks, edges, pitch));
-    for (uint32_t lanes = vbits((any != 0) & (past.weight > 0.0f)); lanes; lanes &= lanes - 1) {
-        const uint32_t lane = (uint32_t)__builtin_ctz(lanes);
-        const size_t at = first + (size_t)lane * SGI_BLOCK_SIZE;
-        vint block[SGI_BLOCK_VECTORS];
-        resample(temporal->last.colors.at, pitch, past.x[lane], past.y[lane], block);
-        float stale =
-            clamp_block(pipeline->canvas.colors.at + at, pitch, block) * (1.0f / TOO_STALE);
-        float share = share_unhidden(pipeline, &past, lane) * SGI_MAX(1.0f - stale * stale, 0.0f);
-        blend_block(temporal->now.colors.at + at, pitch, block, &marks[0][lane],
-                    past.weight[lane] * share);
+    }
+    const vfloat depth = depth_at_edges(temporal->now.depths.at + block, blocks, edges, pitch);
+    hold &= depth <= FLT_MAX;
+    vstore_int(holds, hold);
+    plan->past = find_past(pipeline, left, top, depth);
+    const vint thin = (hold > 0) & plan->past.slow;
+    const vint wanted = ((plan->marks != 0) | thin) & (plan->past.weight > 0.0f);
+    plan->thin = vbits(thin);
+    const vfloat x = vkeep(wanted, plan->past.x), y = vkeep(wanted, plan->past.y);
+    plan->wanted = vbits(wanted);
+    plan->with.corners = (vto_int(y) - 1) * (int32_t)pitch + vto_int(x) - 1;
+    spline_taps(y, 1 << TAP_BITS, plan->with.down);
+    spline_taps(x, INT16_MAX, plan->with.across);
+    for (uint32_t lanes = plan->wanted; lanes; lanes &= lanes - 1) {
+        const uint32_t *corner =
+            temporal->last.colors.at + plan->with.corners[__builtin_ctz(lanes)];
+        VUNROLL
+        for (size_t row = 0; row < 2 * (size_t)SGI_BLOCK_SIZE; row++)
+            __builtin_prefetch(corner + row * pitch + SGI_BLOCK_SIZE);
     }
 }
 
-/* The frame's outermost blocks are left as they are. */
+static void steady_strip(const sgi_pipeline *pipeline, const strip *plan)
+{
+    const sgi_temporal *temporal = pipeline->temporal;
+    const size_t pitch = pipeline->canvas.pitch;
+    for (uint32_t lanes = plan->wanted; lanes; lanes &= lanes - 1) {
+        const uint32_t lane = (uint32_t)__builtin_ctz(lanes);
+        const size_t at = plan->first + (size_t)lane * SGI_BLOCK_SIZE;
+        vint block[SGI_BLOCK_VECTORS];
+        patch pixels;
+        load_patch(&pixels, temporal->last.colors.at + plan->with.corners[lane], pitch);
+        resample(&pixels, &plan->with, lane, block);
+        uint32_t *now = temporal->now.colors.at + at;
+        float weight = plan->past.weight[lane] * share_unhidden(pipeline, &plan->past, lane);
+        int32_t marks = -1;
+        if (plan->thin >> lane & 1 && is_lit_alike(now, pitch, block)) {
+            clamp_block(&pixels, 1, block); /* takes off the spline's halo */
+        } else {
+            load_patch(&pixels, pipeline->canvas.colors.at + at - pitch - 1, pitch);
+            float stale = clamp_block(&pixels, 0, block) * (1.0f / TOO_STALE);
+            weight *= SGI_MAX(1.0f - stale * stale, 0.0f);
+            marks = plan->marks[lane];
+        }
+        blend_block(now, pitch, block, marks, weight);
+    }
+}
+
+/* The frame's outermost blocks are left as they are. Each strip is planned one ahead. */
 void SGI_KERNEL(sgi_steady_edges)(const sgi_pipeline *pipeline, uint32_t first_row,
                                   uint32_t end_row)
 {
+    strip plans[2];
+    uint32_t waiting = 0;
+    plans[waiting].wanted = 0;
     for (uint32_t top = SGI_MAX(first_row, (uint32_t)SGI_BLOCK_SIZE);
          top < end_row && top + SGI_BLOCK_SIZE < pipeline->frame.height; top += SGI_BLOCK_SIZE)
-        for (uint32_t left = 0; left < pipeline->frame.width; left += LANES * SGI_BLOCK_SIZE)
-            steady_blocks(pipeline, left, top);
+        for (uint32_t left = 0; left < pipeline->frame.width; left += LANES * SGI_BLOCK_SIZE) {
+            plan_strip(pipeline, left, top, &plans[!waiting]);
+            if (!plans[!waiting].wanted)
+                continue;
+            steady_strip(pipeline, &plans[waiting]);
+            waiting = !waiting;
+        }
+    steady_strip(pipeline, &plans[waiting]);
 }

@@ -237,7 +237,8 @@ void sgi_submesh_describe(sgi_shaded_submesh *submesh, const sgi_pipeline *pipel
     submesh->back = source->back;
     submesh->dynamic = source->dynamic;
     submesh->held = source->held;
-    submesh->moving = source->held || source->revision > pipeline->temporal->last.revision;
+    submesh->moving =
+        source->held || (source->dynamic && source->revision > pipeline->temporal->last.revision);
     submesh->casts_shadows = source->casts_shadows && !source->held;
     if (added)
         describe_added(submesh, pipeline, added);
