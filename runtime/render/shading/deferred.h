@@ -32,8 +32,7 @@ enum {
     SGI_G_CHANNELS = 17
 };
 
-/* Records come in the order that pixels are shaded. A pixel of the first pass may be shaded again.
- */
+/* Records come in the order that pixels are shaded. A corner of the grid may be shaded twice. */
 enum {
     SGI_G_QUADS = (SGI_G_CHANNELS + 3) / 4,
     SGI_G_RECORDS = SGI_TILE_PIXELS + SGI_TILE_BLOCK_COUNT + SGI_WIDEST_VECTOR

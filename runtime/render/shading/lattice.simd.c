@@ -20,9 +20,12 @@ typedef struct shading_rate {
     bool careful;         /* of patterns and hard texels, which a lattice can miss */
 } shading_rate;
 
-static const shading_rate RATES[] = {[SGI_SHADING_FULL] = {3, 8.0f, 1.0f, true},
-                                     [SGI_SHADING_FAST] = {1, 24.0f, 2.5f, false},
+static const shading_rate RATES[] = {[SGI_SHADING_FULL] = {3, 14.0f, 1.0f, true},
+                                     [SGI_SHADING_FAST] = {2, 48.0f, 5.0f, false},
                                      [SGI_SHADING_REFERENCE] = {.sure_passes = PASSES}};
+
+/* In tolerances: how far a checked pixel may lie outside its neighbours. */
+static const float SURPRISE = 2.0f;
 
 /* The radiance in one step of a byte, for an exposed radiance x, is about a + b x + c x^2. */
 static const float TONE_MAPPED_LEVEL[3] = {0.0004f, 0.016f, 0.012f};
@@ -145,12 +148,66 @@ VINLINE vfloat allowed_at(const allowance *of, vfloat radiance)
     return of->terms[0] + radiance * (of->terms[1] + radiance * of->terms[2]);
 }
 
+/* ---- Checked pixels ---- */
+
+/* A thin line or a fine pattern can lie wholly between the points of a lattice. So of each 2x2
+ * blocks, five more pixels are shaded with it: one in each odd row and column, and one on the other
+ * colour of a chequerboard. These are their phases, by the parity of the row and the column. */
+static const uint16_t CHECKED[2][2] = {{0x0022, 0x8000}, {0x8000, 0x0020}};
+
+VINLINE vint checked_phases(uint32_t row)
+{
+    return vselect_int((vlane_index() & 1) == 0, vsplat_int(CHECKED[row % 2][0]),
+                       vsplat_int(CHECKED[row % 2][1]));
+}
+
+/* Doubts the blocks whose checked pixel is far from both its neighbours, or from the one that is of
+ * its meshlet. */
+static void check_phase(lattice *grid, uint32_t row, uint32_t phase)
+{
+    const int32_t x = (int32_t)phase % SGI_BLOCK_SIZE, dy = (int32_t)phase / SGI_BLOCK_SIZE % 2;
+    const bool outermost = x == SGI_BLOCK_SIZE - 1;
+    const int32_t behind = offset_to(x, -1, -dy);
+    const int32_t ahead = outermost && row + 1 == grid->rows ? behind : offset_to(x, 1, dy);
+    const allowance allowed = allowance_of(grid, SURPRISE * grid->rate->tolerance);
+    const vint checked = (checked_phases(row) & 1 << phase) != 0;
+    for (uint32_t column = 0; column < grid->columns; column += LANES) {
+        const ptrdiff_t at = row * BLOCK_ROW_PIXELS + phase * SGI_TILE_BLOCKS + column;
+        const vint meshlet = vload_int(grid->meshlets + at);
+        const vint with_behind = vload_int(grid->meshlets + at + behind) == meshlet;
+        const vint with_ahead = (vload_int(grid->meshlets + at + ahead) == meshlet) &
+                                (vlane_index() + (int32_t)(column + outermost) < SGI_TILE_BLOCKS);
+        vint surprised = {0};
+        VUNROLL
+        for (int c = 0; c < 3; c++) {
+            const float *own = grid->shaded->radiance[c] + at;
+            vfloat first = vselect(with_ahead, vload(own + ahead), vload(own + behind));
+            vfloat second = vselect(with_behind, vload(own + behind), first);
+            vfloat nearest = vmin(vmax(vload(own), vmin(first, second)), vmax(first, second));
+            surprised |=
+                vabs(vload(own) - nearest) > allowed_at(&allowed, vmin(vload(own), nearest));
+        }
+        surprised &= checked & (with_ahead | with_behind) & (meshlet >= 0);
+        for (uint32_t lanes = vbits(surprised); lanes; lanes &= lanes - 1) {
+            int32_t *doubted = grid->doubted[row / 2] + column + (__builtin_ctz(lanes) & ~1);
+            doubted[0] = doubted[1] = -1;
+        }
+    }
+}
+
+static void check_rows(lattice *grid)
+{
+    for (uint32_t row = 0; row < grid->rows; row++)
+        for (uint32_t set = CHECKED[row % 2][0] | CHECKED[row % 2][1]; set; set &= set - 1)
+            check_phase(grid, row, (uint32_t)__builtin_ctz(set));
+}
+
 /* ---- A pass ---- */
 
 /* Gives the pixels at `at` the mean of the pairs that they may use, and returns where that will do.
  * It is in doubt by the difference between the pairs' means, and half of that within a pair. */
 VINLINE vint fill_colors(sgi_shaded_tile *shaded, ptrdiff_t at, const pair pairs[2],
-                         const vint usable[2], const allowance *allowed)
+                         const vint usable[2], vint known, const allowance *allowed)
 {
     const vint both = usable[0] & usable[1];
     const vfloat weight = vselect(both, vsplat(0.25f), vsplat(0.5f));
@@ -168,68 +225,53 @@ VINLINE vint fill_colors(sgi_shaded_tile *shaded, ptrdiff_t at, const pair pairs
         vfloat mean = (sums[0] + sums[1]) * weight, step = vmax(steps[0], steps[1]);
         vfloat doubt = step + vselect(both, vabs(sums[0] - sums[1]), step);
         smooth &= doubt < allowed_at(allowed, vmax(mean - 0.5f * step, vsplat(0.0f)));
-        vstore(own, mean);
+        vstore(own, vselect(known, vload(own), mean));
     }
     return smooth;
 }
 
-static void refine_row(const lattice *restrict grid, uint32_t row, uint32_t phase,
-                       uint32_t *restrict wanted)
+/* Returns where the pixels at `at` are not predicted. Those that are `known` stay as they are. */
+VINLINE vint refine_phase(const lattice *grid, sgi_shaded_tile *shaded, const pair pairs[2],
+                          ptrdiff_t at, vint columns, vint known, bool careful,
+                          const allowance *allowed)
+{
+    const vfloat bend = grid->bend[0] + grid->bend[1] * vload(grid->depth + at);
+    vint keys[2];
+    const vint usable[2] = {joins(grid, shaded->keys, pairs[0], at, columns, bend, &keys[0]),
+                            joins(grid, shaded->keys, pairs[1], at, columns, bend, &keys[1])};
+    vint key = vselect_int(usable[0], keys[0], keys[1]);
+    vint smooth = fill_colors(shaded, at, pairs, usable, known, allowed);
+    vstore_int(shaded->keys + at, vselect_int(known, vload_int(shaded->keys + at), key));
+    return careful ? ~smooth | ((key & SGI_KEY_HARD) != 0) : ~smooth;
+}
+
+VINLINE void refine_rows(const lattice *restrict grid, bool careful, pixel_set *restrict wanted)
 {
     const int32_t dx = PASS[grid->pass].x, dy = PASS[grid->pass].y;
-    const pair pairs[2] = {pair_about(grid, row, phase, dx, dy),
-                           pair_about(grid, row, phase, -dy, dx)};
+    const uint32_t phases = PASS[grid->pass].phases;
     const allowance allowed = allowance_of(grid, 2.0f * grid->rate->tolerance / (float)dx);
-    const int32_t hard = grid->rate->careful ? SGI_KEY_HARD : 0;
-    for (uint32_t column = 0; column < grid->columns; column += LANES) {
-        const ptrdiff_t at = row * BLOCK_ROW_PIXELS + phase * SGI_TILE_BLOCKS + column;
-        const vint columns = vlane_index() + (int32_t)column;
-        vfloat depth = vload(grid->depth + at), bend = grid->bend[0] + grid->bend[1] * depth;
-        vint keys[2];
-        const vint usable[2] = {
-            joins(grid, grid->shaded->keys, pairs[0], at, columns, bend, &keys[0]),
-            joins(grid, grid->shaded->keys, pairs[1], at, columns, bend, &keys[1])};
-        vint key = vselect_int(usable[0], keys[0], keys[1]);
-        vstore_int(grid->shaded->keys + at, key);
-        vint filled = fill_colors(grid->shaded, at, pairs, usable, &allowed) & ((key & hard) == 0) &
-                      ~vload_int(grid->doubted[row / 2] + column);
-        vint left = ~filled & (vload_int(grid->meshlets + at) >= 0);
-        vstore_int(wanted + column, vload_int(wanted + column) | (left & 1 << phase));
-    }
-}
-
-/* ---- Patterns ---- */
-
-/* A pattern that repeats every two pixels looks even to a lattice. So of each 2x2 blocks, two
- * pixels off the lattice are shaded with it: one along a row, and one along a column. */
-static uint32_t checked_phase(uint32_t row)
-{
-    return row % 2 ? SGI_BLOCK_SIZE : 1;
-}
-
-/* Doubts the blocks whose checked pixel is far from two neighbours that agree. */
-static void check_row(lattice *grid, uint32_t row)
-{
-    const uint32_t phase = checked_phase(row);
-    const pair two = pair_about(grid, row, phase, phase == 1, phase != 1);
-    const allowance allowed = allowance_of(grid, grid->rate->tolerance);
-    for (uint32_t column = 0; column < grid->columns; column += LANES) {
-        const ptrdiff_t at = row * BLOCK_ROW_PIXELS + phase * SGI_TILE_BLOCKS + column;
-        const vint columns = vlane_index() + (int32_t)column;
-        vfloat bend = grid->bend[0] + grid->bend[1] * vload(grid->depth + at);
-        vint keys, surprised = {0};
-        for (int c = 0; c < 3; c++) {
-            const float *own = grid->shaded->radiance[c] + at;
-            vfloat ahead = vload(own + two.ahead), behind = vload(own + two.behind);
-            vfloat mean = 0.5f * (ahead + behind);
-            surprised |= vabs(vload(own) - mean) >
-                         2.0f * vabs(ahead - behind) + allowed_at(&allowed, vmin(vload(own), mean));
+    sgi_shaded_tile *shaded = grid->shaded;
+    pair pairs[SGI_BLOCK_PIXELS][2];
+    for (uint32_t row = 0; row < grid->rows; row++) {
+        /* They differ only in the first and the last row. */
+        for (uint32_t set = row < 2 || row + 1 == grid->rows ? phases : 0; set; set &= set - 1) {
+            const uint32_t phase = (uint32_t)__builtin_ctz(set);
+            pairs[phase][0] = pair_about(grid, row, phase, dx, dy);
+            pairs[phase][1] = pair_about(grid, row, phase, -dy, dx);
         }
-        surprised &=
-            joins(grid, grid->shaded->keys, two, at, columns, bend, &keys) & ((columns & 1) == 0);
-        for (uint32_t lanes = vbits(surprised); lanes; lanes &= lanes - 1) {
-            int32_t *doubted = grid->doubted[row / 2] + column + __builtin_ctz(lanes);
-            doubted[0] = doubted[1] = -1;
+        const vint checked = careful ? checked_phases(row) : (vint){0};
+        for (uint32_t column = 0; column < grid->columns; column += LANES) {
+            const vint columns = vlane_index() + (int32_t)column;
+            vint rough = careful ? vload_int(grid->doubted[row / 2] + column) : (vint){0};
+            vint covered = {0};
+            for (uint32_t set = phases; set; set &= set - 1) {
+                const int32_t phase = __builtin_ctz(set), bit = 1 << phase;
+                const ptrdiff_t at = row * BLOCK_ROW_PIXELS + phase * SGI_TILE_BLOCKS + column;
+                rough |= bit & refine_phase(grid, shaded, pairs[phase], at, columns,
+                                            (checked & bit) != 0, careful, &allowed);
+                covered |= bit & (vload_int(grid->meshlets + at) >= 0);
+            }
+            vstore_int(wanted->blocks + row * SGI_TILE_BLOCKS + column, rough & covered & ~checked);
         }
     }
 }
@@ -259,11 +301,10 @@ static void want_first_pixels(const lattice *grid, const sgi_layer_buffer *layer
     for (uint32_t pass = 0; pass < grid->pass; pass++)
         phases |= PASS[pass].phases;
     for (uint32_t row = 0; row < grid->rows; row++) {
-        uint32_t checked = grid->rate->careful ? 1u << checked_phase(row) : 0;
         for (uint32_t column = 0; column < grid->columns; column++) {
             uint32_t block = row * SGI_TILE_BLOCKS + column;
-            wanted->blocks[block] =
-                covered_pixels(layer, block) & (phases | (column % 2 ? 0 : checked));
+            uint32_t checked = grid->rate->careful ? CHECKED[row % 2][column % 2] : 0;
+            wanted->blocks[block] = covered_pixels(layer, block) & (phases | checked);
         }
     }
 }
@@ -297,14 +338,12 @@ bool SGI_KERNEL(sgi_refine_lattice)(lattice *grid, pixel_set *wanted)
         from_phases(grid->shaded->keys, grid->rows);
         return false;
     }
-    for (uint32_t row = 0; grid->pass == FIRST_FINE_PASS && grid->rate->careful && row < grid->rows;
-         row++)
-        check_row(grid, row);
-    memset(wanted, 0, sizeof *wanted);
-    for (uint32_t row = 0; row < grid->rows; row++)
-        for (uint32_t phases = PASS[grid->pass].phases; phases; phases &= phases - 1)
-            refine_row(grid, row, (uint32_t)__builtin_ctz(phases),
-                       wanted->blocks + row * SGI_TILE_BLOCKS);
+    if (grid->pass == FIRST_FINE_PASS && grid->rate->careful)
+        check_rows(grid);
+    if (grid->rate->careful)
+        refine_rows(grid, true, wanted);
+    else
+        refine_rows(grid, false, wanted);
     grid->pass++;
     return true;
 }
