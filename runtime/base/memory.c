@@ -17,20 +17,25 @@ typedef struct sgi_block {
     size_t size;
 } sgi_block;
 
-/* Textures, lightmaps and links are read at random, and huge pages save about a seventh of a frame.
- * A block gets one for each that it fills at least half of. */
+/* Textures and links are read at random, and huge pages save about a seventh of a frame. */
+static void ask_for_huge_pages(char *block, size_t size)
+{
+#ifdef __linux__
+    const size_t huge = 2 << 20;
+    size_t skip = -(uintptr_t)block % huge;
+    if (block && size >= skip + huge)
+        madvise(block + skip, (size - skip) / huge * huge, MADV_HUGEPAGE);
+#else
+    (void)block, (void)size;
+#endif
+}
+
 static void *default_allocate(void *user, size_t size)
 {
     (void)user;
-#ifdef __linux__
-    const size_t huge = 2 << 20, covered = (size + huge / 2) / huge * huge;
-    void *block;
-    if (covered && posix_memalign(&block, huge, covered > size ? covered : size) == 0) {
-        madvise(block, covered, MADV_HUGEPAGE);
-        return block;
-    }
-#endif
-    return malloc(size);
+    char *block = malloc(size);
+    ask_for_huge_pages(block, size);
+    return block;
 }
 
 static void default_release(void *user, void *block)
