@@ -16,6 +16,7 @@ static const float LEAST_CLEARANCE = 0.04f;
 static const float SMALLEST_HOST = 0.08f, HOST_RANGE = 0.7f; /* the last is in its diagonals */
 static const float MOST_UNDRAWN =
     0.5f; /* of what a probe sees: with more it is behind the scenery */
+static const float RANGE_MARGIN = 1.5f; /* it holds the fade at the range's end */
 static const float LEAST_HOST_GLOSS = 0.85f;
 static const float AREA_PER_PROBE = 8.0f; /* of all static faces: this bounds the file's growth */
 
@@ -289,6 +290,31 @@ static void serve(const reflection_placer *placer)
     }
 }
 
+/* A pixel tries each probe that is in range, so none goes much further than the farthest place for
+ * which it is the nearest. */
+static void shorten_ranges(const reflection_placer *placer)
+{
+    const sgi_reflections *data = &placer->baking->level->reflections;
+    float needed[SGI_MAX_REFLECTION_PROBES] = {0};
+    for (const demand *d = placer->demands.at; d < SGI_END(placer->demands); d++) {
+        uint32_t nearest = SGI_NONE;
+        float least = INFINITY;
+        for (uint32_t i = 0; i < data->probes.count; i++) {
+            const float distance =
+                glms_vec3_distance(d->position, sgi_v3(data->probes.at[i].position));
+            if (distance < least && sgi_reach_holds(&data->probes.at[i], d->position, d->normal)) {
+                least = distance;
+                nearest = i;
+            }
+        }
+        if (nearest != SGI_NONE)
+            needed[nearest] = fmaxf(needed[nearest], least);
+    }
+    for (uint32_t i = 0; i < data->probes.count; i++)
+        data->probes.at[i].range =
+            fminf(data->probes.at[i].range, RANGE_MARGIN * fmaxf(needed[i], placer->spacing));
+}
+
 /* The size of a renderer that is all polished metal, and otherwise 0. */
 static float showpiece_size(const reflection_placer *placer, uint32_t renderer)
 {
@@ -352,5 +378,6 @@ sgi_result sgi_reflections_place(sgi_reflection_bake *work, float share)
         FOR_EACH_SEEN(seen, &placer, best)
         seen->left = 0.0f;
     }
+    shorten_ranges(&placer);
     return place_in_showpieces(&placer, hosts, each);
 }

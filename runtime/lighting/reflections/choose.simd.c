@@ -5,7 +5,7 @@
 #include "lighting/reflections/choice.h"
 
 /* A probe has weight while its score is above this share of the best. */
-static const float LEAST_SCORE = 0.6f;
+static const float LEAST_SCORE = 0.7f;
 /* The same for a moving thing's weights, which are smoother. */
 static const float LEAST_MOVING_WEIGHT = 0.2f;
 /* The share of its score that a probe loses for being behind a surface. */
@@ -30,6 +30,21 @@ typedef struct candidates {
     uint32_t count;
 } candidates;
 
+/* The probes are tried one after another, and each would wait for its own depths. */
+VINLINE void prefetch_depths(const sgi_reflection_probe *probes, uint32_t lanes, vvec3 offset)
+{
+    const vplace place = place_of(offset, taxicab_length(offset));
+    const vint column = vto_int(vclamp(0.5f * place.x + 0.5f, 0.0f, 0.99f) * SGI_DEPTH_CELLS);
+    const vint row = vto_int(vclamp(0.5f * place.y + 0.5f, 0.0f, 0.99f) * SGI_DEPTH_CELLS);
+    _Alignas(vint) uint32_t nodes[LANES];
+    vstore_indices(nodes, row * SGI_DEPTH_SIDE + column);
+    for (; lanes; lanes &= lanes - 1) {
+        const int lane = __builtin_ctz(lanes);
+        __builtin_prefetch(probes[lane].depths + nodes[lane]);
+        __builtin_prefetch(probes[lane].depths + nodes[lane] + SGI_DEPTH_SIDE);
+    }
+}
+
 static void find_candidates(const sgi_reflector *reflector, vec3s center, float radius,
                             candidates *found)
 {
@@ -37,15 +52,17 @@ static void find_candidates(const sgi_reflector *reflector, vec3s center, float 
     for (uint32_t first = 0; first < reflector->data->probes.count; first += LANES) {
         const sgi_spot_batch *batch = &reflector->spots[first / SGI_SPOT_BATCH];
         const uint32_t lane = first % SGI_SPOT_BATCH;
-        vvec3 offset = {vload(batch->position[0] + lane) - center.x,
-                        vload(batch->position[1] + lane) - center.y,
-                        vload(batch->position[2] + lane) - center.z};
+        vvec3 offset = {center.x - vload(batch->position[0] + lane),
+                        center.y - vload(batch->position[1] + lane),
+                        center.z - vload(batch->position[2] + lane)};
         vfloat gap = vmax(0.999f * vsqrt(vdot3(offset, offset)) - radius, vsplat(0.0f));
-        vint counts = gap < vload(batch->range + lane);
+        vint counts = gap < vabs(vload(batch->range + lane));
+        if (!vany(counts))
+            continue;
+        prefetch_depths(reflector->data->probes.at + first, vbits(counts), offset);
         gap *= vload(batch->closeness + lane);
         vint key = ((vint)(gap * gap + 1e-20f) & ~INDEX_BITS) | (vlane_index() + (int32_t)first);
-        found->keys[found->count] = vselect(counts, (vfloat)key, vsplat(INFINITY));
-        found->count += vany(counts);
+        found->keys[found->count++] = vselect(counts, (vfloat)key, vsplat(INFINITY));
     }
 }
 
@@ -75,16 +92,18 @@ VINLINE void rank(vchoice *at, vfloat score, vint probe, vfloat trust)
 
 static void try_probe(const sgi_reflector *reflector, uint32_t index, vchoice *at)
 {
-    const sgi_reflection_probe *probe = &reflector->data->probes.at[index];
-    const float closeness =
-        reflector->spots[index / SGI_SPOT_BATCH].closeness[index % SGI_SPOT_BATCH];
-    vvec3 offset = vsub3(at->position, vsplat3(probe->position));
+    const sgi_spot_batch *spots = &reflector->spots[index / SGI_SPOT_BATCH];
+    const uint32_t spot = index % SGI_SPOT_BATCH;
+    const float closeness = spots->closeness[spot], range = spots->range[spot];
+    vvec3 offset = {at->position.x - spots->position[0][spot],
+                    at->position.y - spots->position[1][spot],
+                    at->position.z - spots->position[2][spot]};
     vfloat distance2 = vdot3(offset, offset) + 1e-12f, nearness = vrsqrt(distance2);
     vfloat score = nearness * nearness * (1.0f / (closeness * closeness));
     vfloat in_range =
-        vsaturate((1.0f - distance2 * nearness / fabsf(probe->range)) * (1.0f / RANGE_FADE));
+        vsaturate((1.0f - distance2 * nearness * (1.0f / fabsf(range))) * (1.0f / RANGE_FADE));
     vfloat outward = vdot3(at->normal, offset) * nearness;
-    if (probe->range < 0.0f)
+    if (range < 0.0f)
         in_range *= vsaturate(4.0f * outward);
     else
         score *= 1.0f - BEHIND_LOSS * vsaturate(2.0f * outward);
@@ -95,8 +114,9 @@ static void try_probe(const sgi_reflector *reflector, uint32_t index, vchoice *a
     offset =
         vmadd3(vscale3(offset, 1.0f - LIFT * outward), at->normal, LIFT * distance2 * nearness);
     vfloat length = taxicab_length(offset);
-    vnodes nodes = nodes_around(probe->depths, vsplat_int(0), vsplat(SGI_DEPTH_CELLS),
-                                vsplat_int(SGI_DEPTH_SIDE), place_of(offset, length));
+    vnodes nodes =
+        nodes_around(reflector->data->probes.at[index].depths, vsplat_int(0),
+                     vsplat(SGI_DEPTH_CELLS), vsplat_int(SGI_DEPTH_SIDE), place_of(offset, length));
     vfloat seen = vsplat(1e-20f), excess = vsplat(0.0f);
     VUNROLL
     for (int i = 0; i < 4; i++) {
@@ -108,6 +128,8 @@ static void try_probe(const sgi_reflector *reflector, uint32_t index, vchoice *a
         excess += weight * vclamp(beyond, -HIDDEN_EXCESS, HIDDEN_EXCESS);
     }
     /* The far side of a sheet is no farther than its near side, but faces away. */
+    if (!vany(seen > 2e-20f))
+        return;
     vfloat away = vsaturate(16.0f * outward);
     excess /= seen;
     excess =
@@ -138,7 +160,11 @@ void SGI_KERNEL(sgi_choose_probes)(const sgi_reflector *reflector, vchoice *poin
     for (vchoice *at = points; at < points + count; at++) {
         low = vmin3(at->position, low);
         high = vmax3(at->position, high);
-        memset(at->weights, 0, sizeof *at - offsetof(vchoice, weights));
+        VUNROLL
+        for (int i = 0; i < CHOICE_RANKS; i++) {
+            at->weights[i] = at->trust[i] = vsplat(0.0f);
+            at->probes[i] = vsplat_int(0);
+        }
     }
     if (!reflector->data->probes.count)
         return;

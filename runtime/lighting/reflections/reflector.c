@@ -44,7 +44,7 @@ bool sgi_reflector_start(sgi_reflector *reflector, const sgi_runtime *runtime, s
         sgi_spot_batch *batch = &reflector->spots[i / SGI_SPOT_BATCH];
         for (int axis = 0; axis < 3; axis++)
             batch->position[axis][i % SGI_SPOT_BATCH] = data->probes.at[i].position[axis];
-        batch->range[i % SGI_SPOT_BATCH] = fabsf(data->probes.at[i].range);
+        batch->range[i % SGI_SPOT_BATCH] = data->probes.at[i].range;
         batch->closeness[i % SGI_SPOT_BATCH] = closeness_of(&data->probes.at[i]);
     }
     return true;

@@ -6,10 +6,11 @@
 #include "shaders_c/color.h"
 #include "shaders_c/harmonics.h"
 
-enum { CHUNK_VECTORS = 96 / LANES, SOFT_STEPS = 2, SHARP_STEPS = 2 };
+enum { CHUNK_VECTORS = 96 / LANES, SOFT_STEPS = 2, STEPS = 4 };
 
-/* Between these levels a ray turns from the sharp distances to the blurred ones. */
-static const float SHARP_LEVEL = 1.0f, SOFT_LEVEL = 2.5f;
+/* Each step along a ray fades out over the level before this. A wide lobe needs few. The first
+ * SOFT_STEPS are on the blurred distances. */
+static const float STEP_LEVELS[STEPS] = {8.0f, 3.3f, 2.3f, 2.0f};
 static const float SHARPEST_SPREAD = 1.2f; /* texels between the taps of level 0 */
 /* Of depth_behind. A bound on it keeps a ray that grazes the shell from leaping. */
 static const float LEAST_SLOPE = 0.5f;
@@ -48,18 +49,19 @@ static __attribute__((noinline)) vfloat depth_behind(const probe_ray *ray, vfloa
 }
 
 /* The s at which the ray ends. Two steps on one plane find it exactly. No step has a jump, so the
- * image bends where the shell is rough, and never tears. The last steps are taken on the sharp
- * distances, as far as `sharpness` says. */
-static vfloat end_of(const probe_ray *ray, vfloat sharpness)
+ * image bends where the shell is rough, and never tears. */
+static vfloat end_of(const probe_ray *ray, vfloat level)
 {
-    const int steps = SOFT_STEPS + (vany(sharpness > 0.0f) ? SHARP_STEPS : 0);
     vfloat last_s = vsplat(1.0f), last_depth = depth_behind(ray, last_s, true);
     /* The first guess is a wall that faces the ray, and lies no nearer the start than the probe. */
     vfloat behind = vmax(-vdot3(ray->start, ray->end), vsplat(0.0f)) *
                     vrcp_rough(vdot3(ray->end, ray->end) + 1e-20f);
     vfloat slope = 1.0f + (1.0f + behind) * last_depth, s = 1.0f - last_depth / slope;
 #pragma GCC unroll 1
-    for (int i = 0; i < steps; i++) {
+    for (int i = 0; i < STEPS; i++) {
+        const vfloat share = vsaturate(STEP_LEVELS[i] - level);
+        if (!vany(share > 0.0f))
+            break;
         const vfloat depth = depth_behind(ray, s, i < SOFT_STEPS), run = s - last_s;
         /* Over a short run, or from one map to the other, the last slope is the better guess. */
         const float doubt = i == SOFT_STEPS ? 1e3f : 1e-3f;
@@ -67,7 +69,7 @@ static vfloat end_of(const probe_ray *ray, vfloat sharpness)
                      vsplat(LEAST_SLOPE));
         last_s = s;
         last_depth = depth;
-        s = vsaturate(s - depth / slope * (i < SOFT_STEPS ? vsplat(1.0f) : sharpness));
+        s = vsaturate(s - depth / slope * share);
     }
     return s;
 }
@@ -105,8 +107,7 @@ static lobe lobe_from_probe(const sgi_reflection_probe *probe, const vchoice *at
     probe_ray ray = {probe, vsub3(at->position, vsplat3(probe->position)), own->direction};
     vfloat distance = vsqrt(vdot3(ray.start, ray.start)) + 1e-6f;
     ray.end = vscale3(ray.end, distance);
-    vfloat sharpness = vsaturate((SOFT_LEVEL - own->level) * (1.0f / (SOFT_LEVEL - SHARP_LEVEL)));
-    vfloat s = end_of(&ray, vkeep(active, sharpness));
+    vfloat s = end_of(&ray, vselect(active, own->level, vsplat(INFINITY)));
     vvec3 toward = vlerp3(ray.start, ray.end, s);
     vfloat widening = s * distance * vrsqrt_rough(vdot3(toward, toward) + 1e-30f);
     /* The sharp levels are not painted for a wide lobe's sake. */
@@ -190,6 +191,8 @@ static void sample_part(const sgi_reflector *reflector, const sgi_reflection_spa
 {
     vfloat roughness = span_read(span->roughness, part), alpha = roughness * roughness + 1e-6f;
     lobe own = {.level = vlog2_rough(alpha * SGI_REFLECTION_BLUR)};
+    /* Level 2 comes a little early, which spares most probes the painting of the sharp ones. */
+    own.level = vmax(own.level, vmin(2.0f * own.level - 1.0f, vsplat(SGI_SITE_LEVEL)));
     read_vector(span->direction, part, &own.direction);
     vvec3 irradiance = vgrey3(vsplat(0.0f));
     vfloat bound = vsplat(INFINITY), sky = vsplat(1.0f);

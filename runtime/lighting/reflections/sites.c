@@ -36,9 +36,18 @@ static inline sgi_rgb unpack(uint32_t packed)
            sgi_power_of_two((int)(packed >> 27) - SGI_RGB9E5_BIAS);
 }
 
+/* As sgi_rgb9e5_pack, with the channels side by side. */
 static inline uint32_t pack(sgi_rgb color)
 {
-    return sgi_rgb9e5_pack((vec3s){{color[0], color[1], color[2]}});
+    const rgb_bits large = color > SGI_RGB9E5_MAX;
+    color = (sgi_rgb)(((rgb_bits)color & (color > 0.0f) & ~large) |
+                      ((rgb_bits)((sgi_rgb){0} + SGI_RGB9E5_MAX) & large));
+    const rgb_bits bits = (rgb_bits)color;
+    const int largest = SGI_MAX(SGI_MAX(bits[0], bits[1]), bits[2]);
+    const int exponent = SGI_MAX(((largest + 0x4000) >> 23) - 127 + 16, 0);
+    const rgb_bits steps = __builtin_convertvector(
+        color * sgi_power_of_two(SGI_RGB9E5_BIAS - exponent) + 0.5f, rgb_bits);
+    return (uint32_t)exponent << 27 | (uint32_t)(steps[0] | steps[1] << 9 | steps[2] << 18);
 }
 
 static vec3s normal_of(const sgi_reflection_site *site)

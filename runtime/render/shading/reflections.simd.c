@@ -8,18 +8,20 @@
 /* Metres across. The parts of a larger thing may be in different rooms. */
 static const float LARGEST_ANCHORED = 4.0f;
 /* Curvature makes a lobe no wider than this, which is too wide to sparkle. */
-static const float ROUGHEST_WIDENED = 0.4f;
+static const float ROUGHEST_WIDENED = 0.33f;
 
-enum { MOST_PIXELS = BATCH_PACKETS * LANES };
+enum { MOST_PIXELS = (BATCH_PACKETS + 1) * LANES };
 
 /* The glossy pixels of a batch, side by side. */
 typedef struct glossy_pixels {
     _Alignas(vfloat) float position[3][MOST_PIXELS];
     float normal[3][MOST_PIXELS], direction[3][MOST_PIXELS], roughness[MOST_PIXELS];
     float irradiance[3][MOST_PIXELS], ambient[3][MOST_PIXELS], radiance[3][MOST_PIXELS];
-    float gloss[MOST_PIXELS];             /* by the batch's own order */
-    uint32_t pixels[MOST_PIXELS + LANES]; /* in that order */
-    uint32_t count;
+    float facing[MOST_PIXELS];    /* the cosine between the vertex normal and the view */
+    float gloss[MOST_PIXELS];     /* by the batch's own order */
+    uint32_t pixels[MOST_PIXELS]; /* in that order */
+    uint32_t runs[BATCH_PACKETS]; /* where each packet's start */
+    uint32_t count, run_count;
 } glossy_pixels;
 
 /* As sgi_is_glossy, with its fade. */
@@ -31,11 +33,18 @@ VINLINE vfloat gloss_of(const packet *p, float specular)
                  vsaturate((roughest - p->roughness) * (1.0f / SGI_GLOSS_FADE)));
 }
 
-VINLINE void put(float to[3][MOST_PIXELS], uint32_t first, vvec3 value)
+/* Stores some lanes of a packet's vector side by side, and others after them. */
+VINLINE void put(float *to, vfloat value, vint lanes)
 {
-    vstore(to[0] + first, value.x);
-    vstore(to[1] + first, value.y);
-    vstore(to[2] + first, value.z);
+    const vfloat table[16 / LANES] = {value};
+    vstore(to, (vfloat)vlookup(table, lanes));
+}
+
+VINLINE void put3(float to[3][MOST_PIXELS], uint32_t first, vvec3 value, vint lanes)
+{
+    put(to[0] + first, value.x, lanes);
+    put(to[1] + first, value.y, lanes);
+    put(to[2] + first, value.z, lanes);
 }
 
 /* A thing that moves takes one blend of probes, so that no border between them sweeps over it.
@@ -61,17 +70,6 @@ static bool find_anchor(const batch *work, float anchor[3])
     }
     sgi_v3_store(anchor, at);
     return true;
-}
-
-/* A vector of the packets, at these floats from the first packet's. */
-static __attribute__((noinline)) void gather3(const vvec3 *first, vint offsets, vvec3 *to)
-{
-    const float *floats = (const float *)first;
-    if (vall(offsets == offsets[0] + vlane_index()))
-        *to = *(const vvec3 *)(floats + offsets[0]);
-    else
-        *to = (vvec3){vgather(floats, offsets), vgather(floats + LANES, offsets),
-                      vgather(floats + (size_t)2 * LANES, offsets)};
 }
 
 /* The square of the angle by which a triangle's normals turn from one pixel to the next, for a
@@ -106,36 +104,41 @@ static vfloat widened(const batch *work, const uint32_t *pixels, vfloat roughnes
     return vmax(vmin(wide, vsplat(ROUGHEST_WIDENED)), roughness);
 }
 
-static void gather_pixels(const batch *work, glossy_pixels *px, uint32_t first)
+/* Those of one packet, which start at `first`. */
+static __attribute__((noinline)) void put_pixels(const batch *work, glossy_pixels *px,
+                                                 uint32_t first)
 {
-    const packet *p = work->packets;
-    const vint pixels = vload_int(px->pixels + first);
-    const vint offsets = (vint)((vuint)pixels / LANES) * (int32_t)(sizeof *p / sizeof(float)) +
-                         (pixels & (LANES - 1));
-    vvec3 value, normal, view;
-    gather3(&p->position, offsets, &value);
-    put(px->position, first, vadd3(value, vsplat3(work->pipeline->viewpoint.eye)));
-    gather3(&p->irradiance, offsets, &value);
-    put(px->irradiance, first, value);
-    gather3(&p->reflected, offsets, &value);
-    put(px->ambient, first, vscale3(value, vsplat(1.0f / SGI_PI)));
-    gather3(&p->vertex_normal, offsets, &value);
-    put(px->normal, first, value);
-    gather3(&p->normal, offsets, &normal);
-    gather3(&p->view, offsets, &view);
-    const vfloat roughness = vgather((const float *)&p->roughness, offsets);
-    put(px->direction, first,
-        vnormalize3_rough(specular_direction(normal, view, vdot3(normal, view), roughness)));
-    vstore(px->roughness + first, widened(work, px->pixels + first, roughness, vdot3(value, view)));
+    const packet *p = &work->packets[px->pixels[first] / LANES];
+    const vint lanes = vload_int(px->pixels + first) & (LANES - 1);
+    const vvec3 lobe =
+        specular_direction(p->normal, p->view, vdot3(p->normal, p->view), p->roughness);
+    put3(px->position, first, vadd3(p->position, vsplat3(work->pipeline->viewpoint.eye)), lanes);
+    put3(px->normal, first, p->vertex_normal, lanes);
+    put3(px->direction, first, vnormalize3_rough(lobe), lanes);
+    put3(px->irradiance, first, p->irradiance, lanes);
+    put3(px->ambient, first, vscale3(p->reflected, vsplat(1.0f / SGI_PI)), lanes);
+    put(px->roughness + first, p->roughness, lanes);
+    put(px->facing + first, vdot3(p->vertex_normal, p->view), lanes);
+}
+
+/* Gives their number, with the last one repeated to fill a vector. */
+static uint32_t gather_pixels(const batch *work, glossy_pixels *px)
+{
+    vstore_int(px->pixels + px->count, vsplat_int((int32_t)px->pixels[px->count - 1]));
+    for (uint32_t i = 0; i < px->run_count; i++)
+        put_pixels(work, px, px->runs[i]);
+    put_pixels(work, px, px->count);
+    uint32_t count = 0;
+    for (; count < px->count; count += LANES)
+        vstore(px->roughness + count,
+               widened(work, px->pixels + count, vload(px->roughness + count),
+                       vload(px->facing + count)));
+    return count;
 }
 
 static __attribute__((noinline)) void reflect_pixels(batch *work, glossy_pixels *px)
 {
-    /* The last one fills the last vector. */
-    vstore_int(px->pixels + px->count, vsplat_int((int32_t)px->pixels[px->count - 1]));
-    uint32_t count = 0;
-    for (; count < px->count; count += LANES)
-        gather_pixels(work, px, count);
+    const uint32_t count = gather_pixels(work, px);
     float anchor[3];
     sgi_reflection_span span = {.struct_size = sizeof span,
                                 .count = count,
@@ -163,12 +166,15 @@ void SGI_KERNEL(sgi_reflect_probes)(batch *work)
 {
     const sgi_shaded_submesh *submesh = work->submesh;
     glossy_pixels px;
-    px.count = 0;
+    px.count = px.run_count = 0;
     for (uint32_t packets = batch_all(work) & ~work->wholly_mirrored; packets;) {
         const uint32_t i = take_first(&packets);
         const vfloat gloss = gloss_of(&work->packets[i], submesh->material->specular);
         vstore(px.gloss + (size_t)i * LANES, gloss);
-        for (uint32_t lanes = vbits(gloss > 0.0f); lanes;)
+        uint32_t lanes = vbits(gloss > 0.0f);
+        px.runs[px.run_count] = px.count;
+        px.run_count += lanes != 0;
+        while (lanes)
             px.pixels[px.count++] = i * LANES + take_first(&lanes);
     }
     /* Light that the user has set is all that such a renderer shows. */
