@@ -19,24 +19,6 @@ const char *sgi_shading_name(sgi_shading shading)
     return (size_t)shading < SGI_COUNT_OF(names) ? names[shading] : NULL;
 }
 
-static bool interleave_baked_layers(sgi_pipeline *pipeline)
-{
-    const uint64_t sign = 0x80;
-    const uint64_t signs = (sign * 0x01010101) << 8 * SGI_LAYERS_MASK | sign << 8 * SGI_LAYERS_GAIN;
-    const sgi_baked *baked = &pipeline->level->baked;
-    uint32_t count = SGI_MAX(baked->shadowmask.count, baked->detail.count);
-    if (!count)
-        return true;
-    pipeline->baked_layers = SGI_NEW(&pipeline->heap, uint64_t, count);
-    for (uint32_t i = 0; i < count && pipeline->baked_layers; i++) {
-        uint64_t mask = baked->shadowmask.count ? baked->shadowmask.at[i] : UINT32_MAX;
-        uint64_t detail = baked->detail.count ? baked->detail.at[i] : SGI_DETAIL_NEUTRAL;
-        pipeline->baked_layers[i] =
-            (mask << 8 * SGI_LAYERS_MASK | detail << 8 * SGI_LAYERS_SHIFT) ^ signs;
-    }
-    return pipeline->baked_layers != NULL;
-}
-
 static bool index_cuts(sgi_pipeline *pipeline)
 {
     const sgi_baked *baked = &pipeline->level->baked;
@@ -84,7 +66,7 @@ static sgi_result set_up(sgi_pipeline *pipeline, const sgi_host *host, sgi_error
     SGI_TRY(
         sgi_materials_start(&pipeline->materials, pipeline->world, heap, pipeline->jobs, error));
     SGI_TRY(sgi_raster_scene_create(&pipeline->materials, pipeline->isa, &pipeline->scene, error));
-    if (!interleave_baked_layers(pipeline) || !index_cuts(pipeline) || !create_workers(pipeline))
+    if (!index_cuts(pipeline) || !create_workers(pipeline))
         return SGI_OUT_OF_MEMORY(error);
     return SGI_OK;
 }

@@ -50,11 +50,6 @@ typedef struct sgi_worker {
     uint32_t triangles;
 } sgi_worker;
 
-/* The bytes of a texel of `baked_layers`: the shadowmask and the realtime detail, in the form that
- * shaders_c/filter.h reads. The shift and the source gain are signed as they are; the others are
- * stored less 128. */
-enum { SGI_LAYERS_MASK = 0, SGI_LAYERS_SHIFT = 4, SGI_LAYERS_GAIN = 6, SGI_LAYERS_COUNT = 8 };
-
 enum { SGI_EDGE_MARGIN = 2 };
 
 /* An 8-bit frame before anti-aliasing. Both arrays have a margin that is safe to read. */
@@ -78,7 +73,6 @@ struct sgi_pipeline {
     sgi_raster_scene *scene;
     sgi_histories histories[SGI_MAX_VIEWPORTS][2]; /* perspective, and orthographic */
     sgi_materials materials;
-    uint64_t *baked_layers; /* see SGI_LAYERS_MASK; NULL if the level has neither */
     sgi_cut_index cuts;
     sgi_added_meshes meshes;
     sgi_chart_labels charts;

@@ -7,17 +7,23 @@
 /* A little over 1, so that rounding leaves a lit texel fully lit and a dark one dark. */
 #define MASK_GAIN 1.001f
 
+/* The bytes of the shadowmask's word, and then those of the detail's. */
+enum { LAYER_MASK = 0, LAYER_SHIFT = 4, LAYER_GAIN = 6, LAYER_COUNT = 8 };
+
+/* The filter takes signed bytes. The shift and the source gain are signed as they are. */
+static const uint32_t LAYER_SIGNS[2] = {0x80808080u, 0x80u << 8 * (LAYER_GAIN - LAYER_SHIFT)};
+
 /* A layer's value is its signed byte times a scale, plus an offset. */
 static const struct {
     float scale, offset;
-} LAYERS[SGI_LAYERS_COUNT] = {{MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
-                              {MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
-                              {MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
-                              {MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
-                              {1 / SGI_DETAIL_SHIFT_UNIT, 0},
-                              {1 / SGI_DETAIL_SHIFT_UNIT, 0},
-                              {1 / SGI_DETAIL_GAIN_UNIT, 128 / SGI_DETAIL_GAIN_UNIT},
-                              {1 / SGI_DETAIL_GAIN_UNIT, 0}};
+} LAYERS[LAYER_COUNT] = {{MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
+                         {MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
+                         {MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
+                         {MASK_GAIN / 255, 0.5f + 0.5f * MASK_GAIN / 255},
+                         {1 / SGI_DETAIL_SHIFT_UNIT, 0},
+                         {1 / SGI_DETAIL_SHIFT_UNIT, 0},
+                         {1 / SGI_DETAIL_GAIN_UNIT, 128 / SGI_DETAIL_GAIN_UNIT},
+                         {1 / SGI_DETAIL_GAIN_UNIT, 0}};
 
 /* Where a batch lies in one lightmap. */
 typedef struct lookup {
@@ -40,13 +46,14 @@ VINLINE void look_up(const batch *work, const sgi_page *page, int varying, looku
 }
 
 /* A few lanes of each packet find most of its cache lines. */
-VINLINE void prefetch_texels(const batch *work, const lookup *at, const uint64_t *texels)
+VINLINE void prefetch_texels(const batch *work, const lookup *at, const void *texels, size_t size)
 {
     for (uint32_t i = 0; texels && i < work->packet_count; i++) {
         VUNROLL
         for (int lane = 0; lane < LANES; lane += 3) {
-            __builtin_prefetch(texels + at->points[i].index[lane]);
-            __builtin_prefetch(texels + at->points[i].index[lane] + at->page->width);
+            const char *top = (const char *)texels + at->points[i].index[lane] * size;
+            __builtin_prefetch(top);
+            __builtin_prefetch(top + at->page->width * size);
         }
     }
 }
@@ -86,65 +93,87 @@ static void follow_cuts(const batch *work, lookup *at)
 /* `channels` has a bit for each channel of the mask that is needed. */
 VINLINE bool layer_is_needed(int layer, uint32_t channels)
 {
-    return layer >= SGI_LAYERS_SHIFT || channels >> (layer - SGI_LAYERS_MASK) & 1;
+    return layer >= LAYER_SHIFT || channels >> (layer - LAYER_MASK) & 1;
 }
 
 VINLINE void keep_layer(packet *p, int layer, vfloat scaled)
 {
-    if (layer < SGI_LAYERS_SHIFT)
-        p->baked_shadow[layer - SGI_LAYERS_MASK] = vsaturate(scaled + LAYERS[layer].offset);
-    else if (layer < SGI_LAYERS_GAIN)
-        p->common[VARYING_REALTIME + layer - SGI_LAYERS_SHIFT] += scaled;
-    else if (layer == SGI_LAYERS_GAIN)
+    if (layer < LAYER_SHIFT)
+        p->baked_shadow[layer - LAYER_MASK] = vsaturate(scaled + LAYERS[layer].offset);
+    else if (layer < LAYER_GAIN)
+        p->common[VARYING_REALTIME + layer - LAYER_SHIFT] += scaled;
+    else if (layer == LAYER_GAIN)
         p->realtime_gain = vmax(scaled + LAYERS[layer].offset, vsplat(0.0f));
     else
         p->source_excess = vsource_excess(scaled);
 }
 
-static void read_layers_in_cells(batch *work, const lookup *at)
+/* These read the four layers from `first` on, which are the bytes of `words`. */
+VINLINE void read_layers_in_cells(batch *work, const lookup *at, const uint32_t *words, int first)
 {
     const uint32_t channels = work->pipeline->lamps.channels;
-    quad cells[BATCH_PACKETS][SGI_COUNT_OF(LAYERS)];
+    quad cells[BATCH_PACKETS][4];
     for (uint32_t set = at->in_one_cell; set;) {
         uint32_t i = take_first(&set);
-        quad_int words[2];
-        cell_words(work->pipeline->baked_layers, at->page->width, at->points[i].index[0], words);
+        const uint32_t *top = words + at->points[i].index[0], *bottom = top + at->page->width;
+        const quad_int corners =
+            (quad_int){(int32_t)top[0], (int32_t)top[1], (int32_t)bottom[0], (int32_t)bottom[1]} ^
+            (int32_t)LAYER_SIGNS[first / 4];
         VUNROLL
-        for (int layer = 0; layer < SGI_LAYERS_COUNT; layer++)
-            if (layer_is_needed(layer, channels))
-                cells[i][layer] =
-                    quad_signed_byte(words[layer / 4], layer % 4) * LAYERS[layer].scale;
+        for (int byte = 0; byte < 4; byte++)
+            if (layer_is_needed(first + byte, channels))
+                cells[i][byte] = quad_signed_byte(corners, byte) * LAYERS[first + byte].scale;
     }
     for (uint32_t set = at->in_one_cell; set;) {
         uint32_t i = take_first(&set);
         vcorner_weights weights = corner_weights(&at->points[i]);
         VUNROLL
-        for (int layer = 0; layer < SGI_LAYERS_COUNT; layer++)
-            if (layer_is_needed(layer, channels))
-                keep_layer(&work->packets[i], layer, cell_blend(&cells[i][layer], &weights));
+        for (int byte = 0; byte < 4; byte++)
+            if (layer_is_needed(first + byte, channels))
+                keep_layer(&work->packets[i], first + byte, cell_blend(&cells[i][byte], &weights));
     }
 }
 
-static void read_layers_scattered(batch *work, const lookup *at)
+VINLINE void read_layers_scattered(batch *work, const lookup *at, const uint32_t *words, int first)
 {
     const uint32_t channels = work->pipeline->lamps.channels;
+    const int32_t signs = (int32_t)LAYER_SIGNS[first / 4];
     for (uint32_t set = at->scattered; set;) {
         uint32_t i = take_first(&set);
-        vchannels layers = filter_texels(work->pipeline->baked_layers, at->page->width,
-                                         at->points[i].index, byte_weights(&at->points[i]));
+        vint top[2], bottom[2];
+        vload_word_pairs(words, at->points[i].index, top);
+        vload_word_pairs(words + at->page->width, at->points[i].index, bottom);
+        vfloat last;
+        const vvec3 rest =
+            filter_signed_bytes(top[0] ^ signs, top[1] ^ signs, bottom[0] ^ signs,
+                                bottom[1] ^ signs, byte_weights(&at->points[i]), 1.0f, &last);
+        const vfloat bytes[4] = {rest.x, rest.y, rest.z, last};
         VUNROLL
-        for (int layer = 0; layer < SGI_LAYERS_COUNT; layer++)
-            if (layer_is_needed(layer, channels))
-                keep_layer(&work->packets[i], layer,
-                           channel_signed(&layers, layer, LAYERS[layer].scale));
+        for (int byte = 0; byte < 4; byte++)
+            if (layer_is_needed(first + byte, channels))
+                keep_layer(&work->packets[i], first + byte,
+                           bytes[byte] * LAYERS[first + byte].scale);
     }
 }
 
-static void clear_layers(batch *work)
+/* `at` is NULL for a surface that has no baked lightmap. */
+static void read_layers(batch *work, const lookup *at)
 {
+    const sgi_baked *baked = &work->pipeline->level->baked;
+    if (at && baked->shadowmask.count && work->pipeline->lamps.channels) {
+        read_layers_in_cells(work, at, baked->shadowmask.at, LAYER_MASK);
+        read_layers_scattered(work, at, baked->shadowmask.at, LAYER_MASK);
+    } else if (work->pipeline->lamps.channels) {
+        for (packet *p = work->packets; p < batch_end(work); p++)
+            for (int channel = 0; channel < 4; channel++)
+                p->baked_shadow[channel] = vsplat(1.0f);
+    }
+    if (at && baked->detail.count) {
+        read_layers_in_cells(work, at, baked->detail.at, LAYER_SHIFT);
+        read_layers_scattered(work, at, baked->detail.at, LAYER_SHIFT);
+        return;
+    }
     for (packet *p = work->packets; p < batch_end(work); p++) {
-        for (int channel = 0; channel < 4; channel++)
-            p->baked_shadow[channel] = vsplat(1.0f);
         p->realtime_gain = vsplat(1.0f);
         p->source_excess = vsplat(0.0f);
     }
@@ -212,17 +241,15 @@ void SGI_KERNEL(sgi_read_lightmaps)(batch *work)
     const bool shows_baked = pipeline->level->baked.texels.count && sgi_shows_baked(pipeline);
     if (baked) {
         look_up(work, baked, VARYING_BAKED, &at);
-        prefetch_texels(work, &at, pipeline->baked_layers);
+        prefetch_texels(work, &at, pipeline->level->baked.detail.at, sizeof(uint32_t));
+        if (pipeline->lamps.channels)
+            prefetch_texels(work, &at, pipeline->level->baked.shadowmask.at, sizeof(uint32_t));
         if (pipeline->level->baked.cuts.count)
             follow_cuts(work, &at);
-        prefetch_texels(work, &at, shows_baked ? (const void *)pipeline->indirect->baked : NULL);
+        if (shows_baked)
+            prefetch_texels(work, &at, pipeline->indirect->baked, sizeof(sgi_texel));
     }
-    if (baked && pipeline->baked_layers) {
-        read_layers_in_cells(work, &at);
-        read_layers_scattered(work, &at);
-    } else {
-        clear_layers(work);
-    }
+    read_layers(work, baked ? &at : NULL);
     if (baked && shows_baked)
         read_light(work, pipeline->indirect->baked, &at, false);
     else
