@@ -7,8 +7,8 @@
 #include "base/lanes_raster.h"
 #include "render/shading/batch.h"
 
-/* Mip levels of blur from the slant that are left alone: that of a face turned by 70 degrees. */
-#define TOLERATED_BLUR 1.25f
+/* The blur from a slant is left alone down to this cosine: that of a face turned by 70 degrees. */
+#define TOLERATED_COSINE 0.34f
 /* The cosine of its slope. Steeper faces that are seen at a slant are mostly the rims of round
  * things, which cost as much and gain nothing. */
 #define STEEPEST_FLOOR 0.375f
@@ -61,14 +61,23 @@ VINLINE void plan_trilinear(const batch *work, uint32_t binding, uint32_t packet
     }
 }
 
-/* How much finer a pixel samples, up to one mip level. A texture that is magnified has none to
- * gain. */
+/* A texture that is magnified has nothing to gain. */
+VINLINE vint is_slanted(const batch *work, uint32_t i, uint32_t binding)
+{
+    const packet *p = &work->packets[i];
+    return (vabs(vdot3(p->view, p->face)) < TOLERATED_COSINE) & (vabs(p->face.y) > STEEPEST_FLOOR) &
+           (lod_of(work, i, binding) > 0.0f);
+}
+
+/* How much finer a pixel samples, up to one mip level. */
 VINLINE vfloat sharpening_of(const batch *work, uint32_t i, uint32_t binding)
 {
     const packet *p = &work->packets[i];
-    vfloat blur = -STRETCH_POWER * vlog2_rough(vabs(vdot3(p->view, p->face)));
+    vfloat blur =
+        -STRETCH_POWER * vlog2_rough(vabs(vdot3(p->view, p->face)) * (1.0f / TOLERATED_COSINE));
     vfloat flatness = (vabs(p->face.y) - STEEPEST_FLOOR) * 4.0f;
-    return vsaturate(vmin(vmin(blur - TOLERATED_BLUR, flatness), lod_of(work, i, binding)));
+    return vkeep(is_slanted(work, i, binding),
+                 vsaturate(vmin(vmin(blur, flatness), lod_of(work, i, binding))));
 }
 
 /* The change in a binding's u and v over the length of a pixel's footprint: that from moving its
@@ -100,16 +109,16 @@ VINLINE void long_axis(const batch *work, uint32_t i, uint32_t binding, vfloat a
 }
 
 /* Two samples, each of a footprint that is shorter by the sharpening, cover the whole of it. */
-VINLINE void plan_anisotropic(const batch *work, uint32_t binding, uint32_t packets,
-                              const vfloat *sharpenings, tap_plan *plan)
+VINLINE void plan_anisotropic(const batch *work, uint32_t binding, uint32_t packets, tap_plan *plan)
 {
     const sgi_packed_texture *packed = work->submesh->bindings[binding].packed;
-    vfloat axes[BATCH_PACKETS][2];
+    vfloat axes[BATCH_PACKETS][2], sharpenings[BATCH_PACKETS];
     vtexture_point ends[BATCH_PACKETS][2];
     uint32_t blending = 0;
     for (uint32_t set = packets; set;) {
         uint32_t i = take_first(&set);
         long_axis(work, i, binding, axes[i]);
+        sharpenings[i] = sharpening_of(work, i, binding);
     }
     for (uint32_t set = packets; set;) {
         uint32_t i = take_first(&set);
@@ -137,19 +146,16 @@ static void list_taps(batch *work, uint32_t binding)
 {
     const bool hard =
         work->submesh->bindings[binding].packed->contents.filter == SGI_FILTER_NEAREST;
-    vfloat sharpenings[BATCH_PACKETS];
     uint32_t slanted = 0;
     if (sgi_pipeline_has(work->pipeline, SGI_FEATURE_ANISOTROPY) && !hard)
-        for (uint32_t i = 0; i < work->packet_count; i++) {
-            sharpenings[i] = sharpening_of(work, i, binding);
-            slanted |= (uint32_t)vany(sharpenings[i] > 0.0f) << i;
-        }
+        for (uint32_t i = 0; i < work->packet_count; i++)
+            slanted |= (uint32_t)vany(is_slanted(work, i, binding)) << i;
     tap_plan plan;
     plan.packets = work->taps.packets;
     plan.count = 0;
     plan_trilinear(work, binding, batch_all(work) & ~slanted, &plan);
     if (slanted)
-        plan_anisotropic(work, binding, slanted, sharpenings, &plan);
+        plan_anisotropic(work, binding, slanted, &plan);
     for (uint32_t i = 0; i < plan.count; i++)
         texture_tap_at(plan.at[i], &work->taps.at[i]);
     for (uint32_t i = 0; hard && i < work->packet_count; i++)
@@ -164,13 +170,25 @@ static uint32_t thread_of(const batch *work)
     return (uint32_t)(work->worker - work->pipeline->workers);
 }
 
-/* From a tap's indices in its texture to those in the cache. False if a page is not there. */
-VINLINE bool find_slots(const uint16_t *slots, const vtap *tap, uint32_t cached[LANES])
+/* From the indices of some taps in their texture to those in the cache. Plain loads are quicker
+ * than a gather, if each step is a loop of its own. */
+VINLINE void find_slots(const uint16_t *slots, tap_list *list, uint32_t first, uint32_t end)
 {
-    vuint index = (vuint)vload_int(tap->index);
-    vint slot = vgather_short_pairs(slots, (vint)(index / SGI_TEXELS_IN_PAGE)) & 0xffff;
-    vstore_indices(cached, slot * SGI_TEXELS_IN_PAGE + (vint)(index % SGI_TEXELS_IN_PAGE));
-    return !vany(slot == 0);
+    for (uint32_t i = first; i < end; i++)
+        vstore_indices(list->cached[i],
+                       (vint)((vuint)vload_int(list->at[i].index) / SGI_TEXELS_IN_PAGE));
+    for (uint32_t i = first; i < end; i++) {
+        volatile uint32_t *pages = list->cached[i]; /* or compilers build a vector lane by lane */
+        VUNROLL
+        for (int lane = 0; lane < LANES; lane++)
+            pages[lane] = slots[pages[lane]];
+    }
+    for (uint32_t i = first; i < end; i++) {
+        const vint slot = vload_int(list->cached[i]);
+        list->lacking[i] = vany(slot == 0);
+        vstore_indices(list->cached[i], slot * SGI_TEXELS_IN_PAGE + (vload_int(list->at[i].index) &
+                                                                     (SGI_TEXELS_IN_PAGE - 1)));
+    }
 }
 
 static void request_binding(batch *work, uint32_t binding)
@@ -186,8 +204,7 @@ static void request_binding(batch *work, uint32_t binding)
     }
     const uint16_t *slots = sgi_texture_slots(packed, thread_of(work));
     const uint64_t *cache = work->pipeline->materials.cache.texels;
-    for (uint32_t i = 0; i < count; i++)
-        list->lacking[i] = !find_slots(slots, &list->at[i], list->cached[i]);
+    find_slots(slots, list, 0, count);
     for (uint32_t i = 0; i < count; i++)
         texture_prefetch(cache, list->cached[i]);
 }
@@ -216,7 +233,7 @@ static void add_lacking_tap(batch *work, const sgi_packed_texture *packed, uint3
     const sgi_texture_cache *cache = &work->pipeline->materials.cache;
     const uint16_t *slots = sgi_texture_slots(packed, thread_of(work));
     tap_list *list = &work->taps;
-    while (!find_slots(slots, &list->at[i], list->cached[i]))
+    for (; list->lacking[i]; find_slots(slots, list, i, i + 1))
         for (int lane = 0; lane < LANES; lane++) {
             uint32_t page = list->at[i].index[lane] / SGI_TEXELS_IN_PAGE;
             if (!slots[page])
@@ -238,7 +255,10 @@ void SGI_KERNEL(sgi_read_texels)(batch *work, uint32_t binding, vchannels *texel
     const uint64_t *from = coded ? work->pipeline->materials.cache.texels : packed->texels;
     const uint32_t count = list->count;
     bool lacking = false;
-    memset(texels, 0, work->packet_count * sizeof *texels);
+    for (uint32_t i = 0; i < work->packet_count; i++) {
+        texels[i] = (vchannels){0};
+        __asm__(""); /* a call of memset would cost more */
+    }
     for (uint32_t i = 0; i < count; i++)
         if (coded && list->lacking[i])
             lacking = true;
