@@ -87,6 +87,30 @@ typedef struct gathering {
     uint32_t screen_count;
 } gathering;
 
+static void bound_points(gathering *work)
+{
+    sight_lines *lines = &work->lines;
+    memset(lines->low, 0, sizeof lines->low);
+    memset(lines->high, 0, sizeof lines->high);
+    for (int c = 0; c < 3; c++) {
+        float least = FLT_MAX, most = -FLT_MAX;
+        for (uint32_t first = 0; first < work->packet_count; first += BUNDLE_PACKETS) {
+            vfloat low = vsplat(FLT_MAX), high = -low;
+            for (uint32_t p = first; p < SGI_MIN(first + BUNDLE_PACKETS, work->packet_count); p++) {
+                low = vmin(((const vfloat *)&work->lifted[p])[c], low);
+                high = vmax(((const vfloat *)&work->lifted[p])[c], high);
+            }
+            least = glm_min(least, lines->low[c][first / BUNDLE_PACKETS] = vleast(low));
+            most = glm_max(most, lines->high[c][first / BUNDLE_PACKETS] = vgreatest(high));
+        }
+        lines->low[c][ALL_POINTS] = work->box.min[c] = least;
+        lines->high[c][ALL_POINTS] = work->box.max[c] = most;
+    }
+    lines->points = work->lifted;
+    lines->center = sgi_box_center(&work->box);
+    lines->half = glms_vec3_scale(sgi_box_size(&work->box), 0.5f);
+}
+
 static void read_points(gathering *work, const sgi_proxy_set *set, sgi_proxy_points *points)
 {
     work->set = set;
@@ -101,24 +125,15 @@ static void read_points(gathering *work, const sgi_proxy_set *set, sgi_proxy_poi
         }
         points->owner[i] = points->owner[i - 1];
     }
-    for (int c = 0; c < 3; c++) {
-        vfloat low = vsplat(FLT_MAX), high = -low;
+    for (int c = 0; c < 3; c++)
         for (uint32_t p = 0; p < work->packet_count; p++) {
             vfloat normal = vload(points->normal[c] + p * LANES);
-            vfloat position = vload(points->position[c] + p * LANES),
-                   lifted = position + normal * LIFT;
+            vfloat position = vload(points->position[c] + p * LANES);
             ((vfloat *)&work->normals[p])[c] = normal;
             ((vfloat *)&work->positions[p])[c] = position;
-            ((vfloat *)&work->lifted[p])[c] = lifted;
-            low = vmin(lifted, low);
-            high = vmax(lifted, high);
+            ((vfloat *)&work->lifted[p])[c] = position + normal * LIFT;
         }
-        work->box.min[c] = vleast(low);
-        work->box.max[c] = vgreatest(high);
-    }
-    work->lines.points = work->lifted;
-    work->lines.center = sgi_box_center(&work->box);
-    work->lines.half = glms_vec3_scale(sgi_box_size(&work->box), 0.5f);
+    bound_points(work);
 }
 
 static void open_lines(sight_lines *lines, const sgi_proxy_source *source, uint32_t packets)
@@ -191,6 +206,10 @@ static void look_at(gathering *work, const sgi_body_proxies *body, const sgi_pro
     sgi_proxy_source source = {.shape = proxy, .penumbra = size, .widest = size};
     memcpy(source.position, proxy->center, sizeof source.position);
     open_lines(&work->lines, &source, packets);
+    for (; packets; packets &= packets - 1) {
+        const uint32_t p = (uint32_t)__builtin_ctz(packets);
+        work->lines.visible[p] = vkeep(work->weights[p] > 0.0f, vsplat(1.0f));
+    }
     cast_walls(&work->lines, work->set->walls, &work->note->wall);
     for (uint32_t i = 0; i < work->screen_count && work->lines.open; i++) {
         const sgi_proxy *screen = work->screens[i];
@@ -233,6 +252,16 @@ static void add_proxy(gathering *work, const sgi_body_proxies *body, const sgi_p
     work->in_body |= packets;
 }
 
+/* Such as a door with its straps and handle, which is seen wherever its first part is. */
+static bool is_of_one_piece(const sgi_body_proxies *body)
+{
+    bool within = true;
+    for (const sgi_proxy *part = body->parts + 1; within && part < body->parts + body->part_count;
+         part++)
+        within = depth_in(body->parts, sgi_v3(part->center), body->parts->round) <= 1.0f;
+    return within;
+}
+
 static void add_parts_and_whole(gathering *work, const sgi_body_proxies *body, uint32_t packets)
 {
     uint32_t near = 0, far = 0;
@@ -242,9 +271,10 @@ static void add_parts_and_whole(gathering *work, const sgi_body_proxies *body, u
         near |= (uint32_t)vany(counts & (work->far[p] < 1.0f)) << p;
         far |= (uint32_t)vany(counts & (work->far[p] > 0.0f)) << p;
     }
-    const bool by_part = body->large && body->part_count > 1;
+    const bool by_part = body->large && !is_of_one_piece(body);
     if (!by_part)
-        look_at(work, body, body->part_count > 1 ? &body->whole : body->parts, packets);
+        look_at(work, body, body->large || body->part_count == 1 ? body->parts : &body->whole,
+                packets);
     for (const sgi_proxy *part = body->parts; near && part < body->parts + body->part_count;
          part++) {
         if (by_part)

@@ -8,12 +8,19 @@
 #include "base/maths.h"
 #include "lighting/bodies/proxies.h"
 
-enum { POINT_PACKETS = SGI_PROXY_POINTS / LANES };
+/* Walls are culled for all points, and then for each bundle of them. */
+enum {
+    POINT_PACKETS = SGI_PROXY_POINTS / LANES,
+    BUNDLE_PACKETS = 16 / LANES,
+    ALL_POINTS = POINT_PACKETS / BUNDLE_PACKETS, /* counts as the bundle after the last */
+    BUNDLE_SLOTS = 8
+};
 
 /* The lines from some packets of points to a source. */
 typedef struct sight_lines {
     const vvec3 *points;
     vec3s center, half; /* of a box around them */
+    float low[3][BUNDLE_SLOTS], high[3][BUNDLE_SLOTS];
     const sgi_proxy_source *source;
     uint32_t open;      /* a bit for each packet that sees any of the source */
     uint32_t last_wall; /* that was cast while any was open */
@@ -114,7 +121,7 @@ VINLINE bool is_in_the_way(const sight_lines *lines, const float center[3], floa
 
 /* It is too short where that changes no shadow. */
 VINLINE vfloat wall_distance(const sgi_flat_walls *walls, const sgi_flat_wall *wall,
-                             const plane_crossing *crossing)
+                             const plane_crossing *crossing, vfloat visible)
 {
     const vfloat *at = crossing->at;
     vfloat outside = {0}, within[2];
@@ -126,7 +133,10 @@ VINLINE vfloat wall_distance(const sgi_flat_walls *walls, const sgi_flat_wall *w
         within[i] -= vto_float(cell[i]);
     }
     if (wall->first_cell == SGI_NONE ||
-        !vany((crossing->weight > 0.0f) & (outside * wall->cell_size < crossing->penumbra)))
+        !vany((crossing->weight * visible > 0.0f) &
+              (outside * wall->cell_size < crossing->penumbra) & (cell[0] >= wall->holes[0][0]) &
+              (cell[0] < wall->holes[0][1]) & (cell[1] >= wall->holes[1][0]) &
+              (cell[1] < wall->holes[1][1])))
         return outside * wall->cell_size;
     vint words =
         vgather_int(walls->cells.at + wall->first_cell, cell[1] * (int)wall->cells[0] + cell[0]);
@@ -135,7 +145,8 @@ VINLINE vfloat wall_distance(const sgi_flat_walls *walls, const sgi_flat_wall *w
     return (outside + vlerp(top, bottom, within[1]) * (1.0f / SGI_WALL_STEPS)) * wall->cell_size;
 }
 
-static void cast_wall(sight_lines *lines, const sgi_flat_walls *walls, uint32_t index)
+VINLINE void cast_wall(sight_lines *lines, const sgi_flat_walls *walls, uint32_t index,
+                       uint32_t packets)
 {
     const sgi_flat_wall *wall = &walls->walls.at[index];
     const sgi_wall_batch *batch = &walls->batches.at[index / SGI_BOX_BATCH];
@@ -147,77 +158,139 @@ static void cast_wall(sight_lines *lines, const sgi_flat_walls *walls, uint32_t 
         batch->thickness[lane]};
     float depth, strength = source_behind(lines->source, &plane, &depth);
     lines->last_wall = index;
-    for (uint32_t left = strength > 0.0f ? lines->open : 0; left; left &= left - 1) {
+    for (uint32_t left = strength > 0.0f ? packets : 0; left; left &= left - 1) {
         uint32_t packet = (uint32_t)__builtin_ctz(left);
         plane_crossing crossing;
         if (cross_plane(lines, packet, &plane, depth, &crossing))
-            cast_on_packet(lines, packet, &crossing, wall_distance(walls, wall, &crossing),
-                           strength);
+            cast_on_packet(lines, packet, &crossing,
+                           wall_distance(walls, wall, &crossing, lines->visible[packet]), strength);
     }
 }
 
-/* The points' box, widened by the penumbra, as it is swept toward the source. */
-typedef struct swept_box {
-    vec3s start, half, per_way;
-} swept_box;
+/* The pyramids from the source to the bundles' boxes. On each axis, the sides of one are at a place
+ * when they have come that place, times these factors, of the way. */
+typedef struct sight_cones {
+    float per_low[3][BUNDLE_SLOTS], per_high[3][BUNDLE_SLOTS];
+    float spreads[3][BUNDLE_SLOTS]; /* huge if the sides go opposite ways, and otherwise 0 */
+} sight_cones;
 
-VINLINE vint sweep_meets(const swept_box *swept, const sgi_box_batch *boxes, uint32_t lane)
+VINLINE void aim_cones(const sight_lines *lines, sight_cones *restrict cones)
+{
+    for (int c = 0; c < 3; c++)
+        for (int i = 0; i < BUNDLE_SLOTS; i++) {
+            const float low = lines->low[c][i] - lines->source->position[c];
+            const float high = lines->high[c][i] - lines->source->position[c];
+            cones->per_low[c][i] = 1.0f / (low > 0.0f ? low + 1e-6f : low - 1e-6f);
+            cones->per_high[c][i] = 1.0f / (high < 0.0f ? high - 1e-6f : high + 1e-6f);
+            cones->spreads[c][i] = (low <= 0.0f) & (high >= 0.0f) ? FLT_MAX : 0.0f;
+        }
+}
+
+/* Widened by the penumbra, and measured from the source. */
+typedef struct box_lanes {
+    vfloat low[3], high[3];
+} box_lanes;
+
+VINLINE box_lanes load_boxes(const sgi_proxy_source *source, const sgi_box_batch *batch,
+                             uint32_t lane)
+{
+    box_lanes boxes;
+    VUNROLL
+    for (int c = 0; c < 3; c++) {
+        vfloat center = vload(batch->center[c] + lane) - source->position[c];
+        vfloat half = vload(batch->half[c] + lane) + source->widest;
+        boxes.low[c] = center - half;
+        boxes.high[c] = center + half;
+    }
+    return boxes;
+}
+
+VINLINE vint cone_meets(const sight_cones *cones, uint32_t bundle, const box_lanes *boxes)
 {
     vfloat enter = vsplat(0.0f), leave = vsplat(1.0f);
     VUNROLL
     for (int c = 0; c < 3; c++) {
-        vfloat middle =
-            (vload(boxes->center[c] + lane) - swept->start.raw[c]) * swept->per_way.raw[c];
-        vfloat half =
-            (vload(boxes->half[c] + lane) + swept->half.raw[c]) * fabsf(swept->per_way.raw[c]);
-        enter = vmax(middle - half, enter);
-        leave = vmin(middle + half, leave);
+        const vfloat a = boxes->high[c] * cones->per_low[c][bundle];
+        const vfloat b = boxes->low[c] * cones->per_high[c][bundle];
+        const vfloat last = vmax(a, b), spreads = vsplat(cones->spreads[c][bundle]);
+        enter = vmax(enter, vmax(vmin(a, b), vmin(last, spreads)));
+        leave = vmin(leave, vmax(last, spreads));
     }
-    return enter <= leave;
+    return enter < leave;
 }
 
-VINLINE vint may_part(const sight_lines *lines, const sgi_wall_batch *batch, uint32_t lane)
+/* The planes of some walls, turned to face away from the source. */
+typedef struct plane_lanes {
+    vfloat normal[3], limit; /* a point is behind a wall if it is this far along the normal */
+} plane_lanes;
+
+VINLINE plane_lanes load_planes(const sgi_proxy_source *source, const sgi_wall_batch *batch,
+                                uint32_t lane)
 {
-    vvec3 normal = {vload(batch->normal[0] + lane), vload(batch->normal[1] + lane),
-                    vload(batch->normal[2] + lane)};
-    vfloat offset = vload(batch->offset + lane), thickness = vload(batch->thickness + lane);
-    vfloat depth = vdot3(normal, vsplat3(lines->source->position)) - offset;
-    vfloat before =
-        vflip_sign(vdot3(normal, vsplat3(lines->center.raw)) - offset, -depth) +
-        vdot3((vvec3){vabs(normal.x), vabs(normal.y), vabs(normal.z)}, vsplat3(lines->half.raw));
-    return (vabs(depth) > thickness) & (before > thickness);
+    const vvec3 normal = {vload(batch->normal[0] + lane), vload(batch->normal[1] + lane),
+                          vload(batch->normal[2] + lane)};
+    const vfloat offset = vload(batch->offset + lane), thickness = vload(batch->thickness + lane);
+    const vfloat ahead = offset - vdot3(normal, vsplat3(source->position));
+    return (plane_lanes){
+        {vflip_sign(normal.x, ahead), vflip_sign(normal.y, ahead), vflip_sign(normal.z, ahead)},
+        vselect(vabs(ahead) > thickness, vflip_sign(offset, ahead) + thickness, vsplat(FLT_MAX))};
 }
 
-VINLINE void cast_wall_batch(sight_lines *lines, const sgi_flat_walls *walls,
-                             const swept_box *swept, uint32_t index, uint32_t wanted)
+VINLINE vint planes_part(const sight_lines *lines, uint32_t bundle, const plane_lanes *planes)
 {
-    const sgi_wall_batch *batch = &walls->batches.at[index];
-    uint32_t found = 0;
-    for (uint32_t lane = 0; lane < SGI_BOX_BATCH; lane += LANES)
-        found |= vbits(sweep_meets(swept, &batch->boxes, lane) & may_part(lines, batch, lane))
-                 << lane;
-    for (found &= wanted; found && lines->open; found &= found - 1)
-        cast_wall(lines, walls, index * SGI_BOX_BATCH + (uint32_t)__builtin_ctz(found));
+    vfloat farthest = {0};
+    VUNROLL
+    for (int c = 0; c < 3; c++)
+        farthest += vmax(planes->normal[c] * lines->low[c][bundle],
+                         planes->normal[c] * lines->high[c][bundle]);
+    return farthest > planes->limit;
+}
+
+/* One vector of walls, from `first` on. */
+static void cast_wall_lanes(sight_lines *lines, const sgi_flat_walls *walls,
+                            const sight_cones *cones, uint32_t first)
+{
+    const sgi_wall_batch *batch = &walls->batches.at[first / SGI_BOX_BATCH];
+    const box_lanes boxes = load_boxes(lines->source, &batch->boxes, first % SGI_BOX_BATCH);
+    const plane_lanes planes = load_planes(lines->source, batch, first % SGI_BOX_BATCH);
+    if (!vany(cone_meets(cones, ALL_POINTS, &boxes) & planes_part(lines, ALL_POINTS, &planes)))
+        return;
+    vint behind = {0};
+    for (uint32_t left = lines->open; left;) {
+        const uint32_t bundle = (uint32_t)__builtin_ctz(left) / BUNDLE_PACKETS;
+        const uint32_t packets = ((1u << BUNDLE_PACKETS) - 1) << bundle * BUNDLE_PACKETS;
+        behind |= cone_meets(cones, bundle, &boxes) & planes_part(lines, bundle, &planes) &
+                  (int32_t)packets;
+        left &= ~packets;
+    }
+    for (uint32_t found = vbits(behind != 0); found; found &= found - 1) {
+        const uint32_t lane = (uint32_t)__builtin_ctz(found);
+        if (behind[lane] & lines->open)
+            cast_wall(lines, walls, first + lane, behind[lane] & lines->open);
+    }
 }
 
 /* `likely` is tried first, and becomes the wall that hides the source, if one does. */
 static void cast_walls(sight_lines *lines, const sgi_flat_walls *walls, uint16_t *likely)
 {
-    swept_box swept = {lines->center, glms_vec3_adds(lines->half, lines->source->widest), {{0}}};
-    for (int c = 0; c < 3; c++) {
-        float way = lines->source->position[c] - lines->center.raw[c];
-        swept.per_way.raw[c] = 1.0f / copysignf(fabsf(way) + 1e-6f, way);
+    sight_cones cones;
+    aim_cones(lines, &cones);
+    const uint32_t tried = *likely / LANES * LANES, batches = walls->batches.count;
+    if (tried < walls->walls.count)
+        cast_wall_lanes(lines, walls, &cones, tried);
+    for (uint32_t first = 0; first < batches && lines->open; first += LANES) {
+        const box_lanes bounds = load_boxes(lines->source, &walls->bounds.at[first / SGI_BOX_BATCH],
+                                            first % SGI_BOX_BATCH);
+        const vint used = vlane_index() < (int32_t)(batches - first);
+        for (uint32_t found = vbits(cone_meets(&cones, ALL_POINTS, &bounds) & used);
+             found && lines->open; found &= found - 1) {
+            const uint32_t start = (first + (uint32_t)__builtin_ctz(found)) * SGI_BOX_BATCH;
+            for (uint32_t wall = start; wall < start + SGI_BOX_BATCH; wall += LANES)
+                if (wall != tried)
+                    cast_wall_lanes(lines, walls, &cones, wall);
+        }
     }
-    if (*likely < walls->walls.count)
-        cast_wall_batch(lines, walls, &swept, *likely / SGI_BOX_BATCH,
-                        1u << *likely % SGI_BOX_BATCH);
-    for (uint32_t first = 0; first < walls->batches.count && lines->open; first += LANES)
-        for (uint32_t found = vbits(sweep_meets(&swept, &walls->bounds.at[first / SGI_BOX_BATCH],
-                                                first % SGI_BOX_BATCH));
-             found && lines->open; found &= found - 1)
-            cast_wall_batch(lines, walls, &swept, first + (uint32_t)__builtin_ctz(found),
-                            UINT32_MAX);
-    *likely = lines->open ? *likely : (uint16_t)lines->last_wall;
+    *likely = lines->open ? UINT16_MAX : (uint16_t)lines->last_wall;
 }
 
 #endif

@@ -20,6 +20,10 @@ static const float LEAST_WIDTH = 0.32f;
 /* Closes the cracks between pieces that were placed by hand. */
 static const float OVERLAP = 0.01f;
 static const float NORMAL_STEPS = 200.0f;
+/* Faces in one plane that are this far apart, as table tops are, make walls of their own. */
+static const float WIDEST_GAP = 0.5f;
+/* Walls of this area are cast first: what they hide needs no test against the furniture. */
+static const float PARTITION_AREA = 6.0f;
 
 typedef struct wall_face {
     uint32_t renderer, triangle;
@@ -101,16 +105,40 @@ static uint64_t key_of(vec3s normal, vec3s center, bool rough)
     return rough ? key : with_step(key, glms_vec3_dot(normal, within) / PLANE_STEP + 0.37f);
 }
 
+typedef struct face_shape {
+    vec3s corners[3], twice, center; /* `twice` is the normal, times twice the area */
+    float area;
+} face_shape;
+
+static face_shape shape_of(const wall_finder *work, uint32_t index)
+{
+    face_shape shape;
+    vec3s *p = shape.corners;
+    corners_of(work->level, &work->faces.at[index], p);
+    shape.twice = glms_vec3_cross(glms_vec3_sub(p[1], p[0]), glms_vec3_sub(p[2], p[0]));
+    shape.area = 0.5f * glms_vec3_norm(shape.twice);
+    shape.center = glms_vec3_divs(glms_vec3_add(p[0], glms_vec3_add(p[1], p[2])), 3.0f);
+    return shape;
+}
+
+static void join_group(wall_finder *work, face_group *group, uint32_t index,
+                       const face_shape *shape)
+{
+    work->faces.at[index].next = group->first;
+    group->first = index;
+    for (int i = 0; i < 3; i++)
+        sgi_box_add(&group->box, shape->corners[i]);
+    group->area += shape->area;
+    group->normal = glms_vec3_add(group->normal, shape->twice);
+    group->center = glms_vec3_lerp(group->center, shape->center, shape->area / group->area);
+}
+
 static bool group_face(wall_finder *work, uint32_t index, bool rough)
 {
-    vec3s p[3];
-    corners_of(work->level, &work->faces.at[index], p);
-    vec3s twice = glms_vec3_cross(glms_vec3_sub(p[1], p[0]), glms_vec3_sub(p[2], p[0]));
-    float area = 0.5f * glms_vec3_norm(twice);
-    if (!(area > 0.0f && area < FLT_MAX))
+    const face_shape shape = shape_of(work, index);
+    if (!(shape.area > 0.0f && shape.area < FLT_MAX))
         return true;
-    vec3s center = glms_vec3_divs(glms_vec3_add(p[0], glms_vec3_add(p[1], p[2])), 3.0f);
-    uint64_t key = key_of(glms_vec3_divs(twice, 2.0f * area), center, rough);
+    uint64_t key = key_of(glms_vec3_divs(shape.twice, 2.0f * shape.area), shape.center, rough);
     uint32_t at = sgi_hash(key) & work->table_mask;
     while (work->table[at] && work->groups.at[work->table[at] - 1].key != key)
         at = (at + 1) & work->table_mask;
@@ -120,14 +148,7 @@ static bool group_face(wall_finder *work, uint32_t index, bool rough)
             return false;
         work->table[at] = work->groups.count;
     }
-    face_group *group = &work->groups.at[work->table[at] - 1];
-    work->faces.at[index].next = group->first;
-    group->first = index;
-    for (int i = 0; i < 3; i++)
-        sgi_box_add(&group->box, p[i]);
-    group->area += area;
-    group->normal = glms_vec3_add(group->normal, twice);
-    group->center = glms_vec3_lerp(group->center, center, area / group->area);
+    join_group(work, &work->groups.at[work->table[at] - 1], index, &shape);
     return true;
 }
 
@@ -135,6 +156,52 @@ static bool is_wall(const face_group *group)
 {
     return group->area >=
            glm_max(LEAST_AREA, LEAST_WIDTH * glms_vec3_norm(sgi_box_size(&group->box)));
+}
+
+/* Finds a place on an axis that no face comes near. */
+static bool find_gap(const wall_finder *work, const face_group *group, int axis, float *place)
+{
+    enum { BINS = 64 };
+    const float low = group->box.min[axis], bin = (group->box.max[axis] - low) / (BINS - 1);
+    if (!(bin * BINS > WIDEST_GAP && bin < FLT_MAX))
+        return false;
+    uint64_t taken = 0;
+    for (uint32_t i = group->first; i != SGI_NONE; i = work->faces.at[i].next) {
+        vec3s p[3];
+        corners_of(work->level, &work->faces.at[i], p);
+        const vec3s at = {{p[0].raw[axis] - low, p[1].raw[axis] - low, p[2].raw[axis] - low}};
+        taken |= ((uint64_t)2 << (int)(glms_vec3_max(at) / bin)) -
+                 ((uint64_t)1 << (int)(glms_vec3_min(at) / bin));
+    }
+    for (int i = 0, run = 0; i < BINS - 1; i++) {
+        run = taken >> i & 1 ? 0 : run + 1;
+        *place = low + ((float)i + 0.5f) * bin;
+        if ((float)run * bin >= WIDEST_GAP)
+            return true;
+    }
+    return false;
+}
+
+/* What lies beyond a gap becomes a new group, at the end. */
+static bool split_at_gaps(wall_finder *work, uint32_t g)
+{
+    float place = 0.0f;
+    for (int axis = 0; axis < 3; axis++) {
+        if (!is_wall(&work->groups.at[g]) || !find_gap(work, &work->groups.at[g], axis, &place))
+            continue;
+        const face_group empty = {.first = SGI_NONE, .box = sgi_box_empty()};
+        face_group sides[2] = {empty, empty};
+        for (uint32_t i = work->groups.at[g].first, next; i != SGI_NONE; i = next) {
+            const face_shape shape = shape_of(work, i);
+            next = work->faces.at[i].next;
+            join_group(work, &sides[shape.center.raw[axis] > place], i, &shape);
+        }
+        work->groups.at[g] = sides[0];
+        if (!SGI_PUSH(&work->scratch, work->groups, sides[1]))
+            return false;
+        axis = sides[0].first != SGI_NONE && sides[1].first != SGI_NONE ? -1 : axis;
+    }
+    return true;
 }
 
 static bool group_faces(wall_finder *work)
@@ -148,6 +215,9 @@ static bool group_faces(wall_finder *work)
         return false;
     for (uint32_t i = 0; i < work->faces.count; i++)
         if (!group_face(work, i, false))
+            return false;
+    for (uint32_t g = 0; g < work->groups.count; g++)
+        if (!split_at_gaps(work, g))
             return false;
     memset(work->table, 0, size * sizeof *work->table);
     for (uint32_t g = 0, flat = work->groups.count; g < flat; g++)
@@ -194,7 +264,8 @@ static void choose_groups(wall_finder *work)
         qsort(groups, count, sizeof *groups, compare_order);
     work->groups.count = count = SGI_MIN(count, MOST_WALLS);
     for (uint32_t g = 0; g < count; g++)
-        groups[g].order = morton_code(groups[g].center, &work->level->header.at->bounds);
+        groups[g].order = morton_code(groups[g].center, &work->level->header.at->bounds) |
+                          (uint64_t)(groups[g].area < PARTITION_AREA) << 63;
     if (count)
         qsort(groups, count, sizeof *groups, compare_order);
 }
@@ -262,6 +333,14 @@ static bool draw_faces(const wall_finder *work, const face_group *group, const s
     return !is_only_edges(work->distances, columns, rows, wall->cell_size);
 }
 
+static void add_hole(sgi_flat_wall *wall, const int cell[2])
+{
+    for (int i = 0; i < 2; i++) {
+        wall->holes[i][0] = (uint8_t)SGI_MIN(wall->holes[i][0], cell[i]);
+        wall->holes[i][1] = (uint8_t)SGI_MAX(wall->holes[i][1], cell[i] + 1);
+    }
+}
+
 static bool keep_map(const wall_finder *work, sgi_flat_wall *wall, sgi_flat_walls *walls,
                      sgi_heap *heap)
 {
@@ -274,6 +353,8 @@ static bool keep_map(const wall_finder *work, sgi_flat_wall *wall, sgi_flat_wall
         return true;
     spread_distances(work->distances, columns, rows, 1);
     spread_distances(work->distances, columns, rows, -1);
+    wall->holes[0][0] = wall->holes[1][0] = MOST_MAP_SIDE;
+    wall->holes[0][1] = wall->holes[1][1] = 0;
     for (int y = 0; y + 1 < rows; y++)
         for (int x = 0; x + 1 < columns; x++) {
             uint32_t cell = 0;
@@ -281,6 +362,8 @@ static bool keep_map(const wall_finder *work, sgi_flat_wall *wall, sgi_flat_wall
                 cell |=
                     (uint32_t)(work->distances[(y + i / 2) * columns + x + i % 2] * SGI_WALL_STEPS)
                     << 8 * i;
+            if (cell)
+                add_hole(wall, (int[2]){x, y});
             if (!SGI_PUSH(heap, walls->cells, cell))
                 return false;
         }

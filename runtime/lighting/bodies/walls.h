@@ -17,6 +17,7 @@ typedef struct sgi_flat_wall {
     float cells[2];   /* along each; at least 1 */
     float cell_size;
     uint32_t first_cell; /* SGI_NONE: faces cover all of it */
+    uint8_t holes[2][2]; /* along each axis, the first cell that has any, and one past the last */
 } sgi_flat_wall;
 
 /* Boxes side by side, for culling. One that is not in use has a negative size. */

@@ -201,43 +201,45 @@ VINLINE void list_row(const sgi_worker *worker, uint32_t pass, uint32_t y, uint3
     }
 }
 
-/* A quarter is walked as two columns of patches, so that a packet's nodes are near one another. The
- * first pass is of the whole tile, whose nodes fit in one list. */
-VINLINE void list_nodes(const sgi_worker *worker, uint32_t pass, uint32_t quarter, uint32_t *done,
-                        node_list *list)
+/* Each quarter of the tile is walked as two columns of patches, so that a packet's nodes are near
+ * one another. The first pass is of whole rows, whose nodes fit in one list. */
+VINLINE void list_nodes(const sgi_worker *worker, uint32_t pass, uint32_t *done, node_list *list)
 {
     _Static_assert((SIDE / 4 + 1) * (SIDE / 4 + 1) <= SGI_PROXY_POINTS, "one list");
-    enum { HALF = SGI_TILE_BLOCKS / 2 };
+    enum { HALF = SGI_TILE_BLOCKS / 2, COLUMN = 2 * HALF, QUARTER = 2 * COLUMN }; /* in `done` */
     const node_pass walk = PASSES[pass];
     const uint32_t columns = (worker->tile->width + SGI_BLOCK_SIZE - 1) / SGI_BLOCK_SIZE + 1;
     const uint32_t rows = (worker->tile->height + SGI_BLOCK_SIZE - 1) / SGI_BLOCK_SIZE + 1;
-    const uint32_t top = quarter / 2 * HALF, bottom = SGI_MIN(top ? SIDE : HALF, rows);
     if (pass == 0) {
-        for (; quarter == 0 && *done < rows; *done += walk.down)
+        for (; *done < rows; *done += walk.down)
             list_row(worker, pass, *done, 0, columns, list);
         return;
     }
     const uint32_t patches = pass == 1 ? worker->body_grid->close : worker->body_grid->patches;
-    if (!(patches & 0x33u << (quarter % 2 * 2 + quarter / 2 * 8)))
-        return;
-    for (; *done < 4 * HALF && list->count + PATCH + 1 <= SGI_PROXY_POINTS; *done += walk.down) {
-        const uint32_t left = quarter % 2 * HALF + *done / (2 * HALF) * PATCH;
+    while (*done < 4 * QUARTER && list->count + PATCH + 1 <= SGI_PROXY_POINTS) {
+        const uint32_t quarter = *done / QUARTER, top = quarter / 2 * HALF;
+        const uint32_t left = quarter % 2 * HALF + *done / COLUMN % 2 * PATCH;
         const uint32_t right = left + PATCH + (left + PATCH == SGI_TILE_BLOCKS);
-        const uint32_t y = top + walk.top + *done % (2 * HALF);
-        if (y < bottom)
-            list_row(worker, pass, y, left, SGI_MIN(right, columns), list);
+        const uint32_t y = top + walk.top + *done % COLUMN;
+        if (y >= SGI_MIN(top ? SIDE : HALF, rows) ||
+            !(patches & 0x33u << (quarter % 2 * 2 + quarter / 2 * 8))) {
+            *done += COLUMN - *done % COLUMN;
+            continue;
+        }
+        list_row(worker, pass, y, left, SGI_MIN(right, columns), list);
+        *done += walk.down;
     }
 }
 
 /* Each pass is compiled with its own steps. */
-void SGI_KERNEL(sgi_list_body_nodes)(const sgi_worker *worker, uint32_t pass, uint32_t quarter,
-                                     uint32_t *done, node_list *list)
+void SGI_KERNEL(sgi_list_body_nodes)(const sgi_worker *worker, uint32_t pass, uint32_t *done,
+                                     node_list *list)
 {
     list->count = 0;
     VUNROLL
     for (uint32_t i = 0; i < NODE_PASSES; i++)
         if (i == pass)
-            list_nodes(worker, i, quarter, done, list);
+            list_nodes(worker, i, done, list);
     for (uint32_t i = list->count; i % LANES; i++)
         list->pixels[i] = list->pixels[i - 1];
 }

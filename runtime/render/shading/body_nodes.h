@@ -6,7 +6,7 @@
 
 /* Every fourth node each way, and every other one close to a body. Then the gaps are halved twice:
  * first along the rows that have nodes, and then between those rows. */
-enum { NODE_PASSES = 6, TILE_QUARTERS = 4 };
+enum { NODE_PASSES = 6 };
 
 /* Nodes that are to be lit together. The last pixel repeats to the end of its packet. */
 typedef struct node_list {
@@ -18,11 +18,10 @@ typedef struct node_list {
 
 /* Once the layer has been culled. Returns the grid's patches. */
 uint32_t SGI_KERNEL(sgi_start_body_grid)(const sgi_pipeline *pipeline, const sgi_worker *worker);
-/* Fills in the nodes of one pass and one quarter of the tile that lie between two that are alike,
- * and lists the others. `*done` starts at 0, and marks how far it has come; the list is empty
- * at the end. The first pass lists the whole tile as its first quarter. */
-void SGI_KERNEL(sgi_list_body_nodes)(const sgi_worker *worker, uint32_t pass, uint32_t quarter,
-                                     uint32_t *done, node_list *list);
+/* Fills in the nodes of one pass that lie between two that are alike, and lists the others. `*done`
+ * starts at 0, and marks how far it has come; the list is empty at the end. */
+void SGI_KERNEL(sgi_list_body_nodes)(const sgi_worker *worker, uint32_t pass, uint32_t *done,
+                                     node_list *list);
 /* The batch is one interpolated packet: the list's from `first` on. Owners are the caller's to set.
  */
 void SGI_KERNEL(sgi_keep_body_nodes)(const batch *work, uint32_t first, node_list *list);

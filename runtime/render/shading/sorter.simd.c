@@ -305,13 +305,11 @@ static void light_body_grid(sorter *sort)
     if (!SGI_KERNEL(sgi_start_body_grid)(sort->work.pipeline, sort->work.worker))
         return;
     node_list list;
-    for (uint32_t step = 0; step < NODE_PASSES * TILE_QUARTERS; step++) {
-        if (step == TILE_QUARTERS || step == 2 * TILE_QUARTERS)
-            SGI_KERNEL(sgi_drop_idle_bodies)
-        (sort->work.pipeline, sort->work.worker, step == TILE_QUARTERS);
+    for (uint32_t pass = 0; pass < NODE_PASSES; pass++) {
+        if (pass == 1 || pass == 2)
+            SGI_KERNEL(sgi_drop_idle_bodies)(sort->work.pipeline, sort->work.worker, pass == 1);
         for (uint32_t done = 0;;) {
-            SGI_KERNEL(sgi_list_body_nodes)
-            (sort->work.worker, step / TILE_QUARTERS, step % TILE_QUARTERS, &done, &list);
+            SGI_KERNEL(sgi_list_body_nodes)(sort->work.worker, pass, &done, &list);
             if (!list.count)
                 break;
             for (uint32_t first = 0; first < list.count; first += LANES)

@@ -335,6 +335,94 @@ static void the_joints_of_a_kit_cast_no_shadows(void **state)
     sgi_level_destroy(level);
 }
 
+enum { SPAN_POINTS = 150 };
+static const sgi_settings COARSE = {
+    .lightmap_resolution = 0.5f, .realtime_resolution = 0.5f, .probe_spacing = 4};
+
+/* The red irradiance that bodies add at some of the points, which face up. */
+static void add_bodies_at(const sgi_runtime *runtime, float at[3][SPAN_POINTS], uint32_t first,
+                          uint32_t count, float *red)
+{
+    float zeros[SPAN_POINTS] = {0}, ones[SPAN_POINTS], others[2][SPAN_POINTS] = {0};
+    for (uint32_t i = 0; i < SPAN_POINTS; i++)
+        ones[i] = 1;
+    memset(red, 0, count * sizeof *red);
+    const sgi_span span = {.struct_size = sizeof span,
+                           .count = count,
+                           .renderer = SGI_NONE,
+                           .position = {at[0] + first, at[1] + first, at[2] + first},
+                           .normal = {zeros, ones, zeros},
+                           .irradiance = {red, others[0], others[1]}};
+    assert_ok(sgi_span_add_bodies(runtime, &span));
+}
+
+static void table_tops_in_one_plane_each_cast_their_shadow(void **state)
+{
+    (void)state;
+    sgi_scene *scene = test_scene(&COARSE);
+    for (int i = -3; i <= 3; i += 2)
+        test_add_object(scene, &(test_object){.shape = TEST_BOX,
+                                              .position = {(float)i, 1, 0},
+                                              .scale = {1, 0.02f, 2}});
+    sgi_level *level = test_bake(scene, SGI_QUALITY_PREVIEW);
+    sgi_runtime *runtime = test_run(level);
+    sgi_occluder ember = ball_at(0, 2, 0, 0.1f);
+    ember.emission[0] = 1;
+    add(runtime, ember);
+    float at[3][SPAN_POINTS] = {{-6, -4, -2, 0, 2, 4, 6}}, red[7];
+    add_bodies_at(runtime, at, 0, 7, red);
+    for (int i = 0; i < 7; i++) {
+        const double form_factor = 0.1 * 0.1 * 2 / pow(hypot(at[0][i], 2), 3);
+        assert_near(red[i] / M_PI / form_factor, i % 2, 0.1);
+    }
+    sgi_runtime_destroy(runtime);
+    sgi_level_destroy(level);
+}
+
+/* Walls are culled for many points at once. */
+static void a_point_has_the_same_shadows_alone_and_among_others(void **state)
+{
+    (void)state;
+    sgi_random random = {5};
+    sgi_scene *scene = test_scene(&COARSE);
+    for (int i = 0; i < 60; i++) {
+        test_object box = {.shape = TEST_BOX};
+        for (int c = 0; c < 3; c++) {
+            box.position[c] = sgi_random_between(&random, -4, 4);
+            box.rotation[c] = i % 2 ? sgi_random_between(&random, 0, 90) : 0;
+            box.scale[c] = sgi_random_between(&random, 0.1f, i % 10 ? 1.2f : 4);
+        }
+        test_add_object(scene, &box);
+    }
+    sgi_level *level = test_bake(scene, SGI_QUALITY_PREVIEW);
+    sgi_runtime *runtime = test_run(level);
+    for (int i = 0; i < 4; i++) {
+        sgi_occluder ember = ball_at(2.0f * (float)i - 3, 1.5f * (float)i, 0, 0.2f);
+        ember.emission[0] = 100;
+        add(runtime, ember);
+    }
+    int lit = 0, dark = 0;
+    for (int round = 0; round < 20; round++) {
+        float at[3][SPAN_POINTS], together[SPAN_POINTS], alone;
+        for (int c = 0; c < 3; c++) {
+            const float step = sgi_random_between(&random, 0, 0.4f);
+            at[c][0] = sgi_random_between(&random, -4, 4);
+            for (int i = 1; i < SPAN_POINTS; i++)
+                at[c][i] = at[c][i - 1] + sgi_random_between(&random, -step, step);
+        }
+        add_bodies_at(runtime, at, 0, SPAN_POINTS, together);
+        for (uint32_t i = 0; i < SPAN_POINTS; i++) {
+            add_bodies_at(runtime, at, i, 1, &alone);
+            assert_near(together[i], alone, 1e-6 + 1e-3 * alone);
+            lit += alone > 0;
+            dark += alone == 0;
+        }
+    }
+    assert_true(lit > 300 && dark > 300);
+    sgi_runtime_destroy(runtime);
+    sgi_level_destroy(level);
+}
+
 static void random_bodies_in_a_furnace_change_nothing(void **state)
 {
     (void)state;
@@ -434,6 +522,8 @@ int main(void)
         cmocka_unit_test(a_glow_lights_its_own_room_and_no_other),
         cmocka_unit_test(the_bounce_of_a_costly_glow_glides_and_ends_exact),
         cmocka_unit_test(the_joints_of_a_kit_cast_no_shadows),
+        cmocka_unit_test(table_tops_in_one_plane_each_cast_their_shadow),
+        cmocka_unit_test(a_point_has_the_same_shadows_alone_and_among_others),
         cmocka_unit_test(random_bodies_in_a_furnace_change_nothing),
         cmocka_unit_test(nothing_flickers_as_a_body_moves_slowly),
         cmocka_unit_test(proxies_follow_a_skin),
