@@ -6,13 +6,15 @@
 
 enum { SGI_MASK_LEVELS = 15 }; /* from SGI_MAX_IMAGE_SIZE down to 1 */
 
-/* (width + 2) x (height + 1) entries, with the border that wrapping gives. An entry holds a texel
- * in its low byte and the one below in its high byte, so that one load reads a bilinear footprint.
- * Entry (0, 0) is of texel (-1, -1). */
+/* A level has the border that wrapping gives, so its first row and column are of texel -1. It is
+ * cut into upright strips, each of which repeats a column of the next. One load of 16 bytes then
+ * has a bilinear footprint in its first two and its last two. */
+enum { SGI_MASK_STRIP = 14, SGI_MASK_STEP = SGI_MASK_STRIP - 1 };
+
 typedef struct sgi_mask_level {
     uint32_t width, height;
     float cutoff; /* solid from this filtered value up; texels run from 0 to 255 */
-    uint16_t *pairs;
+    uint8_t *strips;
 } sgi_mask_level;
 
 typedef struct sgi_mask {

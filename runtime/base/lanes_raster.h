@@ -68,19 +68,4 @@ VINLINE vint vmask_of_bits(uint32_t bits)
 #endif
 }
 
-/* The two 16-bit words from each index on. */
-VINLINE vint vgather_short_pairs(const uint16_t *shorts, vint index)
-{
-#if LANES == 16
-    return (vint)_mm512_i32gather_epi32((vnative)index, shorts, 2);
-#elif LANES == 8
-    return (vint)_mm256_i32gather_epi32((const void *)shorts, (vnative)index, 2);
-#else
-    int32_t lanes[LANES];
-    for (int i = 0; i < LANES; i++)
-        memcpy(&lanes[i], shorts + index[i], 4);
-    return vload_int(lanes);
-#endif
-}
-
 #endif

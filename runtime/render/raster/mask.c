@@ -16,30 +16,33 @@ enum { VALUES = 256 };
 static bool store_level(sgi_heap *heap, const sgi_texture *texture, const uint8_t *alpha,
                         sgi_mask_level *level)
 {
-    uint32_t width = level->width, height = level->height;
-    level->pairs = SGI_NEW(heap, uint16_t, (size_t)(width + 2) * (height + 1));
-    uint16_t *pair = level->pairs;
-    for (int32_t y = -1; pair && y < (int32_t)height; y++) {
-        const uint8_t *row = alpha + (size_t)sgi_wrap_texel(y, height, texture->wrap_v) * width;
-        const uint8_t *below =
-            alpha + (size_t)sgi_wrap_texel(y + 1, height, texture->wrap_v) * width;
-        for (int32_t x = -1; x <= (int32_t)width; x++) {
-            uint32_t column = sgi_wrap_texel(x, width, texture->wrap_u);
-            *pair++ = (uint16_t)(row[column] | below[column] << 8);
+    const uint32_t width = level->width, height = level->height, strips = width / SGI_MASK_STEP + 1;
+    uint8_t *to = SGI_NEW(heap, uint8_t, (size_t)strips * (height + 2) * SGI_MASK_STRIP);
+    level->strips = to;
+    for (uint32_t strip = 0; to && strip < strips; strip++) {
+        uint32_t columns[SGI_MASK_STRIP];
+        for (int32_t x = 0; x < SGI_MASK_STRIP; x++)
+            columns[x] =
+                sgi_wrap_texel((int32_t)strip * SGI_MASK_STEP + x - 1, width, texture->wrap_u);
+        for (int32_t y = -1; y <= (int32_t)height; y++) {
+            const uint8_t *row = alpha + (size_t)sgi_wrap_texel(y, height, texture->wrap_v) * width;
+            for (int x = 0; x < SGI_MASK_STRIP; x++)
+                *to++ = row[columns[x]];
         }
     }
-    return level->pairs != NULL;
+    return level->strips != NULL;
 }
 
 /* The share of the level that is at least each value, filtered as the rasteriser filters it. */
 static void measure_coverage(const sgi_mask_level *level, float coverage[VALUES])
 {
     uint32_t counts[VALUES] = {0};
-    for (uint32_t y = 1; y <= level->height; y++) {
-        const uint16_t *pair = level->pairs + (size_t)y * (level->width + 2) + 1;
-        for (uint32_t x = 0; x < level->width; x++, pair++) {
-            uint32_t left = 3u * (pair[0] & 255u) + (pair[0] >> 8u);
-            uint32_t right = 3u * (pair[1] & 255u) + (pair[1] >> 8u);
+    for (size_t x = 1; x <= level->width; x++) {
+        const uint8_t *at = level->strips + x % SGI_MASK_STEP +
+                            (x / SGI_MASK_STEP * (level->height + 2) + 1) * SGI_MASK_STRIP;
+        for (uint32_t y = 0; y < level->height; y++, at += SGI_MASK_STRIP) {
+            uint32_t left = 3u * at[0] + at[SGI_MASK_STRIP];
+            uint32_t right = 3u * at[1] + at[SGI_MASK_STRIP + 1];
             counts[(3 * left + right + 8) / 16]++;
         }
     }
@@ -95,7 +98,7 @@ static bool build_levels(sgi_heap *heap, sgi_mask *mask, uint8_t *alpha)
             return false;
         next.cutoff = last->cutoff;
         if (target > 0.0f && target < 1.0f && match_coverage(&next, target) > COVERAGE_TOLERANCE) {
-            sgi_free(heap, next.pairs);
+            sgi_free(heap, next.strips);
             break;
         }
         last[1] = next;
@@ -130,6 +133,6 @@ sgi_mask *sgi_mask_new(sgi_heap *heap, const sgi_material *material, const uint3
 void sgi_mask_free(sgi_heap *heap, sgi_mask *mask)
 {
     for (uint32_t i = 0; mask && i < mask->level_count; i++)
-        sgi_free(heap, mask->levels[i].pairs);
+        sgi_free(heap, mask->levels[i].strips);
     sgi_free(heap, mask);
 }

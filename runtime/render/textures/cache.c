@@ -93,7 +93,7 @@ void sgi_texture_cache_load(const sgi_texture_cache *cache, uint32_t thread,
     sgi_slot_holder *holder = &cache->holders[slot];
     if (holder->entry)
         holder->entry[thread * holder->stride] = 0;
-    *holder = (sgi_slot_holder){packed->slots + page, packed->page_count + 1};
+    *holder = (sgi_slot_holder){packed->slots + page, packed->page_count};
     sgi_texture_slots(packed, thread)[page] = (uint16_t)slot;
     uint64_t *to = cache->texels + (size_t)slot * SGI_TEXELS_IN_PAGE;
     if (page < packed->plain_pages)

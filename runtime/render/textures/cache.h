@@ -43,10 +43,9 @@ void sgi_texture_cache_load(const sgi_texture_cache *cache, uint32_t thread,
                             const sgi_packed_texture *packed, uint32_t page,
                             sgi_texels_decode_fn *decode);
 
-/* Entries are read in pairs, so each table has a spare one. */
 static inline uint16_t *sgi_texture_slots(const sgi_packed_texture *packed, uint32_t thread)
 {
-    return packed->slots + (size_t)thread * (packed->page_count + 1);
+    return packed->slots + (size_t)thread * packed->page_count;
 }
 
 #endif

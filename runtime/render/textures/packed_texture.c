@@ -359,7 +359,7 @@ static bool store_levels(sgi_packed_texture *packed, mip_level *level, uint32_t 
     if (!stored || !coded_pages)
         return stored;
     packed->coded = SGI_NEW(heap, uint8_t, (size_t)store.coded.count + SGI_CODED_OVERREAD);
-    packed->slots = SGI_NEW(heap, uint16_t, (size_t)threads * (packed->page_count + 1));
+    packed->slots = SGI_NEW(heap, uint16_t, (size_t)threads * packed->page_count);
     if (packed->coded)
         memcpy(packed->coded, store.coded.at, store.coded.count);
     return packed->coded && packed->slots;
