@@ -55,21 +55,98 @@ void SGI_KERNEL(sgi_defer_batch)(const batch *work, bool radiance)
     }
 }
 
-/* ---- A square of pixels ---- */
+/* ---- Squares of pixels ---- */
 
+/* The corners of a subtile's four squares. */
+enum { CORNER_COLUMNS = 3, CORNER_SLOTS = CORNER_COLUMNS * CORNER_COLUMNS };
+enum { MOST_USES = CORNER_SLOTS + SGI_SQUARE_PIXELS };
+_Static_assert(SGI_SUBTILE_SIZE == 2 * SGI_GRID_STEP, "a subtile is two squares wide");
+
+/* A sample, and the pixels that have it at each corner of their square. One that is no corner has
+ * all its pixels in the first. */
+typedef struct shared_use {
+    const sgi_light_sample *sample;
+    uint64_t pixels[SGI_SQUARE_CORNERS];
+    bool is_corner;
+} shared_use;
+
+/* One square, or several of a subtile that fill their packets better together: a pass has only some
+ * pixels of each. Sets of pixels are in the order of `fresh`. */
 typedef struct square_work {
     receivers to;
     packet packets[SQUARE_PACKETS];
     /* Of each use. A lit pixel's add up to 1. */
-    vfloat weights[SGI_MOST_SQUARE_SAMPLES][SQUARE_PACKETS];
+    vfloat weights[MOST_USES][SQUARE_PACKETS];
     sgi_deferred *deferred;
-    const sgi_grid_square *square;
-    const sgi_sample_use *uses;
+    shared_use uses[MOST_USES];
+    uint32_t use_count;
+    shared_use *corner_uses[CORNER_SLOTS];
+    uint64_t takers[SGI_SQUARE_CORNERS]; /* of each corner of their square */
+    uint64_t partial; /* in squares that are cut short, or where some pixel lacks a corner */
     fresh_pixels fresh;
-    /* If the square has its full size, and each fresh pixel takes all four corners: those pixels.
-     */
-    uint64_t whole;
+    _Alignas(vint) float depths[SGI_SQUARE_PIXELS];
 } square_work;
+
+static void clear_work(square_work *work)
+{
+    work->fresh.count = work->use_count = 0;
+    work->partial = 0;
+    memset(work->corner_uses, 0, sizeof work->corner_uses);
+    memset(work->takers, 0, sizeof work->takers);
+}
+
+VINLINE shared_use *add_use(square_work *work, uint32_t sample, bool is_corner)
+{
+    work->uses[work->use_count] =
+        (shared_use){.sample = &work->deferred->samples.at[sample], .is_corner = is_corner};
+    return &work->uses[work->use_count++];
+}
+
+static bool saves_a_packet(const square_work *work, const sgi_grid_square *square)
+{
+    const uint32_t had = work->fresh.count, more = (uint32_t)__builtin_popcountll(square->fresh);
+    return had + more <= SGI_SQUARE_PIXELS &&
+           (had + more + LANES - 1) / LANES <
+               (had + LANES - 1) / LANES + (more + LANES - 1) / LANES;
+}
+
+static void add_square(square_work *work, const sgi_grid_square *square)
+{
+    const sgi_sample_use *uses = work->deferred->uses.at + square->first_use;
+    const uint32_t first = work->fresh.count, count = (uint32_t)__builtin_popcountll(square->fresh);
+    const uint64_t own = UINT64_MAX >> (SGI_SQUARE_PIXELS - count);
+    shared_use **slots = work->corner_uses + square->y / SGI_GRID_STEP % 2 * CORNER_COLUMNS +
+                         square->x / SGI_GRID_STEP % 2;
+    uint64_t whole = square->width + square->height == 2 * SGI_GRID_STEP ? own : 0;
+    VUNROLL
+    for (uint32_t corner = 0; corner < SGI_SQUARE_CORNERS; corner++) {
+        shared_use **slot = &slots[corner / 2 * CORNER_COLUMNS + corner % 2];
+        whole &= uses[corner].pixels;
+        if (!uses[corner].pixels)
+            continue;
+        if (!*slot)
+            *slot = add_use(work, uses[corner].sample, true);
+        (*slot)->pixels[corner] = uses[corner].pixels << first;
+        work->takers[corner] |= uses[corner].pixels << first;
+    }
+    for (uint32_t use = SGI_SQUARE_CORNERS; use < square->use_count; use++)
+        add_use(work, uses[use].sample, false)->pixels[0] = uses[use].pixels << first;
+    work->partial |= whole == own ? 0 : own << first;
+    list_square(work->fresh.pixels + first, sgi_tile_index(square->x, square->y), square->fresh);
+    work->fresh.count += count;
+}
+
+static void find_records(square_work *work)
+{
+    fresh_pixels *fresh = &work->fresh;
+    const float *depths = work->to.worker->layer_lamps->layer->depth;
+    pad_list(fresh->pixels + fresh->count);
+    fresh->packet_count = (fresh->count + LANES - 1) / LANES;
+    for (uint32_t i = 0; i < fresh->packet_count * LANES; i++) {
+        fresh->records[i] = work->deferred->record_of[fresh->pixels[i]];
+        work->depths[i] = depths[fresh->pixels[i]];
+    }
+}
 
 static void read_packets(square_work *work)
 {
@@ -89,7 +166,7 @@ static void read_packets(square_work *work)
         vvec3 ray = pixel_ray(viewpoint, corner_of(worker->tile), pixels);
         p->alpha = channels[SGI_G_SHARE];
         p->position = pixel_position(viewpoint, corner_of(worker->tile), pixels,
-                                     vgather(worker->layer_lamps->layer->depth, pixels));
+                                     vload(work->depths + i * LANES));
         p->face = vector_in(channels + SGI_G_FACE);
         p->vertex_normal = vector_in(channels + SGI_G_VERTEX_NORMAL);
         work->to.reliefs[i] = (vint)channels[SGI_G_RELIEF];
@@ -106,129 +183,116 @@ static void read_packets(square_work *work)
     }
 }
 
-VINLINE uint32_t lanes_of(const sgi_sample_use *use, uint32_t packet_index)
+VINLINE vint lanes_of(uint64_t pixels, uint32_t packet_index)
 {
-    return (uint32_t)(use->pixels >> packet_index * LANES) & ALL_LANES;
+    return vmask_of_bits((uint32_t)(pixels >> packet_index * LANES) & ALL_LANES);
+}
+
+/* How far across its square a pixel is. A tile's last square ends at its last pixel. */
+VINLINE vfloat share_across(vfloat place, uint32_t size)
+{
+    const float least = 1.0f / 1024; /* for a pixel that takes only corners across from it */
+    const vfloat start = vto_float(vto_int(place) & -SGI_GRID_STEP);
+    return vclamp((place - start) / vclamp((float)size - 1.0f - start, 1.0f, SGI_GRID_STEP), least,
+                  1.0f - least);
 }
 
 /* Bilinear among the corners that a pixel takes. */
 static void weigh_samples(square_work *work)
 {
-    const sgi_grid_square *square = work->square;
-    const sgi_sample_use *uses = work->uses;
-    uint64_t had = work->whole,
-             all = uses[0].pixels & uses[1].pixels & uses[2].pixels & uses[3].pixels;
-    bool whole = square->width + square->height == 2 * SGI_GRID_STEP &&
-                 all == UINT64_MAX >> (SGI_SQUARE_PIXELS - work->fresh.count);
-    work->whole = whole ? square->fresh : 0;
-    if (whole && had == work->whole)
-        return;
-    const float least = 1.0f / 1024; /* for a pixel that takes only corners across from it */
+    const sgi_tile *tile = work->to.worker->tile;
     for (uint32_t i = 0; i < work->to.count; i++) {
-        vint pixel = load_listed(work->fresh.pixels + i * LANES);
-        vfloat x =
-            (pixel_column(pixel) - (float)square->x) * (1.0f / SGI_MAX((float)square->width, 1.0f));
-        vfloat y =
-            (pixel_row(pixel) - (float)square->y) * (1.0f / SGI_MAX((float)square->height, 1.0f));
-        x = vclamp(x, least, 1.0f - least);
-        y = vclamp(y, least, 1.0f - least);
-        vfloat corners[SGI_SQUARE_CORNERS] = {(1.0f - x) * (1.0f - y), x * (1.0f - y),
-                                              (1.0f - x) * y, x * y};
+        const vint pixel = load_listed(work->fresh.pixels + i * LANES);
+        const vfloat x = share_across(pixel_column(pixel), tile->width);
+        const vfloat y = share_across(pixel_row(pixel), tile->height);
+        const vfloat corners[SGI_SQUARE_CORNERS] = {(1.0f - x) * (1.0f - y), x * (1.0f - y),
+                                                    (1.0f - x) * y, x * y};
         vfloat sum = vsplat(FLT_MIN);
         VUNROLL
-        for (uint32_t use = 0; use < SGI_SQUARE_CORNERS; use++)
-            sum += corners[use] = vkeep(vmask_of_bits(lanes_of(&work->uses[use], i)), corners[use]);
-        vfloat scale = 1.0f / sum;
-        VUNROLL
-        for (uint32_t use = 0; use < SGI_SQUARE_CORNERS; use++)
-            work->weights[use][i] = corners[use] * scale;
-        for (uint32_t use = SGI_SQUARE_CORNERS; use < square->use_count; use++)
-            work->weights[use][i] =
-                vkeep(vmask_of_bits(lanes_of(&work->uses[use], i)), vsplat(1.0f));
+        for (uint32_t corner = 0; corner < SGI_SQUARE_CORNERS; corner++)
+            sum += vkeep(lanes_of(work->takers[corner], i), corners[corner]);
+        const vfloat scale = 1.0f / sum;
+        for (uint32_t use = 0; use < work->use_count; use++) {
+            const uint64_t *pixels = work->uses[use].pixels;
+            vfloat weight = vsplat(0.0f);
+            VUNROLL
+            for (uint32_t corner = 0; corner < SGI_SQUARE_CORNERS; corner++)
+                weight += vkeep(lanes_of(pixels[corner], i), corners[corner]);
+            work->weights[use][i] = work->uses[use].is_corner
+                                        ? weight * scale
+                                        : vkeep(lanes_of(pixels[0], i), vsplat(1.0f));
+        }
     }
 }
 
-/* The minor lamps of the square's uses. One with no pixels has zeros. */
-typedef struct minor_sums {
-    const float *of_use[SGI_MOST_SQUARE_SAMPLES];
-} minor_sums;
-
-VINLINE vfloat interpolate(const square_work *work, const minor_sums *sums, uint32_t i,
-                           uint32_t channel, uint32_t uses)
+/* Some channels of the minor lamps, from `first` on. */
+VINLINE void interpolate(const square_work *work, uint32_t i, uint32_t first, uint32_t count,
+                         vfloat *restrict values)
 {
-    vfloat value = work->weights[0][i] * sums->of_use[0][channel];
-    for (uint32_t use = 1; use < uses; use++)
-        value += work->weights[use][i] * sums->of_use[use][channel];
-    return value;
+    VUNROLL
+    for (uint32_t c = 0; c < count; c++)
+        values[c] = vsplat(0.0f);
+    for (uint32_t use = 0; use < work->use_count; use++) {
+        const float *minor = work->uses[use].sample->minor + first;
+        VUNROLL
+        for (uint32_t c = 0; c < count; c++)
+            values[c] += work->weights[use][i] * minor[c];
+    }
 }
 
-VINLINE vvec3 interpolate3(const square_work *work, const minor_sums *sums, uint32_t i,
-                           uint32_t channel, uint32_t uses)
-{
-    vvec3 value = vscale3(vsplat3(sums->of_use[0] + channel), work->weights[0][i]);
-    for (uint32_t use = 1; use < uses; use++)
-        value = vmadd3(value, vsplat3(sums->of_use[use] + channel), work->weights[use][i]);
-    return value;
-}
-
-VINLINE void add_minor_specular(square_work *work, const minor_sums *sums, uint32_t uses)
+static void add_minor_specular(square_work *work)
 {
     for (uint32_t i = 0; i < work->to.count; i++) {
         packet *p = &work->packets[i];
         const vreflectance *surface = &work->to.reflectance[i];
         vvec3 color = vmul3(p->color, surface->diffuse);
-        vfloat weights[SGI_MINOR_LOBES];
+        vfloat weights[SGI_MINOR_LOBES], values[SGI_LOBE_CHANNELS];
         weigh_lobes(p->roughness, weights);
         for (uint32_t lobe = 0; lobe < SGI_MINOR_LOBES; lobe++) {
-            uint32_t channel = SGI_MINOR_SPECULAR + SGI_LOBE_CHANNELS * lobe;
             if (!vany(weights[lobe] > 0.0f))
                 continue;
-            vvec3 fresnel = vlerp3(surface->f0, vgrey3(surface->f90),
-                                   interpolate(work, sums, i, channel + 3, uses));
-            color = vmadd3(color, vmul3(interpolate3(work, sums, i, channel, uses), fresnel),
-                           weights[lobe]);
+            interpolate(work, i, SGI_MINOR_SPECULAR + SGI_LOBE_CHANNELS * lobe, SGI_LOBE_CHANNELS,
+                        values);
+            vvec3 fresnel = vlerp3(surface->f0, vgrey3(surface->f90), values[3]);
+            color = vmadd3(color, vmul3(vector_in(values), fresnel), weights[lobe]);
         }
         p->color = color;
     }
 }
 
-VINLINE void interpolate_minor(square_work *work, const minor_sums *sums, uint32_t uses)
+static void interpolate_minor(square_work *work)
 {
+    _Static_assert(SGI_MINOR_DIRECTION == SGI_MINOR_IRRADIANCE + 3 &&
+                       SGI_MINOR_POSITION == SGI_MINOR_GRADIENT + 3,
+                   "they are read in pairs");
+    vfloat values[6];
     for (uint32_t i = 0; i < work->to.count; i++) {
         packet *p = &work->packets[i];
-        vfloat facing = vdot3(work->to.radiance ? p->normal : p->vertex_normal,
-                              interpolate3(work, sums, i, SGI_MINOR_DIRECTION, uses));
-        p->color = vscale3(interpolate3(work, sums, i, SGI_MINOR_IRRADIANCE, uses),
-                           vmax(facing, vsplat(0.0f)));
+        interpolate(work, i, SGI_MINOR_IRRADIANCE, 6, values);
+        vfloat facing =
+            vdot3(work->to.radiance ? p->normal : p->vertex_normal, vector_in(values + 3));
+        p->color = vscale3(vector_in(values), vmax(facing, vsplat(0.0f)));
     }
     if (work->to.radiance)
-        add_minor_specular(work, sums, uses);
-    for (uint32_t i = 0; !work->whole && i < work->to.count; i++) {
+        add_minor_specular(work);
+    for (uint32_t i = 0; work->partial && i < work->to.count; i++) {
         packet *p = &work->packets[i];
-        vvec3 offset = vsub3(p->position, interpolate3(work, sums, i, SGI_MINOR_POSITION, uses));
-        vfloat change = vdot3(offset, interpolate3(work, sums, i, SGI_MINOR_GRADIENT, uses));
+        interpolate(work, i, SGI_MINOR_GRADIENT, 6, values);
+        vfloat change = vkeep(lanes_of(work->partial, i),
+                              vdot3(vsub3(p->position, vector_in(values + 3)), vector_in(values)));
         p->color = vscale3(p->color, 1.0f + vclamp(change, -MOST_EXTRAPOLATED, MOST_EXTRAPOLATED));
     }
 }
 
 static void start_from_minor_lamps(square_work *work)
 {
-    static const float none[SGI_MINOR_CHANNELS];
-    minor_sums sums;
     bool has_minor = false;
-    for (uint32_t use = 0; use < SGI_MAX(work->square->use_count, (uint32_t)SGI_SQUARE_CORNERS);
-         use++) {
-        const sgi_light_sample *sample = &work->deferred->samples.at[work->uses[use].sample];
-        sums.of_use[use] = work->uses[use].pixels ? sample->minor : none;
-        has_minor |= work->uses[use].pixels && sample->has_minor;
-    }
-    if (!has_minor)
-        for (uint32_t i = 0; i < work->to.count; i++)
-            work->packets[i].color = vgrey3(vsplat(0.0f));
-    else if (work->square->use_count == SGI_SQUARE_CORNERS)
-        interpolate_minor(work, &sums, SGI_SQUARE_CORNERS);
-    else
-        interpolate_minor(work, &sums, work->square->use_count);
+    for (uint32_t use = 0; use < work->use_count; use++)
+        has_minor |= work->uses[use].sample->has_minor;
+    if (has_minor)
+        interpolate_minor(work);
+    for (uint32_t i = 0; !has_minor && i < work->to.count; i++)
+        work->packets[i].color = vgrey3(vsplat(0.0f));
 }
 
 /* A lamp's share at one of the square's samples, in a list that starts at its `first_share`. */
@@ -240,12 +304,12 @@ typedef struct listed_share {
 static void add_major_lamps(square_work *work)
 {
     sgi_culled_lamp *lamps = work->to.worker->layer_lamps->deferred.at;
-    listed_share listed[1 + SGI_MOST_SQUARE_SAMPLES * SGI_MAJOR_LAMPS];
-    uint16_t majors[SGI_MOST_SQUARE_SAMPLES * SGI_MAJOR_LAMPS], share_count = 0;
+    listed_share listed[1 + MOST_USES * SGI_MAJOR_LAMPS];
+    uint16_t majors[MOST_USES * SGI_MAJOR_LAMPS], share_count = 0;
     uint32_t major_count = 0;
-    for (uint32_t use = 0; use < work->square->use_count; use++) {
-        const sgi_light_sample *sample = &work->deferred->samples.at[work->uses[use].sample];
-        for (uint32_t i = 0; work->uses[use].pixels && i < sample->major_count; i++) {
+    for (uint32_t use = 0; use < work->use_count; use++) {
+        const sgi_light_sample *sample = work->uses[use].sample;
+        for (uint32_t i = 0; i < sample->major_count; i++) {
             sgi_culled_lamp *culled = &lamps[sample->majors[i]];
             majors[major_count] = sample->majors[i];
             major_count += culled->first_share == 0;
@@ -288,6 +352,19 @@ static void write_packets(square_work *work, float radiance[3][SGI_TILE_PIXELS])
     }
 }
 
+static void shade_work(square_work *work, float radiance[3][SGI_TILE_PIXELS])
+{
+    if (!work->fresh.count)
+        return;
+    find_records(work);
+    read_packets(work);
+    weigh_samples(work);
+    start_from_minor_lamps(work);
+    add_major_lamps(work);
+    write_packets(work, radiance);
+    clear_work(work);
+}
+
 void SGI_KERNEL(sgi_shade_deferred)(const sgi_pipeline *pipeline, const sgi_worker *worker,
                                     float radiance[3][SGI_TILE_PIXELS])
 {
@@ -300,22 +377,22 @@ void SGI_KERNEL(sgi_shade_deferred)(const sgi_pipeline *pipeline, const sgi_work
                           .packets = work.packets,
                           .radiance = sgi_view_is_radiance(pipeline->frame.view)};
     work.deferred = deferred;
-    work.whole = 0;
+    clear_work(&work);
     SGI_KERNEL(sgi_place_samples)(&pipeline->viewpoint, worker);
     SGI_KERNEL(sgi_light_samples)(pipeline, worker, work.to.radiance);
     deferred->lit_samples = deferred->samples.count;
-    for (sgi_grid_square *square = deferred->squares; square < deferred->squares + SGI_GRID_SQUARES;
-         square++) {
-        if (!square->fresh)
-            continue;
-        work.square = square;
-        work.uses = deferred->uses.at + square->first_use;
-        list_fresh(deferred, square, &work.fresh);
-        read_packets(&work);
-        weigh_samples(&work);
-        start_from_minor_lamps(&work);
-        add_major_lamps(&work);
-        write_packets(&work, radiance);
-        square->fresh = 0;
-    }
+    for (uint32_t y = 0; y < worker->tile->height; y += SGI_SUBTILE_SIZE)
+        for (uint32_t x = 0; x < worker->tile->width; x += SGI_SUBTILE_SIZE) {
+            sgi_grid_square *first = square_of(deferred, sgi_tile_index(x, y));
+            for (uint32_t i = 0; i < 4; i++) {
+                sgi_grid_square *square = first + i / 2 * SGI_GRID_COLUMNS + i % 2;
+                if (!square->fresh)
+                    continue;
+                if (!saves_a_packet(&work, square))
+                    shade_work(&work, radiance);
+                add_square(&work, square);
+                square->fresh = 0;
+            }
+            shade_work(&work, radiance);
+        }
 }
