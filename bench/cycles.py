@@ -82,7 +82,7 @@ class Bench:
             sky["image"] = str((self.options.scene.parent / sky["image"]).resolve())
         model, texels = self.folder / "level.glb", self.folder / "texels"
         seconds, job = self.folder / "seconds", self.folder / "job.json"
-        self.softgi("export", level, "-o", model)
+        self.softgi("export", level, "-o", model, "--target", "engine")
         job.write_text(json.dumps({
             "model": str(model), "sky": sky, "samples": samples, "texels": str(texels),
             "seconds": str(seconds), "level": json.loads(self.softgi("inspect", level, "--json"))}))

@@ -48,6 +48,7 @@ endforeach()
 softgi_pkg_config(softgi "${all_libraries}" "")
 
 if(PROJECT_IS_TOP_LEVEL)
+  install(FILES blender/softgi.py DESTINATION ${CMAKE_INSTALL_DATADIR}/softgi/blender)
   install(FILES LICENSE README.md TYPE DOC)
   install(DIRECTORY docs TYPE DOC PATTERN make EXCLUDE)
   set(CPACK_GENERATOR DEB)
@@ -56,7 +57,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS fonts-dejavu-core)
-  string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS g++ libassimp-dev libdraco-dev libembree-dev
-    libjansson-dev libmeshoptimizer-dev libstb-dev libtinyexr-dev libwebp-dev)
+  string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS blender g++ libassimp-dev libdraco-dev
+    libembree-dev libjansson-dev libmeshoptimizer-dev libstb-dev libtinyexr-dev libwebp-dev)
   include(CPack)
 endif()

@@ -65,5 +65,6 @@ endif()
 if(SOFTGI_IMPORT)
   softgi_library(import FOLDERS import USES bake image runtime
     INCLUDES ${beneath} runtime/image runtime/bake/trace/tracer.h runtime/bake/trace/sampling.h
+      runtime/lighting/level/sky.h
     LINKS ${SOFTGI_IMPORT_LIBRARIES})
 endif()

@@ -32,6 +32,7 @@ typedef struct cli_options {
     float exposure;         /* --exposure */
     uint32_t disabled;      /* --disable: sgi_feature bits */
     float time;             /* --time: of the animations, in seconds */
+    bool for_engine;        /* --target */
     bool json;              /* --json */
     bool force;             /* --force */
     const char *atlases;    /* --atlases DIR */

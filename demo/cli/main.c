@@ -27,8 +27,8 @@ static const command COMMANDS[] = {
     {"inspect", "SCENE", "Report what was baked", COMMON "jaF", true, command_inspect},
     {"compare", "SCENE -o IMAGE", "Measure the lighting against a path trace", COMMON "oFczvrnfTdj",
      true, command_compare},
-    {"export", "SCENE -o FILE.glb", "Write a glTF with both UV sets, lightmaps, mask and probes",
-     COMMON "oFT", true, command_export},
+    {"export", "SCENE -o FILE.glb", "Write a glTF for Blender or an engine, with the lightmaps",
+     COMMON "oFTgce", true, command_export},
     {"bench", "[SCENE]", "Measure frame times by stage, with no window", COMMON "czrfdjCPASLBoF",
      false, command_bench},
 };

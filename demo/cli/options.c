@@ -30,6 +30,11 @@ static const char *quality_word(uint32_t value)
     return WORD(value, "default", "preview", "high", "none");
 }
 
+static const char *target_word(uint32_t value)
+{
+    return WORD(value, "blender", "engine");
+}
+
 static const char *isa_word(uint32_t value)
 {
     return WORD(value, "best", sgi_isa_name(SGI_ISA_BASELINE), "avx2", "avx512");
@@ -61,6 +66,7 @@ static const option_type OPTIONS[] = {
     {'e', "exposure", "FACTOR", "multiplies radiance; automatic by default", NULL},
     {'d', "disable", "LIST", "draw without these, separated by commas:", feature_word},
     {'q', "quality", "QUALITY", "of a bake:", quality_word},
+    {'g', "target", "TARGET", "what an export is for:", target_word},
     {'j', "json", NULL, "print JSON", NULL},
     {'a', "atlases", "FOLDER", "write the atlases there as PNG images", NULL},
     {'C', "csv", "FILE", "write each frame's times", NULL},
@@ -151,6 +157,7 @@ static bool store(const option_type *type, const char *text, cli_options *o)
     case 'v': o->view = (sgi_view)word; o->has_view = true; return word != SGI_NONE;
     case 'r': o->shading = (sgi_shading)word; o->has_shading = true; return word != SGI_NONE;
     case 'q': o->quality = (sgi_quality)word; return word != SGI_NONE;
+    case 'g': o->for_engine = word == 1; return word != SGI_NONE;
     case 'i': o->host.max_isa = (sgi_isa)word; return word != SGI_NONE;
     case 'o': o->output = text; break;
     case 'c': o->camera = text; break;

@@ -88,6 +88,8 @@ static sgi_result add_openings(sgi_importer *self, sgi_error *error)
 static sgi_result add_sky(sgi_importer *self, bool daylight, sgi_error *error)
 {
     sgi_sky_entry entry = {daylight ? daylight_sky : sgi_default_sky.sky, NULL};
+    if (self->sky_model)
+        entry.sky = self->sky_model->sky;
     SGI_TRY(sgi_read_sky(self->root.sky, &entry, error));
     sgi_picture picture = {0};
     if (entry.image)
@@ -96,10 +98,12 @@ static sgi_result add_sky(sgi_importer *self, bool daylight, sgi_error *error)
                                                &self->reader.heap, &picture, error),
                           error));
     sgi_sky_image image = {picture.width, picture.height, picture.rgb};
-    return sgi_blame(
-        "sky",
-        sgi_scene_set_sky(self->reader.scene, &entry.sky, entry.image ? &image : NULL, error),
-        error);
+    if (self->sky_model && !entry.image)
+        image = self->sky_model->sky_image;
+    return sgi_blame("sky",
+                     sgi_scene_set_sky(self->reader.scene, &entry.sky,
+                                       entry.sky.type == SGI_SKY_IMAGE ? &image : NULL, error),
+                     error);
 }
 
 static sgi_result add_cookie(sgi_importer *self, const char *reference, uint32_t *index,
@@ -243,7 +247,7 @@ static sgi_result build(sgi_importer *self, sgi_error *error)
         sgi_reader_say(&self->reader, SGI_SEVERITY_WARNING, "%s: %s", self->file.path,
                        self->hides_meshes ? "all its meshes are hidden" : "it has no triangles");
     }
-    bool daylight = self->file.bare && self->lights.count == 0;
+    bool daylight = self->file.bare && self->lights.count == 0 && !self->sky_model;
     sgi_staging staging = {.camera.struct_size = sizeof staging.camera};
     if (daylight || lacks_a_viewpoint(self))
         SGI_TRY(sgi_stage_scene(contents, daylight, &self->reader.heap, &staging, error));

@@ -1,6 +1,5 @@
 #include "import/export/exporter.h"
 
-#include "base/light_shape.h"
 #include "format/descriptors.h"
 #include "format/pose.h"
 
@@ -8,9 +7,8 @@
 
 enum { POINTS = 0 };
 
-/* The node of a camera or a light, which looks along its -Z. */
-static json_t *aimed_node(sgi_writer *writer, const char *name, const float position[3],
-                          sgi_camera_axes axes)
+json_t *sgi_export_aimed_node(sgi_writer *writer, const char *name, const float position[3],
+                              sgi_camera_axes axes)
 {
     const vec3s columns[] = {axes.right, axes.up, glms_vec3_negate(axes.forward), sgi_v3(position)};
     float matrix[16] = {[15] = 1.0f};
@@ -18,92 +16,6 @@ static json_t *aimed_node(sgi_writer *writer, const char *name, const float posi
         sgi_v3_store(matrix + 4 * i, columns[i]);
     return json_pack("{so so}", "name", sgi_writer_text(writer, name), "matrix",
                      sgi_json_floats(matrix, 16));
-}
-
-/* glTF has no area light. A spot that fades from this angle to a right angle has the same flux, and
- * the same light on its axis. */
-static const float AREA_INNER_COSINE = 0.75f;
-
-static json_t *describe_light(sgi_writer *writer, const sgi_light *light)
-{
-    static const char *const types[] = {"directional", "point", "spot", "spot"};
-    float brightest = fmaxf(glms_vec3_max(sgi_v3(light->color)), 1.0f);
-    vec3s color = glms_vec3_divs(sgi_v3(light->color), brightest);
-    json_t *entry =
-        json_pack("{ss so so}", "type", types[light->type], "color", sgi_json_floats(color.raw, 3),
-                  "intensity", sgi_json_float(light->intensity * brightest));
-    if (light->range > 0.0f && light->type != SGI_LIGHT_DIRECTIONAL)
-        sgi_writer_set(writer, entry, "range", sgi_json_float(light->range));
-    /* glTF wants the inner angle below the outer, and that at most a right angle. */
-    float outer = fminf(glm_rad(sgi_light_cone(light)), nextafterf(SGI_PI / 2, 0));
-    float inner =
-        light->type == SGI_LIGHT_AREA ? acosf(AREA_INNER_COSINE) : glm_rad(light->inner_angle);
-    if (light->type == SGI_LIGHT_SPOT || light->type == SGI_LIGHT_AREA)
-        sgi_writer_set(writer, entry, "spot",
-                       json_pack("{so so}", "outerConeAngle", sgi_json_float(outer),
-                                 "innerConeAngle",
-                                 sgi_json_float(fminf(inner, nextafterf(outer, 0)))));
-    return entry;
-}
-
-static void describe_shape(sgi_exporter *self, const sgi_light *light, json_t *extras)
-{
-    sgi_writer *writer = &self->writer;
-    if (light->type == SGI_LIGHT_AREA)
-        sgi_writer_set(writer, extras, "size", sgi_json_floats(light->size, 2));
-    if (!sgi_light_has_cookie(light))
-        return;
-    bool tiles = light->type == SGI_LIGHT_DIRECTIONAL;
-    int texture =
-        sgi_export_cookie(self, light->cookie, tiles ? light->cookie_wrap : SGI_WRAP_CLAMP);
-    if (texture >= 0)
-        sgi_writer_set(writer, extras, "cookie_texture", json_integer(texture));
-    if (tiles)
-        sgi_writer_set(writer, extras, "cookie_size", sgi_json_floats(light->cookie_size, 2));
-}
-
-/* What is in the lightmaps must not be a light too: a baked light is left out. So is a mixed light
- * in Subtractive mode, but its node describes it, since an engine needs it for what has no
- * lightmap. */
-static void add_lights(sgi_exporter *self)
-{
-    const char *extension = "KHR_lights_punctual";
-    sgi_writer *writer = &self->writer;
-    sgi_runtime_stats stats = {.struct_size = sizeof stats};
-    sgi_runtime_get_stats(self->runtime, &stats);
-    sgi_settings settings = {.struct_size = sizeof settings};
-    sgi_settings_get(self->runtime, &settings);
-    sgi_level_info info = {.struct_size = sizeof info};
-    sgi_level_get_info(self->level, &info);
-    bool is_subtractive = settings.mixed_mode == SGI_MIXED_SUBTRACTIVE && info.has_baked_light;
-    json_t *lights = json_object();
-    for (uint32_t i = 0; i < stats.light_slots; i++) {
-        sgi_light light = {.struct_size = sizeof light};
-        if (sgi_light_get(self->runtime, i, &light) != SGI_OK || light.mode == SGI_MODE_BAKED)
-            continue;
-        vec3s axes[2];
-        sgi_light_axes(&light, axes);
-        json_t *node =
-            aimed_node(writer, sgi_level_name(self->level, SGI_KIND_LIGHT, i), light.position,
-                       (sgi_camera_axes){axes[0], axes[1], sgi_v3(light.direction)});
-        json_t *extras =
-            json_pack("{ss}", "mode", light.mode == SGI_MODE_MIXED ? "mixed" : "realtime");
-        json_t *entry = describe_light(writer, &light);
-        if (is_subtractive && light.mode == SGI_MODE_MIXED)
-            sgi_writer_set(writer, extras, "subtractive_light", entry);
-        else
-            sgi_writer_extend(
-                writer, node, extension,
-                json_pack("{si}", "light", sgi_writer_add(writer, lights, "lights", entry)));
-        if (light.mask_slot)
-            sgi_writer_set(writer, extras, "shadowmask_channel", json_integer(light.mask_slot - 1));
-        describe_shape(self, &light, extras);
-        sgi_writer_set(writer, node, "extras", extras);
-        sgi_writer_add_node(writer, node);
-    }
-    if (json_object_size(lights))
-        sgi_writer_extend(writer, writer->root, extension, json_incref(lights));
-    json_decref(lights);
 }
 
 /* glTF asks for what a level's camera lacks: a near plane above 0 for a perspective lens, and a
@@ -130,9 +42,13 @@ static void add_camera(sgi_exporter *self, const char *name, const sgi_camera *c
 {
     sgi_writer *writer = &self->writer;
     int index = sgi_writer_add(writer, writer->root, "cameras", describe_lens(self, camera));
-    json_t *node = aimed_node(writer, name, camera->position, sgi_camera_axes_of(camera));
+    json_t *node =
+        sgi_export_aimed_node(writer, name, camera->position, sgi_camera_axes_of(camera));
     sgi_writer_set(writer, node, "camera", json_integer(index));
     sgi_writer_add_node(writer, node);
+    sgi_writer_add(writer, self->extras, "cameras",
+                   json_pack("{so}", "exposure", sgi_json_float(camera->exposure)));
+    sgi_box_add(&self->viewpoints, sgi_v3(camera->position));
 }
 
 static void add_cameras(sgi_exporter *self)
@@ -180,6 +96,22 @@ static void add_probes(sgi_exporter *self)
     sgi_writer_add_node(writer, json_pack("{ss si}", "name", "probes", "mesh", mesh));
 }
 
+/* Blender shows radiance as it is, and reads lights as photometric. */
+static void state_units(sgi_exporter *self)
+{
+    const sgi_export_desc *desc = &self->desc;
+    sgi_camera first = {.struct_size = sizeof first};
+    if (!desc->cameras)
+        sgi_level_get_camera(self->level, 0, &first);
+    else if (desc->camera_count && self->writer.result == SGI_OK)
+        self->writer.result = sgi_camera_accept(&first, desc->cameras, self->writer.error);
+    self->exposure = desc->exposure > 0.0f   ? desc->exposure
+                     : first.exposure > 0.0f ? first.exposure
+                                             : 1.0f;
+    sgi_writer_set(&self->writer, self->extras, "exposure", sgi_json_float(self->exposure));
+    sgi_writer_set(&self->writer, self->extras, "light_units", json_string("standard"));
+}
+
 static sgi_result read_desc(sgi_export_desc *ours, const sgi_export_desc *theirs, const char *path,
                             sgi_error *error)
 {
@@ -187,6 +119,10 @@ static sgi_result read_desc(sgi_export_desc *ours, const sgi_export_desc *theirs
         SGI_TRY(SGI_STRUCT_READ(sgi_export_desc, ours, theirs, error));
     SGI_REQUIRE((uint32_t)ours->format <= SGI_EXPORT_GLTF, SGI_ERROR_ARGUMENT,
                 "the format is not an sgi_export_format");
+    SGI_REQUIRE((uint32_t)ours->target <= SGI_EXPORT_FOR_BLENDER, SGI_ERROR_ARGUMENT,
+                "the target is not an sgi_export_target");
+    SGI_REQUIRE(ours->exposure >= 0.0f && ours->exposure <= SGI_MAX_MAGNITUDE, SGI_ERROR_ARGUMENT,
+                "the exposure must be from 0 to %g", (double)SGI_MAX_MAGNITUDE);
     if (ours->format != SGI_EXPORT_BY_NAME)
         return SGI_OK;
     ours->format = sgi_path_has_extension(path, ".gltf") ? SGI_EXPORT_GLTF : SGI_EXPORT_GLB;
@@ -212,17 +148,22 @@ sgi_result sgi_runtime_export_with(const sgi_runtime *runtime, const char *path,
                              "softgi " SGI_VERSION, "scene", 0, "scenes", "extras", "softgi");
     self.extras = json_object_get(json_object_get(writer->root, "extras"), "softgi");
     self.known = json_object();
-    self.bounds = sgi_box_empty();
+    self.bounds = self.viewpoints = sgi_box_empty();
+    self.exposure = 1.0f;
     self.images =
         sgi_writer_alloc(writer, sgi_level_count(self.level, SGI_KIND_IMAGE), sizeof *self.images);
 
+    if (sgi_export_is_for_blender(&self))
+        state_units(&self);
     sgi_export_lightmaps(&self);
     sgi_export_renderers(&self);
     if (writer->result == SGI_OK && sgi_box_is_empty(&self.bounds))
         writer->result = SGI_FAIL(error, SGI_ERROR_ARGUMENT, "the level has nothing to export");
     add_probes(&self);
-    add_lights(&self);
+    sgi_export_lights(&self);
     add_cameras(&self);
+    if (sgi_export_is_for_blender(&self) && writer->result == SGI_OK)
+        sgi_export_sky(&self);
     sgi_result result = sgi_writer_save(writer, path, self.desc.format == SGI_EXPORT_GLTF);
     json_decref(self.known);
     json_decref(writer->root);

@@ -1,5 +1,4 @@
 /* Each lightmap is written as floats for an engine, and as an image for a viewer. */
-#include "image/decode.h"
 #include "import/export/exporter.h"
 
 #include "base/sort.h"
@@ -27,18 +26,13 @@ static float choose_white(const exported_page *map)
     return count ? brightness[count - 1 - count / CLIPPED_SHARE] : 1.0f;
 }
 
-static uint8_t encode_srgb(float linear)
-{
-    return (uint8_t)lrintf(255.0f * sgi_linear_to_srgb(glm_clamp_zo(linear)));
-}
-
 static sgi_shown_lightmap add_picture(sgi_writer *writer, const exported_page *map,
                                       const char *kind, int uv_set)
 {
     sgi_shown_lightmap shown = {0, uv_set, choose_white(map)};
     uint8_t *rgba = sgi_writer_alloc(writer, map->texels, 4);
     for (size_t i = 0; rgba && i < map->texels * 4; i++)
-        rgba[i] = i % 4 == 3 ? 255 : encode_srgb(map->light[i / 4].v[i % 4] / shown.white);
+        rgba[i] = i % 4 == 3 ? 255 : sgi_export_srgb(map->light[i / 4].v[i % 4] / shown.white);
     char name[64];
     snprintf(name, sizeof name, "%s_lightmap_%u", kind, map->index);
     shown.image = sgi_writer_add_png(writer, name, map->width, map->height, rgba);
@@ -176,7 +170,7 @@ void sgi_export_lightmaps(sgi_exporter *exporter)
             sgi_writer_set(writer, entry, "shadowmask",
                            json_integer(add_shadowmask(exporter, &map)));
         sgi_writer_add(writer, exporter->extras, "baked_lightmaps", entry);
-        if (realtime) {
+        if (realtime && !sgi_export_is_for_blender(exporter)) {
             add_realtime_light(exporter, &map);
             exporter->baked[i] = add_picture(writer, &map, "combined", SGI_BAKED_UV_SET);
         }

@@ -2,6 +2,8 @@
 #include "image/decode.h"
 #include "import/export/exporter.h"
 
+#include <stdio.h>
+
 /* Adds an entry to a top-level list, unless an equal one is there. */
 static int add_once(sgi_exporter *self, const char *list, json_t *entry)
 {
@@ -58,7 +60,7 @@ static sgi_exported_image *find_image(sgi_exporter *self, uint32_t index)
 /* Writes the image on its first use. NULL if it is image 0 or damaged. */
 static const sgi_exported_image *export_image(sgi_exporter *self, uint32_t index)
 {
-    sgi_exported_image *known = index ? find_image(self, index) : NULL;
+    sgi_exported_image *known = index && self->images ? find_image(self, index) : NULL;
     if (known && !known->tried) {
         *known = (sgi_exported_image){.handle = index, .tried = true, .index = -1};
         sgi_image image = {.struct_size = sizeof image};
@@ -111,15 +113,10 @@ static json_t *use_image(sgi_exporter *self, int image, int uv_set, gltf_sampler
     return json_pack("{si si}", "index", texture, "texCoord", uv_set);
 }
 
-/* Gives the new member of `owner`, or NULL if there is no texture. */
-static json_t *set_texture(sgi_exporter *self, json_t *owner, const char *key,
-                           const sgi_texture *texture)
+static json_t *use_texture(sgi_exporter *self, int image, const sgi_texture *texture)
 {
-    const sgi_exported_image *image = export_image(self, texture->image);
-    if (!image)
-        return NULL;
-    json_t *use = use_image(self, image->index, texture->uv_set ? SGI_MATERIAL_UV_SET : 0,
-                            sampler_of(texture));
+    json_t *use =
+        use_image(self, image, texture->uv_set ? SGI_MATERIAL_UV_SET : 0, sampler_of(texture));
     const float *m = texture->transform;
     if (m[0] != 1 || m[1] != 0 || m[2] != 0 || m[3] != 1 || m[4] != 0 || m[5] != 0) {
         float angle = atan2f(-m[1], m[0]);
@@ -128,35 +125,104 @@ static json_t *set_texture(sgi_exporter *self, json_t *owner, const char *key,
                           json_pack("{so so so}", "offset", sgi_json_floats(m + 4, 2), "rotation",
                                     sgi_json_float(angle), "scale", sgi_json_floats(scale, 2)));
     }
-    sgi_writer_set(&self->writer, owner, key, use);
+    return use;
+}
+
+/* Gives the new member of `owner`, or NULL if there is no texture. */
+static json_t *set_texture(sgi_exporter *self, json_t *owner, const char *key,
+                           const sgi_texture *texture)
+{
+    const sgi_exported_image *image = export_image(self, texture->image);
+    if (!image)
+        return NULL;
+    sgi_writer_set(&self->writer, owner, key, use_texture(self, image->index, texture));
     return json_object_get(owner, key);
 }
 
+/* Gives the file's index of a copy of a sound image, times `tint`. */
+static int add_tinted_image(sgi_exporter *self, uint32_t index, vec3s tint)
+{
+    sgi_writer *writer = &self->writer;
+    char key[80];
+    snprintf(key, sizeof key, "%u times %a %a %a", index, (double)tint.r, (double)tint.g,
+             (double)tint.b);
+    if (json_object_get(self->known, key))
+        return (int)json_integer_value(json_object_get(self->known, key));
+    sgi_image image = {.struct_size = sizeof image};
+    sgi_image_get(self->runtime, index, &image);
+    sgi_bitmap bitmap = {0};
+    if (!sgi_writer_check(writer, sgi_image_decode_from(self->level, index, &image, &writer->heap,
+                                                        &bitmap, NULL) == SGI_OK))
+        return 0;
+    uint8_t tinted[3][256], *bytes = (uint8_t *)bitmap.pixels;
+    for (int c = 0; c < 3; c++)
+        for (int i = 0; i < 256; i++)
+            tinted[c][i] = sgi_export_srgb(sgi_srgb_to_linear((float)i / 255.0f) * tint.raw[c]);
+    for (size_t i = 0; i < (size_t)bitmap.width * bitmap.height * 4; i++)
+        bytes[i] = i % 4 == 3 ? 255 : tinted[i % 4][bytes[i]];
+    int copy = sgi_writer_add_png(writer, sgi_level_name(self->level, SGI_KIND_IMAGE, index),
+                                  bitmap.width, bitmap.height, bytes);
+    sgi_free(&writer->heap, bytes);
+    sgi_writer_set(writer, self->known, key, json_integer(copy));
+    return copy;
+}
+
+static void set_radiance(sgi_exporter *self, json_t *entry, vec3s radiance, bool unlit)
+{
+    radiance = glms_vec3_scale(radiance, self->exposure);
+    float strength = fmaxf(glms_vec3_max(radiance), 1.0f);
+    vec3s factor = glms_vec3_divs(radiance, strength);
+    sgi_writer_set(&self->writer, entry, "emissiveFactor", sgi_json_floats(factor.raw, 3));
+    if (strength > 1.0f && !unlit)
+        sgi_writer_extend(&self->writer, entry, "KHR_materials_emissive_strength",
+                          json_pack("{so}", "emissiveStrength", sgi_json_float(strength)));
+}
+
 /* A surface that does not glow gives off what it reflects of its lightmap, which is the one way to
- * have any glTF viewer show that. */
+ * have any glTF viewer show that. Blender 3.4 reads a tinted factor with a texture as black, so
+ * that factor is grey, and for Blender a tint goes into the texture. */
 static void set_emission(sgi_exporter *self, json_t *entry, const sgi_material *material,
                          sgi_shown_lightmap lightmap)
 {
+    const sgi_texture *texture = &material->emission_texture;
     vec3s radiance = sgi_v3(material->emission);
-    if (glms_vec3_max(radiance) > 0.0f) {
-        set_texture(self, entry, "emissiveTexture", &material->emission_texture);
+    float brightest = glms_vec3_max(radiance);
+    if (sgi_export_is_for_blender(self) && glms_vec3_min(radiance) < brightest &&
+        export_image(self, texture->image)) {
+        int image = add_tinted_image(self, texture->image, glms_vec3_divs(radiance, brightest));
+        sgi_writer_set(&self->writer, entry, "emissiveTexture", use_texture(self, image, texture));
+        radiance = glms_vec3_broadcast(brightest);
+    } else if (brightest > 0.0f) {
+        set_texture(self, entry, "emissiveTexture", texture);
     } else if (lightmap.white > 0.0f && !material->unlit) {
         float metallic = material->metallic_roughness_texture.image ? 0.0f : material->metallic;
         const sgi_exported_image *image = export_image(self, material->base_color_texture.image);
         radiance = glms_vec3_mul(sgi_v3(material->base_color),
                                  image ? sgi_v3(image->mean) : glms_vec3_one());
-        /* Grey, since Blender 3.4 reads a tinted factor with a texture as black. */
         radiance = glms_vec3_broadcast(sgi_luminance(radiance) * (1.0f - metallic) *
                                        lightmap.white / SGI_PI);
         sgi_writer_set(&self->writer, entry, "emissiveTexture",
                        use_image(self, lightmap.image, lightmap.uv_set, LIGHTMAP_SAMPLER));
     }
-    float strength = fmaxf(glms_vec3_max(radiance), 1.0f);
-    vec3s factor = glms_vec3_divs(radiance, strength);
-    sgi_writer_set(&self->writer, entry, "emissiveFactor", sgi_json_floats(factor.raw, 3));
-    if (strength > 1.0f && !material->unlit)
-        sgi_writer_extend(&self->writer, entry, "KHR_materials_emissive_strength",
-                          json_pack("{so}", "emissiveStrength", sgi_json_float(strength)));
+    set_radiance(self, entry, radiance, material->unlit);
+}
+
+int sgi_export_glow(sgi_exporter *exporter, const char *name, int image, float white)
+{
+    json_t *entry =
+        json_pack("{ss s{s[iiii]} so}", "name", name, "pbrMetallicRoughness", "baseColorFactor", 0,
+                  0, 0, 1, "emissiveTexture", use_image(exporter, image, 0, LIGHTMAP_SAMPLER));
+    set_radiance(exporter, entry, glms_vec3_broadcast(white), false);
+    return add_once(exporter, "materials", entry);
+}
+
+/* Blender 3.4 reads only the colour. */
+static json_t *describe_specular(const sgi_exporter *self, float specular)
+{
+    return sgi_export_is_for_blender(self)
+               ? json_pack("{so}", "specularColorFactor",
+                           sgi_json_floats(glms_vec3_broadcast(specular).raw, 3))
+               : json_pack("{so}", "specularFactor", sgi_json_float(specular));
 }
 
 bool sgi_export_is_textured(const sgi_exporter *exporter, uint32_t renderer, uint32_t submesh)
@@ -201,7 +267,7 @@ int sgi_export_material(sgi_exporter *exporter, uint32_t renderer, uint32_t subm
         sgi_writer_set(writer, entry, "alphaCutoff", sgi_json_float(material.alpha_cutoff));
     if (material.specular < 1.0f && !material.unlit)
         sgi_writer_extend(writer, entry, "KHR_materials_specular",
-                          json_pack("{so}", "specularFactor", sgi_json_float(material.specular)));
+                          describe_specular(exporter, material.specular));
     if (material.unlit)
         sgi_writer_extend(writer, entry, "KHR_materials_unlit", json_object());
     return add_once(exporter, "materials", entry);

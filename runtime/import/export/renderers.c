@@ -76,6 +76,8 @@ static int add_missing_uv(sgi_exporter *self, uint32_t renderer, const sgi_mesh 
 static sgi_shown_lightmap lightmap_to_show(const sgi_exporter *self,
                                            const sgi_renderer_lighting *lighting)
 {
+    if (sgi_export_is_for_blender(self))
+        return (sgi_shown_lightmap){0};
     uint32_t baked = lighting->baked[0].lightmap, realtime = lighting->realtime[0].lightmap;
     if (baked != SGI_NONE && self->baked[baked].white > 0.0f)
         return self->baked[baked];

@@ -120,9 +120,14 @@ int sgi_writer_add_positions(sgi_writer *writer, const float *values, size_t cou
     return index;
 }
 
+int sgi_writer_add_bytes(sgi_writer *writer, sgi_bytes bytes)
+{
+    return add_view(writer, bytes.at, bytes.size, NO_TARGET);
+}
+
 int sgi_writer_add_image(sgi_writer *writer, const char *name, const char *type, sgi_bytes file)
 {
-    int view = add_view(writer, file.at, file.size, NO_TARGET);
+    int view = sgi_writer_add_bytes(writer, file);
     return sgi_writer_add(writer, writer->root, "images",
                           json_pack("{so ss si}", "name", sgi_writer_text(writer, name), "mimeType",
                                     type, "bufferView", view));

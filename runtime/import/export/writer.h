@@ -31,7 +31,8 @@ void sgi_writer_add_node(sgi_writer *writer, json_t *node);
 /* A name as valid JSON text, whatever its bytes. */
 json_t *sgi_writer_text(sgi_writer *writer, const char *name);
 
-/* These give the index of a new accessor, or of a new image. */
+/* These give the index of a new buffer view, accessor or image. */
+int sgi_writer_add_bytes(sgi_writer *writer, sgi_bytes bytes);
 int sgi_writer_add_floats(sgi_writer *writer, const float *values, size_t count,
                           uint32_t components);
 int sgi_writer_add_attribute(sgi_writer *writer, const float *values, size_t count,

@@ -40,6 +40,7 @@ bool sgi_gltf_read_light(sgi_gltf *gltf, sgi_gltf_item node)
         fminf(glm_deg(sgi_gltf_number(gltf, spot, "outerConeAngle", SGI_PI / 4)), 90.0f);
     light.inner_angle =
         fminf(glm_deg(sgi_gltf_number(gltf, spot, "innerConeAngle", 0)), light.outer_angle);
+    sgi_gltf_complete_light(gltf, node, index, &light);
 
     sgi_model_light entry = {name_of(gltf, node, item, "light"), gltf->nodes[node.index].index,
                              light, NULL};
@@ -70,6 +71,7 @@ bool sgi_gltf_read_camera(sgi_gltf *gltf, sgi_gltf_item node)
         camera.fov = glm_clamp(fov, 0.001f, 179.0f);
     if (camera.fov == 0.0f && camera.ortho_height == 0.0f)
         sgi_gltf_warn(gltf, item, "the lens is not usable, and becomes one of 60 degrees");
-    sgi_gltf_allocated(gltf, SGI_PUSH(&gltf->reader->heap, gltf->model->cameras, camera));
+    if (sgi_gltf_allocated(gltf, SGI_PUSH(&gltf->reader->heap, gltf->model->cameras, camera)))
+        sgi_gltf_complete_camera(gltf, item.index, SGI_END(gltf->model->cameras) - 1);
     return SGI_GLTF_OK(gltf);
 }

@@ -12,6 +12,7 @@ static const char *const supported_extensions[] = {
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_specular",
     "KHR_materials_transmission",
@@ -111,7 +112,7 @@ static bool read_contents(sgi_gltf *gltf)
     sgi_gltf_name_files(gltf, gltf->root.json);
     warn_of_extensions(gltf);
     if (SGI_GLTF_OK(gltf) && sgi_gltf_read_nodes(gltf) && sgi_gltf_read_skins(gltf) &&
-        sgi_gltf_read_animations(gltf))
+        sgi_gltf_read_animations(gltf) && sgi_gltf_read_own_extras(gltf))
         sgi_gltf_report_warnings(gltf);
     return SGI_GLTF_OK(gltf);
 }

@@ -29,7 +29,7 @@ static uint32_t read_image(sgi_gltf *gltf, sgi_gltf_item image)
 }
 
 /* A level can store the plain `source` as it is, so that comes before a WebP. */
-static uint32_t read_source(sgi_gltf *gltf, sgi_gltf_item texture)
+uint32_t sgi_gltf_read_source(sgi_gltf *gltf, sgi_gltf_item texture)
 {
     sgi_gltf_item webp = sgi_gltf_extension(gltf, texture, "EXT_texture_webp");
     if (!sgi_gltf_has(texture, "source") && !sgi_gltf_has(webp, "source"))
@@ -77,7 +77,7 @@ static sgi_texture read_texture(sgi_gltf *gltf, sgi_gltf_item owner, const char 
     if (set)
         *second_set = set;
     sgi_gltf_item sampler = sgi_gltf_follow(gltf, texture, "sampler", "samplers");
-    sgi_texture result = {.image = read_source(gltf, texture), .uv_set = set != 0};
+    sgi_texture result = {.image = sgi_gltf_read_source(gltf, texture), .uv_set = set != 0};
     result.wrap_u = read_wrap(gltf, sampler, "wrapS");
     result.wrap_v = read_wrap(gltf, sampler, "wrapT");
     if (sgi_gltf_integer(gltf, sampler, "magFilter", 0) == NEAREST)
@@ -96,6 +96,14 @@ static bool leave_out(sgi_gltf *gltf, sgi_gltf_item item, const char *key)
     if (sgi_gltf_has(item, key))
         sgi_gltf_warn(gltf, item, "%s is left out", key);
     return sgi_gltf_has(item, key);
+}
+
+/* What the index of refraction reflects head on, as a multiple of what glTF's usual 1.5 does. */
+static float read_ior(sgi_gltf *gltf, sgi_gltf_item item)
+{
+    float ior =
+        sgi_gltf_number(gltf, sgi_gltf_extension(gltf, item, "KHR_materials_ior"), "ior", 1.5f);
+    return glm_pow2(5.0f * (ior - 1.0f) / (fabsf(ior) + 1.0f));
 }
 
 static void read_reflectance(sgi_gltf *gltf, sgi_gltf_item item, sgi_material *material,
@@ -125,8 +133,8 @@ static void read_reflectance(sgi_gltf *gltf, sgi_gltf_item item, sgi_material *m
     sgi_gltf_item specular = sgi_gltf_extension(gltf, item, "KHR_materials_specular");
     vec3s tint = glms_vec3_one();
     sgi_gltf_numbers(gltf, specular, "specularColorFactor", tint.raw, 3);
-    material->specular =
-        glm_clamp_zo(read_fraction(gltf, specular, "specularFactor", 1) * glms_vec3_max(tint));
+    material->specular = glm_clamp_zo(read_fraction(gltf, specular, "specularFactor", 1) *
+                                      glms_vec3_max(tint) * read_ior(gltf, item));
     if (glms_vec3_min(tint) < glms_vec3_max(tint))
         sgi_gltf_warn(gltf, item, "the hue of specularColorFactor is left out");
     leave_out(gltf, specular, "specularTexture");

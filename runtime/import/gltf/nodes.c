@@ -220,6 +220,9 @@ static bool add_parts(sgi_gltf *gltf, sgi_gltf_item node)
 /* A hidden node's camera still works. */
 static bool read_attachments(sgi_gltf *gltf, sgi_gltf_item node)
 {
+    /* An export has these in place of its sky, for other programs. */
+    if (json_object_get(extras_of(node), "softgi_stand_in"))
+        return SGI_GLTF_OK(gltf);
     const sgi_gltf_node *known = &gltf->nodes[node.index];
     bool draws =
         sgi_gltf_has(node, "mesh") || sgi_gltf_extension(gltf, node, "KHR_lights_punctual").json;

@@ -6,6 +6,7 @@
 #include <locale.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 double sgi_header_number(const char **text)
 {
@@ -156,6 +157,21 @@ sgi_result sgi_picture_load_rgb(const sgi_reader *reader, const char *origin, co
     const char *path = sgi_path_resolve(heap, origin, reference);
     SGI_TRY(load(reader, path, decode_light, heap, picture, error));
     return make_physical(reader, path, picture, error);
+}
+
+sgi_result sgi_picture_decode_floats(const sgi_reader *reader, const char *name, sgi_bytes file,
+                                     sgi_heap *heap, sgi_picture *picture, sgi_error *error)
+{
+    SGI_REQUIRE(sgi_starts_with(file, "#?") || sgi_starts_with(file, "PF"), SGI_ERROR_FORMAT,
+                "%s is not a Radiance HDR or a PFM", name);
+    /* The decoders read headers as text, up to a zero byte. */
+    uint8_t *copy = SGI_NEW(heap, uint8_t, file.size + 1);
+    if (!copy)
+        return SGI_OUT_OF_MEMORY(error);
+    memcpy(copy, file.at, file.size);
+    sgi_result result = decode_light((sgi_bytes){copy, file.size}, heap, picture, error);
+    sgi_free(heap, copy);
+    return result == SGI_OK ? make_physical(reader, name, picture, error) : result;
 }
 
 sgi_result sgi_picture_load_rgba(const sgi_reader *reader, const char *origin,

@@ -18,6 +18,10 @@ typedef struct sgi_picture {
 sgi_result sgi_picture_load_rgb(const sgi_reader *reader, const char *origin, const char *reference,
                                 sgi_heap *heap, sgi_picture *picture, sgi_error *error);
 
+/* The same from a Radiance HDR or a PFM in memory. `name` is for messages. */
+sgi_result sgi_picture_decode_floats(const sgi_reader *reader, const char *name, sgi_bytes file,
+                                     sgi_heap *heap, sgi_picture *picture, sgi_error *error);
+
 /* The bytes of a PNG, JPEG, WebP, TGA or BMP, as they are. */
 sgi_result sgi_picture_load_rgba(const sgi_reader *reader, const char *origin,
                                  const char *reference, sgi_heap *heap, sgi_picture *picture,

@@ -4,6 +4,7 @@
 #define SGI_IMPORT_MODEL_MODEL_H
 
 #include "base/maths.h"
+#include "import/model/light_units.h"
 #include "import/model/reader.h"
 
 /* Far deeper than any skeleton, and shallow enough to walk by recursion. */
@@ -49,6 +50,7 @@ typedef struct sgi_model_camera {
     float position[3], forward[3], up[3];
     float fov;
     float near_plane, ortho_height; /* in the model's units, whatever the node's scale; or 0 */
+    float exposure;
 } sgi_model_camera;
 
 typedef struct sgi_model_skin {
@@ -75,6 +77,10 @@ typedef struct sgi_model {
     SGI_ARRAY(sgi_model_animation) animations;
     SGI_ARRAY(sgi_track) tracks; /* each names a node of the model, one of morph weights too */
     bool hides_meshes;           /* which have no parts */
+    sgi_light_units light_units;
+    bool guesses_light_units; /* and has not said so yet */
+    sgi_sky sky;              /* all 0: it has none */
+    sgi_sky_image sky_image;
 } sgi_model;
 
 static inline bool sgi_model_is_empty(const sgi_model *model)

@@ -13,6 +13,7 @@ typedef struct sgi_importer {
     /* The models' own, in the world. They join the scene last, since entries may change them. */
     SGI_ARRAY(sgi_light_entry) lights;
     SGI_ARRAY(sgi_camera_entry) cameras;
+    const sgi_model *sky_model;         /* the first that has a sky, or NULL */
     json_t *light_names, *camera_names; /* as for sgi_claim_name, with indices into those two */
     json_t *lightmaps;                  /* the scene's index of each own lightmap read so far */
     json_t *cookies;                    /* the same of each cookie's image */

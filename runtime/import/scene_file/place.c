@@ -1,7 +1,7 @@
 /* One entry of `objects`. A renderer's keys come from its node's extras, then from the entry, then
  * from the entry's `nodes`; the later ones win. */
 #include "format/pose.h"
-#include "import/scene_file/importer.h"
+#include "import/scene_file/model_lights.h"
 
 typedef struct model_placer {
     sgi_importer *importer;
@@ -210,6 +210,10 @@ static sgi_result add_light(model_placer *self, const sgi_model_light *source, s
                                                     source->name, importer->lights.count)};
     sgi_v3_store(entry.light.position, sgi_m4_point(world, sgi_v3(source->light.position)));
     sgi_v3_store(entry.light.direction, transform_direction(world, source->light.direction));
+    sgi_place_light_frame(&entry.light, world);
+    entry.light.intensity *=
+        (float)sgi_light_unit(sgi_choose_light_units(importer, self->model, &self->entry),
+                              entry.light.type == SGI_LIGHT_DIRECTIONAL);
     read_extras(self, sgi_light_extras, source->extras, source->name, &entry);
     if (!entry.name || !SGI_PUSH(&importer->reader.heap, importer->lights, entry))
         return SGI_OUT_OF_MEMORY(error);
@@ -240,6 +244,7 @@ static sgi_result add_camera(model_placer *self, const sgi_model_camera *source,
     sgi_camera_entry entry = {{.struct_size = sizeof entry.camera, .fov = source->fov},
                               sgi_claim_name(&importer->reader.heap, importer->camera_names,
                                              source->name, importer->cameras.count)};
+    entry.camera.exposure = source->exposure;
     entry.camera.near_plane =
         source->near_plane * object_scale_along(self, source->node, source->forward);
     entry.camera.ortho_height =
@@ -267,6 +272,8 @@ static sgi_result place(model_placer *self, sgi_error *error)
     SGI_TRY(sgi_blame(sgi_where_is(self->where.path, "animation").path,
                       sgi_rig_choose(self->rig, self->entry.animation, error), error));
     self->importer->hides_meshes |= model->hides_meshes;
+    if (model->sky.struct_size && !self->importer->sky_model)
+        self->importer->sky_model = model;
     for (uint32_t i = 0; i < model->parts.count; i++)
         SGI_TRY(add_renderer(self, &model->parts.at[i], error));
     for (uint32_t i = 0; i < model->lights.count; i++)

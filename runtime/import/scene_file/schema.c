@@ -139,6 +139,7 @@ const sgi_key sgi_object_keys[] = {
     {KEY("model", TEXT, model)},
     POSE_KEYS,
     {KEY("animation", ANY, animation)},
+    {KEY("light_units", WORD, light_units), WORDS(SGI_LIGHT_UNITS_WORDS)},
     {KEY("nodes", LIST, nodes), LIVE},
     {.more = sgi_node_keys},
 };

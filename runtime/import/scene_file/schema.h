@@ -2,6 +2,7 @@
 #ifndef SGI_IMPORT_SCENE_FILE_SCHEMA_H
 #define SGI_IMPORT_SCENE_FILE_SCHEMA_H
 
+#include "import/model/light_units.h"
 #include "import/scene_file/keys.h"
 
 #include <softgi/level.h>
@@ -40,6 +41,7 @@ typedef struct sgi_object_entry {
     sgi_object object;
     const char *model;
     json_t *animation, *nodes;
+    sgi_light_units light_units;
 } sgi_object_entry;
 
 typedef struct sgi_lightmap_entry {

@@ -56,6 +56,13 @@ typedef enum sgi_export_format {
     SGI_EXPORT_GLTF
 } sgi_export_format;
 
+typedef enum sgi_export_target {
+    /* Lightmaps show as emission, and the lights that they hold are left out. */
+    SGI_EXPORT_FOR_ENGINE,
+    /* For a path tracer: the materials as they are, every light in candela or lux, and the sky. */
+    SGI_EXPORT_FOR_BLENDER
+} sgi_export_target;
+
 typedef struct sgi_export_desc {
     uint32_t struct_size;
     sgi_export_format format;
@@ -66,6 +73,8 @@ typedef struct sgi_export_desc {
     const sgi_host *host;
     sgi_message_fn *message;
     void *user;
+    sgi_export_target target;
+    float exposure; /* for Blender: multiplies all light; 0: the first camera's, or else 1 */
 } sgi_export_desc;
 
 /* Writes the level as it now stands and is lit, as one self-contained .gltf or .glb file, with both

@@ -203,9 +203,22 @@ static void a_primitive_without_tangents_gets_them_if_another_has(void **state)
     sgi_scene_destroy(in.scene);
 }
 
+static void an_index_of_refraction_scales_the_highlight(void **state)
+{
+    (void)state;
+    test_imported in =
+        test_import(write_material("'extensions': {'KHR_materials_ior': {'ior': 1.25}, "
+                                   "'KHR_materials_specular': {'specularColorFactor': [2, 2, 2]}}"),
+                    NULL);
+    assert_near(test_material(in.level, 0, 0).specular * 0.04, 2.0 / 81, 1e-6);
+    assert_string_equal(in.messages, "");
+    sgi_scene_destroy(in.scene);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_index_of_refraction_scales_the_highlight),
         cmocka_unit_test(a_webp_keeps_its_pixels_and_its_alpha),
         cmocka_unit_test(a_texture_that_is_cut_short_is_a_warning),
         cmocka_unit_test(a_sampler_s_filter_is_read),
