@@ -30,21 +30,6 @@ typedef struct candidates {
     uint32_t count;
 } candidates;
 
-/* The probes are tried one after another, and each would wait for its own depths. */
-VINLINE void prefetch_depths(const sgi_reflection_probe *probes, uint32_t lanes, vvec3 offset)
-{
-    const vplace place = place_of(offset, taxicab_length(offset));
-    const vint column = vto_int(vclamp(0.5f * place.x + 0.5f, 0.0f, 0.99f) * SGI_DEPTH_CELLS);
-    const vint row = vto_int(vclamp(0.5f * place.y + 0.5f, 0.0f, 0.99f) * SGI_DEPTH_CELLS);
-    _Alignas(vint) uint32_t nodes[LANES];
-    vstore_indices(nodes, row * SGI_DEPTH_SIDE + column);
-    for (; lanes; lanes &= lanes - 1) {
-        const int lane = __builtin_ctz(lanes);
-        __builtin_prefetch(probes[lane].depths + nodes[lane]);
-        __builtin_prefetch(probes[lane].depths + nodes[lane] + SGI_DEPTH_SIDE);
-    }
-}
-
 static void find_candidates(const sgi_reflector *reflector, vec3s center, float radius,
                             candidates *found)
 {
@@ -59,7 +44,6 @@ static void find_candidates(const sgi_reflector *reflector, vec3s center, float 
         vint counts = gap < vabs(vload(batch->range + lane));
         if (!vany(counts))
             continue;
-        prefetch_depths(reflector->data->probes.at + first, vbits(counts), offset);
         gap *= vload(batch->closeness + lane);
         vint key = ((vint)(gap * gap + 1e-20f) & ~INDEX_BITS) | (vlane_index() + (int32_t)first);
         found->keys[found->count++] = vselect(counts, (vfloat)key, vsplat(INFINITY));
@@ -109,8 +93,7 @@ static void try_probe(const sgi_reflector *reflector, uint32_t index, vchoice *a
         score *= 1.0f - BEHIND_LOSS * vsaturate(2.0f * outward);
     if (!vany(score * in_range > LEAST_SCORE * at->weights[0]))
         return;
-    /* A surface that the probe sees at a slant is tested a little above itself, clear of corners.
-     */
+    /* A surface that is seen at a slant is tested a little above itself, clear of corners. */
     offset =
         vmadd3(vscale3(offset, 1.0f - LIFT * outward), at->normal, LIFT * distance2 * nearness);
     vfloat length = taxicab_length(offset);
@@ -127,9 +110,9 @@ static void try_probe(const sgi_reflector *reflector, uint32_t index, vchoice *a
         seen += weight;
         excess += weight * vclamp(beyond, -HIDDEN_EXCESS, HIDDEN_EXCESS);
     }
-    /* The far side of a sheet is no farther than its near side, but faces away. */
     if (!vany(seen > 2e-20f))
         return;
+    /* The far side of a sheet is no farther than its near side, but faces away. */
     vfloat away = vsaturate(16.0f * outward);
     excess /= seen;
     excess =
@@ -138,7 +121,9 @@ static void try_probe(const sgi_reflector *reflector, uint32_t index, vchoice *a
     vfloat trust =
         in_range * vsaturate(2.0f * seen) * vsaturate(2.5f - excess * (2.5f / MOST_EXCESS));
     vfloat sure = seen / (1.0f + excess * excess * (1.0f / (SOFT_EXCESS * SOFT_EXCESS)));
-    rank(at, score * trust * sure * sure, vsplat_int((int32_t)index), trust);
+    score *= trust * sure * sure;
+    if (vany(score > LEAST_SCORE * at->weights[0]))
+        rank(at, score, vsplat_int((int32_t)index), trust);
 }
 
 /* The last rank's score is taken from all, so that a probe leaves the ranks with no weight. */

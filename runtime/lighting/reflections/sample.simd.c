@@ -12,8 +12,9 @@ enum { CHUNK_VECTORS = 96 / LANES, SOFT_STEPS = 2, STEPS = 4 };
  * SOFT_STEPS are on the blurred distances. */
 static const float STEP_LEVELS[STEPS] = {8.0f, 3.3f, 2.3f, 2.0f};
 static const float SHARPEST_SPREAD = 1.2f; /* texels between the taps of level 0 */
-/* Of depth_behind. A bound on it keeps a ray that grazes the shell from leaping. */
-static const float LEAST_SLOPE = 0.5f;
+/* The slope of depth_behind keeps at least this share from step to step. Otherwise rays that pass a
+ * bump in the shell would leap, and the image would swirl. */
+static const float SLOPE_KEPT = 0.8f;
 
 /* A probe is dimmed where less light arrives than at the probe, after Lazarov, "Getting More
  * Physical in Call of Duty: Black Ops II" (2013). That alone would dim a window that a dark room
@@ -48,7 +49,7 @@ static __attribute__((noinline)) vfloat depth_behind(const probe_ray *ray, vfloa
     return nearness * length - (1.0f - s);
 }
 
-/* The s at which the ray ends. Two steps on one plane find it exactly. No step has a jump, so the
+/* The s at which the ray ends. No step has a jump, so the
  * image bends where the shell is rough, and never tears. */
 static vfloat end_of(const probe_ray *ray, vfloat level)
 {
@@ -66,7 +67,7 @@ static vfloat end_of(const probe_ray *ray, vfloat level)
         /* Over a short run, or from one map to the other, the last slope is the better guess. */
         const float doubt = i == SOFT_STEPS ? 1e3f : 1e-3f;
         slope = vmax(((depth - last_depth) * run + doubt * slope) / (run * run + doubt),
-                     vsplat(LEAST_SLOPE));
+                     SLOPE_KEPT * slope);
         last_s = s;
         last_depth = depth;
         s = vsaturate(s - depth / slope * share);
