@@ -43,7 +43,7 @@ static casters find_casters(gl_renderer *self, bool dynamic)
 
 static int face_count(const sgi_light *light)
 {
-    return light->type == SGI_LIGHT_POINT ||
+    return light->type == SGI_LIGHT_POINT || light->type == SGI_LIGHT_AREA ||
                    (light->type == SGI_LIGHT_SPOT && light->outer_angle > WIDEST_SPOT)
                ? 6
                : 1;
@@ -129,6 +129,10 @@ static bool gather(gl_renderer *self)
         glm_vec4(light.direction, ramp, lights->axes[at]);
         glm_vec3_scale(light.color, light.intensity, lights->powers[at]);
         lights->powers[at][3] = spot ? -outer * ramp : 1.0f;
+        sgi_light_get_axes(&light, lights->sides[at][0], lights->sides[at][1]);
+        for (int side = 0; side < 2; side++)
+            glm_vec3_scale(lights->sides[at][side], 0.5f * light.size[side],
+                           lights->sides[at][side]);
     }
     return true;
 }

@@ -117,6 +117,7 @@ typedef struct gl_lights {
     uint32_t count, view_count;
     sgi_light lights[MOST_LIGHTS];
     vec4 positions[MOST_LIGHTS], axes[MOST_LIGHTS], powers[MOST_LIGHTS];
+    vec3 sides[MOST_LIGHTS][2]; /* half of an area light's width and height */
     mat4 to_shadow[MOST_SHADOW_VIEWS];
     mat4 drawn[MOST_SHADOW_VIEWS]; /* the view that each static map was last drawn from */
     float texel_sizes[MOST_SHADOW_VIEWS];

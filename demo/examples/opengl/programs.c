@@ -62,6 +62,7 @@ static void set_frame_uniforms(gl_renderer *self, GLuint program)
     glUniform4fv(UNIFORM("light_positions"), count, lights->positions[0]);
     glUniform4fv(UNIFORM("light_axes"), count, lights->axes[0]);
     glUniform4fv(UNIFORM("light_powers"), count, lights->powers[0]);
+    glUniform3fv(UNIFORM("light_sides"), 2 * count, lights->sides[0][0]);
     glUniformMatrix4fv(UNIFORM("to_shadow"), views, GL_FALSE, lights->to_shadow[0][0]);
     glUniform1fv(UNIFORM("shadow_texel_sizes"), views, lights->texel_sizes);
     glUniform3fv(UNIFORM("shadow_color"), 1, self->settings.shadow_color);
