@@ -169,6 +169,43 @@ static void a_panel_shines_from_the_wall_that_it_lies_in(void **state)
                     1, 0.01);
 }
 
+/* The wall comes to the card's edge, so pixels there see the panel edge on. */
+static void the_wall_behind_a_panel_casts_no_penumbra(void **state)
+{
+    studio *s = *state;
+    studio_add(s, studio_card(), studio_matte(), NULL);
+    test_add_object(
+        s->scene,
+        &(test_object){.shape = TEST_BOX, .position = {0, 1.11f, 0}, .scale = {20, 0.2f, 20}});
+    sgi_light light = panel(1, 1);
+    sgi_v3_store(light.position, (vec3s){{0, 1, 2}});
+    sgi_v3_store(light.direction, (vec3s){{0, -1, 0}});
+    test_add_light(s->scene, light);
+    studio_draw(s, SGI_VIEW_DIRECT);
+    for (int at = 4; at < STUDIO_SIZE; at += 3)
+        assert_near(s->rgb[at][at][0] / test_rectangle_irradiance(light, point_of(at, at), FRONT),
+                    1, 0.03);
+}
+
+/* A sheet halfway to the panel hides all that is left of x = 0, so x sees it from -x on. */
+static void a_penumbra_is_as_wide_as_the_panel_makes_it(void **state)
+{
+    studio *s = *state;
+    studio_add(s, studio_card(), studio_matte(), NULL);
+    test_add_object(
+        s->scene,
+        &(test_object){.position = {-4, 0, 2}, .rotation = {90, 0, 0}, .scale = {8, 1, 8}});
+    sgi_light light = panel(1, 1);
+    light.position[2] = 4;
+    test_add_light(s->scene, light);
+    studio_draw(s, SGI_VIEW_DIRECT);
+    for (int x = 0; x < STUDIO_SIZE; x++) {
+        const vec3s point = point_of(x, STUDIO_MIDDLE);
+        assert_near(s->rgb[STUDIO_MIDDLE][x][0] / test_rectangle_irradiance(light, point, FRONT),
+                    glm_clamp_zo(0.5f + point.x), 0.1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -179,6 +216,8 @@ int main(void)
         cmocka_unit_test(highlights_agree_with_the_path_tracer),
         studio_test(three_hundred_tiles_light_as_the_panel_that_they_make),
         studio_test(a_panel_shines_from_the_wall_that_it_lies_in),
+        studio_test(the_wall_behind_a_panel_casts_no_penumbra),
+        studio_test(a_penumbra_is_as_wide_as_the_panel_makes_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,7 +6,7 @@
 
 double test_rectangle_irradiance(sgi_light light, vec3s point, vec3s normal)
 {
-    enum { PARTS = 96 };
+    enum { PARTS = 64 };
     vec3s right, up, forward = glms_vec3_normalize(sgi_v3(light.direction));
     light.struct_size = sizeof light;
     assert_ok(sgi_light_get_axes(&light, right.raw, up.raw));

@@ -19,8 +19,9 @@ typedef struct soft_points {
     float unit; /* of a depth in the level's pages */
     vfloat x, y, depth;
     vfloat surface, slope_x, slope_y, across; /* as in shadow_plane */
-    vfloat spread; /* texels of a penumbra's radius for a unit of depth */
-    vfloat height; /* up to what hides them */
+    vfloat spread;  /* texels of a penumbra's radius for a unit of depth */
+    vfloat height;  /* up to what hides them */
+    vfloat tallest; /* a caster that is higher has the penumbra of this height */
 } soft_points;
 
 /* The shares of a window that show light, a caster of this band or a wider one, and one of a wider.
@@ -37,6 +38,7 @@ typedef struct band_test {
     vfloat sharpness; /* one over that */
     vfloat spread;    /* as in soft_points, in blocks */
     vfloat doubt;     /* one over the height from which a depth stops being a sign of light */
+    vfloat tallest;
 } band_test;
 
 VINLINE band_test test_of_band(const soft_points *points, int32_t band)
@@ -44,7 +46,8 @@ VINLINE band_test test_of_band(const soft_points *points, int32_t band)
     vfloat slack = 0.5f * (vabs(points->slope_x) + vabs(points->slope_y));
     slack = (slack + SHADOW_ABOVE * points->across) * sgi_power_of_two(band);
     return (band_test){slack, vrcp_rough(slack), points->spread * sgi_power_of_two(-band),
-                       vrcp_rough(0.5f * NO_SIGN_OF_LIGHT * points->height + 1e-30f)};
+                       vrcp_rough(0.5f * NO_SIGN_OF_LIGHT * points->height + 1e-30f),
+                       points->tallest};
 }
 
 /* Adds what lies `height` over the points, where their surface lies `rise` over them. Returns how
@@ -52,7 +55,8 @@ VINLINE band_test test_of_band(const soft_points *points, int32_t band)
 VINLINE vfloat count_depth(band_shares *shares, const band_test *test, vfloat weight, vfloat height,
                            vfloat rise)
 {
-    vfloat clear = vmax(rise + test->slack, vsplat(0.0f)), radius = height * test->spread;
+    vfloat clear = vmax(rise + test->slack, vsplat(0.0f));
+    vfloat radius = vmin(height, test->tallest) * test->spread;
     vfloat above = vsaturate((height - clear) * test->sharpness);
     vfloat hiding = weight * above, wider = vsaturate(radius - 1.0f);
     shares->hidden += hiding * vsaturate(2.0f * radius - 1.0f);

@@ -48,7 +48,9 @@ typedef struct sgi_shadow_map {
     sgi_map_placement placement;
     uint64_t stamp; /* differs for each light and placement; 0: the light has no pages */
     bool in_frame, has_dynamic, is_rim;
-    uint32_t rims; /* the first of its rim maps, or 0 if it has none */
+    bool is_flat;    /* its source is an area light, not a ball */
+    float facing[3]; /* the way that the light travels */
+    uint32_t rims;   /* the first of its rim maps, or 0 if it has none */
 } sgi_shadow_map;
 
 /* Texels from a site's base, beyond which floats no longer count them. */

@@ -127,7 +127,8 @@ typedef struct soft_light {
 /* The share of the caster right over the points that is in a band or a wider one. */
 VINLINE vfloat share_from(const soft_points *points, int32_t band)
 {
-    return vsaturate(points->height * points->spread * sgi_power_of_two(1 - band) - 1.0f);
+    vfloat radius = vmin(points->height, points->tallest) * points->spread;
+    return vsaturate(radius * sgi_power_of_two(1 - band) - 1.0f);
 }
 
 /* What the bounds of the cells about the points show, before any texel is read. */
@@ -150,7 +151,7 @@ static __attribute__((noinline)) outlook look_about(sgi_shadow_reader *reader,
         shadow_bounds range =
             SGI_KERNEL(sgi_find_ranges)(reader, &at.grid, at.column, at.row, vbits(waiting));
         vfloat lowest = range.floor - points->depth, highest = range.ceiling - points->depth;
-        vfloat widest = vkeep(waiting, highest * points->spread);
+        vfloat widest = vkeep(waiting, vmin(highest, points->tallest) * points->spread);
         vint sealed = lowest > vmin(vabs(NO_SIGN_OF_LIGHT * highest), RISE_BLOCKS * block * slope);
         vint counts = widest > 0.5f * block;
         found.bands |= counts & 1 << band;
@@ -277,10 +278,24 @@ VINLINE vfloat pass_walls(sgi_shadow_reader *reader, const shadow_receiver *rece
 
 /* ---- All the bands ---- */
 
+/* A flat source shrinks as it is seen edge on. Nothing behind its plane can hide it, though a
+ * ceiling may lie there, so no penumbra reaches more than half way to that plane. */
+VINLINE void foreshorten(const float facing[3], int32_t face, float tangent, soft_points *points)
+{
+    const int32_t axis = face / 2;
+    vfloat ahead =
+        (points->x * facing[(axis + 1) % 3] + points->y * facing[(axis + 2) % 3]) * tangent +
+        (face % 2 ? -facing[axis] : facing[axis]);
+    ahead = vmax(ahead, vsplat(FLT_EPSILON));
+    points->spread *= vsqrt(ahead);
+    points->tallest = 0.5f * ahead / (tangent * points->spread);
+}
+
 /* Those of the lanes that share a level and a face with the first. */
-VINLINE soft_points gather_points(const sgi_shadow_view *map, const shadow_place *place,
+VINLINE soft_points gather_points(const sgi_shadow_map *whole, const shadow_place *place,
                                   const shadow_plane *plane, uint32_t lanes)
 {
+    const sgi_shadow_view *map = &whole->view;
     const int first = __builtin_ctz(lanes);
     const int32_t level = place->level[first], face = place->face[first];
     const float texel = sgi_power_of_two(level), unit = map->directional ? texel : 1.0f;
@@ -294,10 +309,13 @@ VINLINE soft_points gather_points(const sgi_shadow_view *map, const shadow_place
                           .slope_x = plane->slope_x * unit,
                           .slope_y = plane->slope_y * unit,
                           .across = plane->across * unit,
-                          .spread = vsplat(texels_a_depth(map, level) / unit)};
-    if (!map->directional) {
+                          .spread = vsplat(texels_a_depth(map, level) / unit),
+                          .tallest = vsplat(FLT_MAX)};
+    const float tangent = SGI_FACE_TEXEL * texel;
+    if (whole->is_flat) {
+        foreshorten(whole->facing, face, tangent, &points);
+    } else if (!map->directional) {
         /* Off a face's axis the source is an ellipse. This is the circle with its area. */
-        const float tangent = SGI_FACE_TEXEL * texel;
         vfloat off_axis = (place->x * place->x + place->y * place->y) * (tangent * tangent);
         points.spread *= vsqrt(vsqrt(1.0f + off_axis));
     }
@@ -314,7 +332,7 @@ static __attribute__((noinline)) vfloat soften(sgi_shadow_reader *reader, uint32
     lanes &= vbits(vabs(place->x) + vabs(place->y) < SGI_FARTHEST_TEXEL);
     vfloat visibility = vsplat(1.0f);
     while (lanes) {
-        soft_points points = gather_points(map, place, plane, lanes);
+        soft_points points = gather_points(&reader->maps[light], place, plane, lanes);
         points.grid.light = light;
         points.grid.clamped = cube;
         lanes &= ~points.lanes;

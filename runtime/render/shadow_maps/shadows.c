@@ -155,9 +155,9 @@ static float source_radius(const sgi_light *light)
 {
     if (light->type == SGI_LIGHT_DIRECTIONAL)
         return tanf(glm_rad(fminf(light->radius, WIDEST_SUN)));
-    /* The disc whose points are as far from its middle, in the mean square. */
+    /* A disc as wide as the mean of its sides. */
     if (light->type == SGI_LIGHT_AREA)
-        return hypotf(light->size[0], light->size[1]) / sqrtf(6.0f);
+        return 0.25f * (light->size[0] + light->size[1]);
     return light->radius;
 }
 
@@ -215,6 +215,8 @@ static void place_map(sgi_shadows *shadows, uint32_t index)
         map->stamp = ++shadows->stamps;
     map->placement = placement;
     map->is_rim = false;
+    map->is_flat = light->type == SGI_LIGHT_AREA;
+    memcpy(map->facing, light->direction, sizeof map->facing);
     find_dynamic_casters(shadows, index);
     map->in_frame = light->intensity > 0.0f && (placement.has_static || map->has_dynamic);
     set_view(shadows, map);
