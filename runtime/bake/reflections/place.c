@@ -333,11 +333,11 @@ static float showpiece_size(const reflection_placer *placer, uint32_t renderer)
 static sgi_result place_in_showpieces(reflection_placer *placer, uint32_t budget, float share)
 {
     const sgi_level *level = placer->baking->level;
-    uint32_t largest[MOST_HOSTS + 1], count = 0;
+    uint32_t largest[MOST_HOSTS + 1] = {0}, count = 0;
     for (uint32_t r = 0; r < level->renderers.count; r++) {
         const float size = showpiece_size(placer, r);
         if (size == 0.0f ||
-            (count == budget && size <= showpiece_size(placer, largest[count - 1])) ||
+            (count && count == budget && size <= showpiece_size(placer, largest[count - 1])) ||
             !sgi_can_host(placer->work, r, sgi_box_center(&level->instances.at[r].bounds)))
             continue;
         uint32_t place = count;

@@ -16,7 +16,7 @@ static float closeness_of(const sgi_reflection_probe *probe)
     float sum = 0.0f;
     for (size_t i = 0; i < SGI_COUNT_OF(probe->soft_depths); i++)
         sum += sgi_nearness_decode(probe->soft_depths[i]);
-    return (sum / SGI_COUNT_OF(probe->soft_depths) + 1.0f / fabsf(probe->range)) *
+    return (sum / (SGI_SOFT_DEPTH_SIDE * SGI_SOFT_DEPTH_SIDE) + 1.0f / fabsf(probe->range)) *
            (probe->range < 0.0f ? within : 1.0f);
 }
 

@@ -120,6 +120,6 @@ static inline const sgi_reflection_map *sgi_reflector_map(const sgi_reflector *r
 
 /* Writes a probe's `lights` if `sharp`, or else SGI_SITE_LEVEL of its map. The sky's map is up to
  * date. */
-void sgi_sites_light(const sgi_reflector *reflector, uint32_t probe, bool sharp);
+void sgi_sites_light(const sgi_reflector *reflector, uint32_t index, bool sharp);
 
 #endif
