@@ -3,7 +3,7 @@
  * follows a room of any shape. A step in it would tear the image, so it has none. */
 #include "bake/reflections/steps.h"
 
-enum { DEPTH_NODES = SGI_DEPTH_SIDE * SGI_DEPTH_SIDE, FILL_ROUNDS = 48 };
+enum { DEPTH_NODES = SGI_DEPTH_SIDE * SGI_DEPTH_SIDE, FILL_ROUNDS = 80 };
 
 /* What stands out from the shell is cut back if it is less than twice so many nodes wide, which is
  * about 35 degrees. It keeps a margin, which is all that the nearest part of a wall stands out. */
@@ -12,7 +12,7 @@ static const float BUMP_MARGIN = 1.06f;
 
 /* A node in a hole has this share of its neighbours' mean. So a window is closed at its frame, and
  * the open sky is far away again some tens of degrees from the last roof. */
-static const float FILL_SHARE = 0.99f;
+static const float FILL_SHARE = 0.997f;
 
 /* The values below are one over the metres, which unlike nearness has no crease at the map's folds.
  */
@@ -41,7 +41,17 @@ static void spread(float *values, bool least, bool across)
         }
 }
 
-/* A morphological opening. It takes out the furniture that the reach could not see behind. */
+static bool is_near_hole(const float *values, int node)
+{
+    for (int y = -BUMP_RADIUS; y <= BUMP_RADIUS; y += 2)
+        for (int x = -BUMP_RADIUS; x <= BUMP_RADIUS; x += 2)
+            if (value_at(values, node % SGI_DEPTH_SIDE + x, node / SGI_DEPTH_SIDE + y) == 0.0f)
+                return true;
+    return false;
+}
+
+/* A morphological opening. It takes out the furniture that the reach could not see behind. What
+ * stands against the sky stays, since there is nothing better to end on. */
 static void cut_bumps(float *values)
 {
     float opened[DEPTH_NODES];
@@ -49,7 +59,8 @@ static void cut_bumps(float *values)
     for (int pass = 0; pass < 4; pass++)
         spread(opened, pass < 2, pass % 2);
     for (int i = 0; i < DEPTH_NODES; i++)
-        values[i] = fminf(values[i], BUMP_MARGIN * opened[i]);
+        if (!is_near_hole(values, i))
+            values[i] = fminf(values[i], BUMP_MARGIN * opened[i]);
 }
 
 /* Gauss-Seidel, forward and backward in turn. */

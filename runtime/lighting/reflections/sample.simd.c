@@ -14,7 +14,7 @@ static const float STEP_LEVELS[STEPS] = {8.0f, 3.3f, 2.3f, 2.0f};
 static const float SHARPEST_SPREAD = 1.2f; /* texels between the taps of level 0 */
 /* The slope of depth_behind keeps at least this share from step to step. Otherwise rays that pass a
  * bump in the shell would leap, and the image would swirl. */
-static const float SLOPE_KEPT = 0.8f;
+static const float SLOPE_KEPT = 0.7f;
 
 /* A probe is dimmed where less light arrives than at the probe, after Lazarov, "Getting More
  * Physical in Call of Duty: Black Ops II" (2013). That alone would dim a window that a dark room

@@ -171,7 +171,8 @@ void SGI_KERNEL(sgi_reflect_probes)(batch *work)
         const uint32_t i = take_first(&packets);
         const vfloat gloss = gloss_of(&work->packets[i], submesh->material->specular);
         vstore(px.gloss + (size_t)i * LANES, gloss);
-        uint32_t lanes = vbits(gloss > 0.0f);
+        uint32_t lanes =
+            vbits((gloss > 0.0f) & (vlane_index() < (int32_t)(work->pixel_count - i * LANES)));
         px.runs[px.run_count] = px.count;
         px.run_count += lanes != 0;
         while (lanes)

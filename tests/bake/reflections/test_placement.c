@@ -88,6 +88,29 @@ static void a_polished_ball_has_a_probe_within_that_the_floor_does_not_take(void
     sgi_level_destroy(level);
 }
 
+static void a_board_in_the_open_is_reflected_in_its_place(void **state)
+{
+    (void)state;
+    sgi_scene *scene = test_scene(&(sgi_settings){.no_realtime_gi = 1, .lightmap_resolution = 1});
+    test_add_object(scene, &(test_object){.scale = {12, 1, 12}, .specular = 1, .polish = 1});
+    test_add_object(scene, &(test_object){.shape = TEST_BOX,
+                                          .position = {0, 1.5f, -3},
+                                          .scale = {2, 2, 0.1f},
+                                          .emission = {2}});
+    assert_ok(sgi_scene_set_reflection_probes(scene, (float[]){2, 1.4f, 1.2f}, 1, &error));
+    sgi_level *level = test_bake(scene, SGI_QUALITY_PREVIEW);
+    sgi_runtime *runtime = test_run(level);
+    for (int i = 0; i < 3; i++) {
+        const test_gloss point = {.position = {{(float)i, 1.5f, 0}},
+                                  .normal = {{0, 0, -1}},
+                                  .target = {{0, 1.5f, -3}},
+                                  .moves = true};
+        assert_near(test_reflection(runtime, point).x, 2, 0.1);
+    }
+    sgi_runtime_destroy(runtime);
+    sgi_level_destroy(level);
+}
+
 static void a_scene_file_gives_places_or_a_spacing(void **state)
 {
     (void)state;
@@ -108,6 +131,7 @@ int main(void)
         cmocka_unit_test(a_level_with_no_gloss_has_none_unless_it_asks),
         cmocka_unit_test(every_room_reflects_itself_on_all_its_walls),
         cmocka_unit_test(a_polished_ball_has_a_probe_within_that_the_floor_does_not_take),
+        cmocka_unit_test(a_board_in_the_open_is_reflected_in_its_place),
         cmocka_unit_test(a_scene_file_gives_places_or_a_spacing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
