@@ -17,26 +17,30 @@
 /* In blocks, times its slope: no more of a point's own surface lies over it in a window. */
 #define RISE_BLOCKS 3.0f
 
-/* Seen from the rim, a face is beside the point if it is less than this share of that way up. One
- * that runs along the light may be a wall that reaches the caster, and gets the second share. Each
- * stops counting over the third. */
-#define BESIDE_ANY 0.4f
+/* Seen from the rim, a flat face is a wall beside the point if it is less than this share of the
+ * way up to the point's caster. One that runs along the light may reach the caster, and gets the
+ * second share. Each stops counting over the third. */
+#define BESIDE_FLAT 0.45f
 #define BESIDE_STEEP 0.8f
-#define BESIDE_FADE 0.15f
+#define BESIDE_FADE 0.12f
 
 /* A face runs along the light if, seen from the rim, it rises by more than this: see GENTLE_SLOPE.
  */
 #define STEEP_SLOPE 0.25f
 
+/* It is flat if its slopes change by under this share within this many texels along it. */
+#define FLAT_CHANGE 0.04f
+#define FLAT_TEXELS 3.0f
+
 /* A rim map is read in texels of about this share of the penumbra's radius. */
-#define RIM_TEXEL 0.25f
+#define RIM_TEXEL 0.4f
 
 /* ---- Band 0 ---- */
 
 typedef struct sharp_shadow {
     vfloat visibility;
     vfloat height; /* in the level's depths, from the point up to what hides it */
-    vfloat slope;  /* of that, over a texel; only where it is asked for */
+    vfloat slope;  /* of that, over a texel, or -1 if it is not flat; only where it is asked for */
 } sharp_shadow;
 
 /* texels_a_depth, with a level in each lane. */
@@ -70,14 +74,33 @@ VINLINE vfloat height_in_page(const sgi_shadow_page *page, const page_place *at,
     return vmax(weights / inverses - least, vsplat(0.0f));
 }
 
-/* Of the face in the nearest texel. */
-VINLINE vfloat slope_in_page(const sgi_shadow_page *page, const page_place *at)
+VINLINE void slopes_at(const sgi_shadow_page *page, vint texel, vfloat slopes[2])
+{
+    vint facet = vgather_int(page->facets, texel);
+    slopes[0] = (vfloat)facet;
+    slopes[1] = (vfloat)((vuint)facet << 16);
+}
+
+/* Of the face in the nearest texel, or -1 unless it is the caster and runs on to one side. The
+ * outline of anything round is as steep as a wall. */
+VINLINE vfloat slope_in_page(const sgi_shadow_page *page, const page_place *at, vfloat height,
+                             vfloat across)
 {
     vint column = at->column - (at->x - vto_float(at->column) > 0.5f) + SGI_PAGE_BORDER;
     vint row = at->row - (at->y - vto_float(at->row) > 0.5f) + SGI_PAGE_BORDER;
-    vint facet = vgather_int(page->facets, row * SGI_PAGE_SIZE + column);
-    vfloat x = (vfloat)facet, y = (vfloat)((vuint)facet << 16);
-    return vsqrt(x * x + y * y);
+    vfloat own[2], other[2], change = vsplat(FLT_MAX);
+    slopes_at(page, row * SGI_PAGE_SIZE + column, own);
+    vfloat slope = vsqrt(own[0] * own[0] + own[1] * own[1]), unit = 1.0f / (slope + 1e-18f);
+    vint along =
+        vround(vclamp(FLAT_TEXELS * own[0] * unit, -FLAT_TEXELS, FLAT_TEXELS)) * SGI_PAGE_SIZE -
+        vround(vclamp(FLAT_TEXELS * own[1] * unit, -FLAT_TEXELS, FLAT_TEXELS));
+    for (int side = -1; side <= 1; side += 2) {
+        slopes_at(page, row * SGI_PAGE_SIZE + column + side * along, other);
+        change = vmin(vabs(other[0] - own[0]) + vabs(other[1] - own[1]), change);
+    }
+    vint hides = vgather(page->depth, row * SGI_PAGE_SIZE + column) - at->depth > 0.5f * height;
+    return vselect(hides & (change < FLAT_CHANGE * (slope + FLAT_CHANGE * across)), slope,
+                   vsplat(-1.0f));
 }
 
 /* `known` has what the cells show, or is NULL to find that and the slope too. Only the
@@ -107,7 +130,8 @@ read_sharp(sgi_shadow_reader *reader, uint32_t light, const shadow_place *place,
             sharp.height =
                 vselect(hidden, height_in_page(site->page, &at, plane, least), sharp.height);
         if (site->page && vany(hidden) && !known)
-            sharp.slope = vselect(hidden, slope_in_page(site->page, &at), sharp.slope);
+            sharp.slope = vselect(
+                hidden, slope_in_page(site->page, &at, sharp.height, plane->across), sharp.slope);
         waiting &= ~(here | tried);
         if (!waiting)
             break;
@@ -230,10 +254,14 @@ VINLINE soft_light filter_bands(sgi_shadow_reader *reader, const soft_points *po
 
 /* ---- Walls beside the points ---- */
 
-/* How far a rim map shows the points behind something that is much nearer than their caster. */
-static __attribute__((noinline)) vfloat blocked_from_rim(sgi_shadow_reader *reader, uint32_t rim,
-                                                         const shadow_receiver *receiver,
-                                                         const soft_points *points, uint32_t lanes)
+/* How far a rim map shows the points, and how far it shows them behind a wall. */
+typedef struct rim_view {
+    vfloat seen, walled;
+} rim_view;
+
+static __attribute__((noinline)) rim_view view_from_rim(sgi_shadow_reader *reader, uint32_t rim,
+                                                        const shadow_receiver *receiver,
+                                                        const soft_points *points, uint32_t lanes)
 {
     const sgi_shadow_view *map = &reader->maps[rim].view;
     vfloat texel = vmax(RIM_TEXEL * points->height * points->spread, vsplat(1.0f));
@@ -246,21 +274,22 @@ static __attribute__((noinline)) vfloat blocked_from_rim(sgi_shadow_reader *read
     vfloat height = map->directional ? sharp.height * vpower_of_two(level) : sharp.height;
     vfloat way = height / vmax(points->height, vsplat(FLT_MIN));
     vfloat steep = vsaturate(sharp.slope * spread_in(map, level) * (4.0f / STEEP_SLOPE) - 3.0f);
-    vfloat beside = vlerp(vsplat(BESIDE_ANY), vsplat(BESIDE_STEEP), steep);
+    vfloat beside = vlerp(vsplat(BESIDE_FLAT), vsplat(BESIDE_STEEP), steep);
     /* A wall's own foot is only partly hidden in a coarse texel. */
     vfloat hidden = vsaturate(2.0f - 2.0f * sharp.visibility);
-    return hidden * vsaturate(1.0f + (beside - way) * (1.0f / BESIDE_FADE));
+    vfloat near = vsaturate(1.0f + (beside - way) * (1.0f / BESIDE_FADE));
+    return (rim_view){1.0f - hidden, vkeep(sharp.slope >= 0.0f, hidden * near)};
 }
 
 /* The share of the found light that no wall stops. A side counts if it gave at least half as much
- * as the one that gave most. */
+ * as the one that gave most. If any of them sees the point, it is in no closed room. */
 VINLINE vfloat pass_walls(sgi_shadow_reader *reader, const shadow_receiver *receiver,
                           const soft_points *points, const soft_light *light)
 {
     const sgi_shadow_map *map = &reader->maps[points->grid.light];
     vint wanted = vmask_of_bits(points->lanes) & (light->found > 0.0f) &
                   (light->found + light->passed > PENUMBRA_TAIL);
-    vfloat open = vsplat(1.0f), most = vsplat(FLT_MIN);
+    vfloat open = vsplat(1.0f), seen = {0}, most = vsplat(FLT_MIN);
     if (!map->rims || !vany(wanted))
         return open;
     for (int i = 0; i < SIDES; i++)
@@ -269,11 +298,15 @@ VINLINE vfloat pass_walls(sgi_shadow_reader *reader, const shadow_receiver *rece
         vfloat weight = vkeep(wanted, vsaturate(4.0f * light->sides[i] / most - 2.0f));
         uint32_t axis =
             map->view.directional ? i / 2 : ((uint32_t)points->grid.face / 2 + 1 + i / 2) % 3;
-        if (vany(weight > 0.0f))
-            open *= 1.0f - weight * blocked_from_rim(reader, map->rims + 2 * axis + i % 2, receiver,
-                                                     points, vbits(weight > 0.0f));
+        uint32_t lanes = vbits((weight > 0.0f) & (seen < 1.0f));
+        if (!lanes)
+            continue;
+        rim_view view =
+            view_from_rim(reader, map->rims + 2 * axis + i % 2, receiver, points, lanes);
+        open *= 1.0f - weight * view.walled;
+        seen = vmax(seen, vkeep(vmask_of_bits(lanes), weight * view.seen));
     }
-    return open;
+    return vmax(open, seen);
 }
 
 /* ---- All the bands ---- */

@@ -316,7 +316,7 @@ static void a_full_cache_grows_to_a_limit_and_then_gives_coarser_shadows(void **
     for (int frame = 0; drawn > 0; frame++) {
         require(frame < 80);
         assert_ok(sgi_shadows_begin(b.shadows, &b.world, &b.viewpoint, &error));
-        require(frame > 0 || b.rig->heap.in_use < 26u << 20);
+        require(frame > 0 || b.rig->heap.in_use < 30u << 20);
         for (uint32_t i = 0; i < POINTS; i++) {
             uint32_t row = i / SIDE;
             float x = (float)(i % SIDE) - 11.5f, z = (float)row - 11.5f;

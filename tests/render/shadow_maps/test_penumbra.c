@@ -257,6 +257,31 @@ static void a_lamp_against_a_thin_wall_does_not_light_the_room_behind(void **sta
     }
 }
 
+/* Its outline runs along the light as a wall does, and must not be taken for one. A facet that is
+ * several texels of a rim map wide still can be. */
+static void a_ball_under_a_large_lamp_has_a_smooth_shadow(void **state)
+{
+    (void)state;
+    uint32_t specks = 0;
+    for (uint32_t seed = 0; seed < TRIALS; seed++) {
+        sgi_random random = {seed};
+        sgi_scene *scene = test_scene(NULL);
+        test_add_object(scene, &(test_object){.shape = TEST_BALL,
+                                              .position = {0, 0.32f, 0},
+                                              .scale = {0.3f, 0.3f, 0.3f}});
+        sgi_light lamp = light_overhead(SGI_LIGHT_POINT, sgi_random_between(&random, 0.3f, 0.6f));
+        for (int i = 0; i < 3; i++)
+            lamp.position[i] = i == 1 ? 2.5f : sgi_random_between(&random, -1.5f, 1.5f);
+        test_add_light(scene, lamp);
+        const picture *made = draw_ground(scene, 1.2f);
+        for (int y = 0; y < SIDE; y++)
+            for (int x = 1; x < SIDE - 1; x++)
+                specks += fabsf(2 * visibility(made, x, y) - visibility(made, x - 1, y) -
+                                visibility(made, x + 1, y)) > 0.15f;
+    }
+    require(specks < TRIALS * SIDE * SIDE / 1000);
+}
+
 static void a_wide_light_does_not_darken_open_ground_or_a_ball(void **state)
 {
     (void)state;
@@ -290,6 +315,7 @@ int main(void)
         cmocka_unit_test(a_sharp_shadow_stays_sharp_in_a_wide_penumbra),
         cmocka_unit_test(a_sun_along_a_thin_wall_does_not_come_through_it),
         cmocka_unit_test(a_lamp_against_a_thin_wall_does_not_light_the_room_behind),
+        cmocka_unit_test(a_ball_under_a_large_lamp_has_a_smooth_shadow),
         cmocka_unit_test(a_wide_light_does_not_darken_open_ground_or_a_ball)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
