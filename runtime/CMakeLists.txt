@@ -49,6 +49,15 @@ list(APPEND lighting_interface bodies/proxies.h bodies/walls.h bodies/lanes_hidi
 list(TRANSFORM lighting_interface PREPEND runtime/lighting/)
 
 softgi_library(runtime FOLDERS base format lighting INCLUDES shaders_c)
+# Every game ships this one. Its hot loops are vectors and unrolled as written, so -O3 only makes it
+# a fifth larger.
+if(CMAKE_C_FLAGS_RELEASE MATCHES "-O3")
+  target_compile_options(softgi_runtime_objects PRIVATE $<$<CONFIG:Release>:-O2>)
+endif()
+if(BUILD_SHARED_LIBS AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+  # It calls its own exported functions directly.
+  target_link_options(softgi_runtime PRIVATE LINKER:-Bsymbolic-functions)
+endif()
 # A library of its own, with no public header, so that the runtime needs no stb.
 if(SOFTGI_RENDER OR SOFTGI_BAKE)
   softgi_library(image FOLDERS image USES runtime INCLUDES ${beneath})
