@@ -204,6 +204,17 @@ static void find_voters(const sgi_reflector *reflector, const float position[3],
     }
 }
 
+/* A voter may be far from the position, and its probe still farther, so each vote is weighed by the
+ * score that the probe would have at the position. That is bounded, to keep the blend gentle. */
+static float worth_at(const sgi_reflector *reflector, uint32_t probe, const float position[3])
+{
+    const float least_error = 0.25f;
+    const float error =
+        reflector->spots[probe / SGI_SPOT_BATCH].closeness[probe % SGI_SPOT_BATCH] *
+        glms_vec3_distance(sgi_v3(position), sgi_v3(reflector->data->probes.at[probe].position));
+    return 1.0f / (least_error * least_error + fminf(error * error, 1e12f));
+}
+
 void SGI_KERNEL(sgi_locate_reflections)(const sgi_reflector *reflector, const float position[3],
                                         sgi_reflection_blend *blend)
 {
@@ -222,8 +233,9 @@ void SGI_KERNEL(sgi_locate_reflections)(const sgi_reflector *reflector, const fl
         while (probes[entry] != probe)
             entry++;
         count += entry == count;
-        weights[entry] += votes[i % 4] * voters.weights[i / 4][i % 4];
-        total += votes[i % 4] * voters.weights[i / 4][i % 4];
+        const float vote = votes[i % 4] * voters.weights[i / 4][i % 4];
+        weights[entry] += vote > 0.0f ? vote * worth_at(reflector, probe, position) : 0.0f;
+        total += vote;
         for (; entry && weights[entry] > weights[entry - 1]; entry--) {
             float weight = weights[entry];
             weights[entry] = weights[entry - 1];
