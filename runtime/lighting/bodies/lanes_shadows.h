@@ -182,7 +182,7 @@ VINLINE void aim_cones(const sight_lines *lines, sight_cones *restrict cones)
             const float high = lines->high[c][i] - lines->source->position[c];
             cones->per_low[c][i] = 1.0f / (low > 0.0f ? low + 1e-6f : low - 1e-6f);
             cones->per_high[c][i] = 1.0f / (high < 0.0f ? high - 1e-6f : high + 1e-6f);
-            cones->spreads[c][i] = (low <= 0.0f) & (high >= 0.0f) ? FLT_MAX : 0.0f;
+            cones->spreads[c][i] = ((low <= 0.0f) & (high >= 0.0f)) ? FLT_MAX : 0.0f;
         }
 }
 
