@@ -31,7 +31,7 @@ static const float SURPRISE = 2.0f;
 static const float TONE_MAPPED_LEVEL[3] = {0.0004f, 0.016f, 0.012f};
 static const float CUT_OFF_LEVEL[3] = {0.0003f, 0.009f, 0.0f};
 /* Floats may be exposed and graded in any way, so they are held to ten bits at every radiance. */
-static const float FLOAT_LEVEL[3] = {0.0f, 0.002f, 0.0f};
+static const float FLOAT_LEVEL[3] = {0.0f, 0.001f, 0.0f};
 
 /* The rasteriser snaps corners, so a steep plane bends by about this share of its slope. */
 #define SNAPPED_SLOPE 0.0625f
