@@ -54,7 +54,7 @@ typedef enum sgi_feature {
 typedef enum sgi_shading {
     /* Smooth light is worked out once for a few pixels. Edges, textures and shadows stay sharp. */
     SGI_SHADING_FULL,
-    SGI_SHADING_FAST,     /* shades about half of the pixels, and is a little softer in motion */
+    SGI_SHADING_FAST,     /* shades about a quarter of the pixels, so textures are softer */
     SGI_SHADING_REFERENCE /* shades everything in every pixel */
 } sgi_shading;
 
