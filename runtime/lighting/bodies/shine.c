@@ -182,17 +182,21 @@ static vec3s lamp_on_face(const lit_box *box, const sgi_punctual *lamp, int face
     const sgi_proxy *shape = box->shape;
     vec3s center = sgi_v3(shape->center);
     float area = sgi_proxy_area_along(shape, face / 2);
-    sgi_incident incident = sgi_surface_incident(
-        lamp, glms_vec3_lerp(face_center(shape, face, 0.0f), center, box->roundness),
-        face_normal(shape, face), lamp->cookie ? sqrtf(area) : 0.0f);
-    float cosine = glms_vec3_dot(incident.toward, face_normal(shape, face));
+    vec3s point = glms_vec3_lerp(face_center(shape, face, 0.0f), center, box->roundness);
+    vec3s normal = face_normal(shape, face);
+    sgi_incident incident =
+        sgi_surface_incident(lamp, point, glms_vec3_zero(), lamp->cookie ? sqrtf(area) : 0.0f);
+    /* Only a flat face has one horizon to cut a rectangle. */
+    vec3s flat =
+        sgi_incident_on(lamp->area ? sgi_area_incident(lamp, point, normal) : incident, normal);
+    float cosine = glms_vec3_dot(incident.toward, normal);
     float phase = glm_max(0.211f + cosine * (1.0f / 3 + 0.117f * cosine), 0.0f);
     float disc = area / SGI_PI;
     if (!lamp->directional)
         phase *= glm_clamp_zo(2.0f * incident.distance / shape->half[shape->thin] - 1.0f);
-    return glms_vec3_scale(incident.irradiance,
-                           glm_lerp(glm_max(cosine, 0.0f), phase, box->roundness) /
-                               (1.0f + disc / glm_pow2(incident.distance)));
+    return glms_vec3_divs(
+        glms_vec3_lerp(flat, glms_vec3_scale(incident.irradiance, phase), box->roundness),
+        1.0f + disc / glm_pow2(incident.distance));
 }
 
 static void add_light(lit_box *box, const sgi_light_slot *slot, float gain,

@@ -511,6 +511,33 @@ static void proxies_follow_a_skin(void **state)
     sgi_runtime_destroy(runtime);
 }
 
+/* A white ball, under lamps that are alike from where it is. */
+static void a_body_reflects_area_lights_and_cookies(void **state)
+{
+    (void)state;
+    sgi_runtime *runtime = test_run(fields[0]);
+    assert_ok(sgi_sky_set(runtime, &(sgi_sky){.struct_size = sizeof(sgi_sky)}, NULL, &error));
+    uint32_t ball = add(runtime, ball_at(0, 0.6f, 0, 0.5f)), index, blue;
+    assert_ok(sgi_occluder_set_colors(runtime, ball, (float[]){1, 1, 1}, NULL, &error));
+    const sgi_image image = {sizeof image, 1, 1, 4, (uint32_t[]){0xFF800000}};
+    assert_ok(sgi_image_add(runtime, &image, &blue, &error));
+    sgi_light lamp = {
+        sizeof lamp,        SGI_LIGHT_SPOT,   .position = {8, 0.6f, 0}, .direction = {-1, 0, 0},
+        .color = {1, 1, 1}, .intensity = 200, .inner_angle = 30,        .outer_angle = 40};
+    assert_ok(sgi_light_add(runtime, &lamp, &index, &error));
+    assert_ok(sgi_runtime_settle(runtime));
+    const double plain = floor_at(runtime, 0.8f, 0);
+    assert_true(plain > 0.02);
+    lamp.cookie = blue;
+    for (int is_area = 0; is_area < 2; is_area++) {
+        lamp.type = is_area ? SGI_LIGHT_AREA : SGI_LIGHT_SPOT;
+        assert_ok(sgi_light_set(runtime, index, &lamp, &error));
+        assert_ok(sgi_runtime_settle(runtime));
+        assert_near(floor_at(runtime, 0.8f, 0) / plain, is_area ? 1 : 0.216, 0.02);
+    }
+    sgi_runtime_destroy(runtime);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -527,6 +554,7 @@ int main(void)
         cmocka_unit_test(random_bodies_in_a_furnace_change_nothing),
         cmocka_unit_test(nothing_flickers_as_a_body_moves_slowly),
         cmocka_unit_test(proxies_follow_a_skin),
+        cmocka_unit_test(a_body_reflects_area_lights_and_cookies),
     };
     return cmocka_run_group_tests(tests, bake_levels, destroy_levels);
 }
