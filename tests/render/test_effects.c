@@ -1,6 +1,7 @@
 /* Fog, sprites and decals, by their closed forms. */
 #include "base/types.h"
 #include "render/studio.h"
+#include "support/lights.h"
 
 #include <string.h>
 
@@ -322,6 +323,25 @@ static void a_decal_ends_at_a_wall_but_not_at_a_post(void **state)
     }
 }
 
+static void a_lit_sprite_takes_area_lights_and_cookies(void **state)
+{
+    studio *s = *state;
+    test_add_light(s->scene, (sgi_light){.direction = {0, 0, -1},
+                                         .position = {0, -2, 0},
+                                         .intensity = 4 * SGI_PI,
+                                         .cookie = test_add_panes(s->scene)});
+    test_add_light(s->scene, (sgi_light){.type = SGI_LIGHT_AREA,
+                                         .position = {0.5f, 20, 0},
+                                         .direction = {0, -1, 0},
+                                         .color = {0, 0, 1},
+                                         .intensity = 1600 * SGI_PI});
+    const sgi_sprite puff = {
+        {0.5f, 0, 0}, {0.2f, 0.2f}, .color = {1, 1, 1, 1}, .mode = SGI_SPRITE_LIT};
+    draw_sprites(s, &puff, 1);
+    for (int c = 0; c < 3; c++)
+        assert_near(s->rgb[32][48][c], c > 0, 0.01);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -338,6 +358,7 @@ int main(void)
         studio_test(a_decal_marks_neither_a_back_nor_what_is_beyond_its_depth),
         studio_test(a_decal_is_solid_on_glass_and_spares_dynamic_renderers),
         studio_test(a_decal_ends_at_a_wall_but_not_at_a_post),
+        studio_test(a_lit_sprite_takes_area_lights_and_cookies),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -191,6 +191,28 @@ static void rooms_have_their_own_probes_however_wide_the_spacing(void **state)
     sgi_level_destroy(level);
 }
 
+static void a_door_shuts_out_a_baked_area_light(void **state)
+{
+    (void)state;
+    const row_house house = {1, 0, 0.2f};
+    sgi_scene *scene = row_scene(&house, &BAKED);
+    sgi_light panel = {.type = SGI_LIGHT_AREA,
+                       .mode = SGI_MODE_BAKED,
+                       .direction = {-1, -0.3f, 0},
+                       .intensity = 20,
+                       .size = {2, 1}};
+    sgi_v3_store(panel.position, row_place(&house, 5, 1.5f, 0));
+    test_add_light(scene, panel);
+    sgi_level *level = test_bake(scene, SGI_QUALITY_PREVIEW);
+    sgi_runtime *runtime = test_run(level);
+    assert_true(row_floor_light(&house, runtime, 2, 0) > 0.3f);
+    shut(&house, runtime, 1);
+    for (int i = 0; i < 10; i++)
+        assert_near(row_floor_light(&house, runtime, 0.3f + 0.25f * (float)i, 0.2f), 0, 0.003);
+    sgi_runtime_destroy(runtime);
+    sgi_level_destroy(level);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -202,6 +224,7 @@ int main(void)
         cmocka_unit_test(a_lamp_far_weaker_than_the_day_keeps_its_light),
         cmocka_unit_test(a_shut_door_does_not_shine_into_a_dark_room),
         cmocka_unit_test(rooms_have_their_own_probes_however_wide_the_spacing),
+        cmocka_unit_test(a_door_shuts_out_a_baked_area_light),
     };
     return cmocka_run_group_tests(tests, bake_house, destroy_house);
 }

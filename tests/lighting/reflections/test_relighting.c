@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "support/check.h"
 #include "support/gloss.h"
+#include "support/lights.h"
 #include "support/scenes.h"
 
 static const float ALBEDO = 0.5f;
@@ -91,11 +92,40 @@ static void colours_and_the_sky_show_too_and_still_light_relights_nothing(void *
     sgi_level_destroy(level);
 }
 
+/* Under a far panel, and under the green pane of a cookie. */
+static void area_lights_and_cookies_show_in_every_mode(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 6; i++) {
+        sgi_scene *scene =
+            test_scene(&(sgi_settings){.lightmap_resolution = 2, .realtime_resolution = 2});
+        test_add_object(scene,
+                        &(test_object){.scale = {4, 1, 4}, .albedo = {ALBEDO, ALBEDO, ALBEDO}});
+        const bool is_area = i % 2;
+        test_add_light(scene, (sgi_light){.type = is_area ? SGI_LIGHT_AREA : SGI_LIGHT_DIRECTIONAL,
+                                          .mode = (sgi_mode)(i / 2),
+                                          .position = {is_area ? 0 : -10, 20, is_area ? 0 : 10},
+                                          .direction = {0, -1, 0},
+                                          .intensity = is_area ? 400 * SGI_PI : SGI_PI,
+                                          .cookie = test_add_panes(scene),
+                                          .cookie_size = {40, 40}});
+        assert_ok(sgi_scene_set_reflection_probes(scene, (float[]){0, 1, 0}, 1, &error));
+        sgi_level *level = test_bake(scene, SGI_QUALITY_PREVIEW);
+        sgi_runtime *runtime = test_run(level);
+        const test_gloss point = {.position = {{0.3f, 0.8f, 0}}, .normal = {{0, -1, 0}}};
+        assert_near(test_reflection(runtime, point).y, ALBEDO, 0.04);
+        assert_near(test_reflection(runtime, point).x, is_area ? ALBEDO : 0, 0.04);
+        sgi_runtime_destroy(runtime);
+        sgi_level_destroy(level);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_sun_shows_in_every_mode_and_changes_within_two_frames),
         cmocka_unit_test(colours_and_the_sky_show_too_and_still_light_relights_nothing),
+        cmocka_unit_test(area_lights_and_cookies_show_in_every_mode),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
