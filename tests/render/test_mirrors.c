@@ -1,5 +1,6 @@
 /* Flat mirrors, against what a camera behind the mirror sees, and against the path tracer. */
 #include "base/maths.h"
+#include "render/mirrors/mirrors.h"
 #include "support/check.h"
 #include "support/scenes.h"
 
@@ -27,6 +28,7 @@ static const test_object SILVER = {.albedo = {1, 1, 1}, .metallic = 1, .polish =
 static void open_stage(stage *s)
 {
     *s = (stage){.scene = test_scene(NULL),
+                 .frame.shading = SGI_SHADING_REFERENCE,
                  .camera = {sizeof s->camera, {0, 1.5f, 4}, {0, 0, 0}, .fov = 60}};
 }
 
@@ -54,7 +56,7 @@ static int tear_down(void **state)
 }
 
 /* The first picture closes the scene. */
-static void draw(stage *s, const sgi_camera *camera, sgi_view view, picture *to)
+static void draw(stage *s, const sgi_camera *camera, sgi_view view, void *to)
 {
     if (s->scene) {
         s->level = test_bake(s->scene, SGI_QUALITY_NONE);
@@ -64,10 +66,9 @@ static void draw(stage *s, const sgi_camera *camera, sgi_view view, picture *to)
     }
     sgi_frame frame = s->frame;
     frame.struct_size = sizeof frame;
-    frame.width = WIDTH;
-    frame.height = HEIGHT;
+    frame.width = frame.width ? frame.width : WIDTH;
+    frame.height = frame.height ? frame.height : HEIGHT;
     frame.format = SGI_TARGET_RGB32F;
-    frame.shading = SGI_SHADING_REFERENCE;
     frame.pixels = to;
     frame.camera = camera;
     frame.view = view;
@@ -225,6 +226,90 @@ static void a_rough_floor_blurs_and_glass_dims(void **state)
     }
 }
 
+static void a_stone_floor_shows_its_image_under_every_shading(void **state)
+{
+    stage *s = *state;
+    add_floor(s, (test_object){.specular = 1, .polish = 1}, 0, 0, 20);
+    add_lantern(s, 0, 3, -2, 2.5f, 10);
+    s->camera.fov = 30;
+    s->camera.target[2] = 1;
+    const double schlick = 0.04 + 0.96 * pow(1 - 1.5 / hypot(1.5, 3), 5);
+    const sgi_shading shadings[] = {SGI_SHADING_REFERENCE, SGI_SHADING_FULL, SGI_SHADING_FAST};
+    for (size_t i = 0; i < SGI_COUNT_OF(shadings); i++) {
+        s->frame.shading = shadings[i];
+        draw(s, &s->camera, SGI_VIEW_FINAL, &s->seen);
+        assert_near(s->seen.at[HEIGHT / 2][WIDTH / 2].x, 10 * schlick, 0.02);
+    }
+}
+
+/* No tile sees enough of them to wait, but together they are worth a view. */
+static void specks_in_one_plane_are_one_mirror(void **state)
+{
+    enum { SIDE = 8 * SGI_TILE_SIZE, SPECK = 4 };
+    stage *s = *state;
+    for (int i = 0; i < 64; i++)
+        add_floor(s, SILVER, (float)(i % 8) - 3.5f, floorf((float)i / 8) - 3.5f,
+                  (float)SPECK / SGI_TILE_SIZE);
+    add_lantern(s, 0, 20, 0, 10, 3);
+    s->camera = (sgi_camera){sizeof s->camera, {0, 5, 0}, .up = {0, 0, -1}, .ortho_height = 8};
+    s->frame.width = s->frame.height = SIDE;
+    vec3s *pixels = malloc((size_t)SIDE * SIDE * sizeof *pixels);
+    require(pixels);
+    draw(s, &s->camera, SGI_VIEW_FINAL, pixels);
+    double sum = 0;
+    for (int i = 0; i < SIDE * SIDE; i++)
+        sum += pixels[i].x;
+    free(pixels);
+    assert_near(sum / (64 * SPECK * SPECK), 3, 0.1);
+}
+
+enum { WALL_COLUMNS = 10, WALL_ROWS = 10, WALL_MIRRORS = WALL_COLUMNS * WALL_ROWS };
+
+/* Each tile shows one mirror, in a plane of its own. */
+static void choose_shares(sgi_mirrors *mirrors, const float *worths, float *shares)
+{
+    sgi_mirror_tile *tiles = mirrors->layers->tiles.at;
+    for (int i = 0; i < WALL_MIRRORS; i++) {
+        tiles[i].piece_count = 1;
+        tiles[i].pieces->plane = (sgi_mirror_plane){
+            .normal.z = 1, .anchor.z = (float)-i, .pixels = worths[i], .worth = worths[i]};
+    }
+    const sgi_viewpoint viewpoint = {.width = mirrors->width, .height = mirrors->height};
+    assert_true(sgi_mirrors_choose(mirrors, &viewpoint, SGI_SHADING_FULL) <= SGI_MOST_MIRRORS);
+    for (int i = 0; i < WALL_MIRRORS; i++)
+        shares[i] = tiles[i].views[1] ? mirrors->views[tiles[i].views[1] - 1].share : 0;
+}
+
+static void too_many_mirrors_fade_and_do_not_pop(void **state)
+{
+    (void)state;
+    sgi_mirrors mirrors = {.width = WALL_COLUMNS * SGI_TILE_SIZE,
+                           .height = WALL_ROWS * SGI_TILE_SIZE,
+                           .columns = WALL_COLUMNS};
+    mirrors.layers->tiles.at = calloc(WALL_MIRRORS, sizeof(sgi_mirror_tile));
+    mirrors.layers->tiles.count = WALL_MIRRORS;
+    require(mirrors.layers->tiles.at);
+    float worths[WALL_MIRRORS], growths[WALL_MIRRORS], shares[2][WALL_MIRRORS];
+    sgi_random random = {4};
+    for (int i = 0; i < WALL_MIRRORS; i++) {
+        worths[i] = 2000;
+        growths[i] = sgi_random_between(&random, 0.99f, 1.005f);
+    }
+    choose_shares(&mirrors, worths, shares[0]);
+    int whole = 0;
+    for (int i = 0; i < WALL_MIRRORS; i++)
+        whole += shares[0][i] == 1;
+    assert_true(whole > SGI_MOST_MIRRORS / 2);
+    for (int frame = 1; frame < 500; frame++) {
+        for (int i = 0; i < WALL_MIRRORS; i++)
+            worths[i] *= growths[i];
+        choose_shares(&mirrors, worths, shares[frame % 2]);
+        for (int i = 0; i < WALL_MIRRORS; i++)
+            assert_near(shares[0][i], shares[1][i], 0.15);
+    }
+    free(mirrors.layers->tiles.at);
+}
+
 /* The bright sky lies just beyond the foot of each wall. */
 static void no_sky_shows_in_the_floor_of_a_sealed_room(void **state)
 {
@@ -274,11 +359,12 @@ static void a_bump_moves_the_image(void **state)
     add_lantern(s, 0, 37.5f, -100, 30, 1);
     s->camera.fov = 30;
     float slope = 0;
-    s->frame = (sgi_frame){.shader = tilt_normals, .shader_user = &slope};
+    s->frame.shader = tilt_normals;
+    s->frame.shader_user = &slope;
     draw(s, &s->camera, SGI_VIEW_FINAL, &s->seen);
     slope = 0.01f;
     draw(s, &s->camera, SGI_VIEW_FINAL, &s->other);
-    double focal = 0.5 * HEIGHT / tan(glm_rad(15));
+    double focal = 0.5 * HEIGHT / tanf(glm_rad(15));
     assert_near(mean_row(&s->seen, 0) - mean_row(&s->other, 0), 2 * slope * focal, 1);
 }
 
@@ -301,6 +387,23 @@ static void sprites_show_through_the_fog_of_the_whole_way(void **state)
         vec3s middle = s->seen.at[HEIGHT / 2][WIDTH / 2];
         assert_near(middle.x, 0, 1e-3);
         assert_near(middle.y, 2 * exp(-0.2 * hypot(1.5, 4)), 0.02);
+    }
+}
+
+static void a_sprite_beside_a_small_mirror_does_not_show_in_it(void **state)
+{
+    stage *s = *state;
+    add_floor(s, SILVER, 0, 0, 0.5f);
+    sgi_sprite sprite = {.position = {-3, 1.5f, -4},
+                         .size = {1, 1},
+                         .color = {1, 1, 1, 1},
+                         .mode = SGI_SPRITE_UNLIT};
+    s->frame.sprites = &sprite;
+    s->frame.sprite_count = 1;
+    for (int step = -2; step <= 2; step++) {
+        sprite.position[0] = 2 * (float)step;
+        draw(s, &s->camera, SGI_VIEW_FINAL, &s->seen);
+        assert_near(s->seen.at[HEIGHT / 2][WIDTH / 2].x, step == 0, 0.02);
     }
 }
 
@@ -333,9 +436,13 @@ int main(void)
         stage_test(nothing_behind_a_mirror_shows_in_it),
         stage_test(mirrors_move_and_each_has_its_own_image),
         stage_test(a_rough_floor_blurs_and_glass_dims),
+        stage_test(a_stone_floor_shows_its_image_under_every_shading),
+        stage_test(specks_in_one_plane_are_one_mirror),
+        cmocka_unit_test(too_many_mirrors_fade_and_do_not_pop),
         stage_test(no_sky_shows_in_the_floor_of_a_sealed_room),
         stage_test(a_bump_moves_the_image),
         stage_test(sprites_show_through_the_fog_of_the_whole_way),
+        stage_test(a_sprite_beside_a_small_mirror_does_not_show_in_it),
         stage_test(threads_and_earlier_frames_change_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

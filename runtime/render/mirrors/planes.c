@@ -11,7 +11,7 @@ enum { MOST_CANDIDATES = 4 * SGI_MOST_MIRRORS };
 
 /* Of too many planes, one shows in full if its priority is this share above that of the first that
  * is left out. */
-#define PRIORITY_FADE 0.25f
+#define PRIORITY_FADE 0.5f
 
 /* A plane is drawn at half size if GGX's alpha, times the leverage, is this many pixels. */
 #define HALVED_BLUR 5.0f
