@@ -165,6 +165,25 @@ static void the_edges_of_things_and_shadows_stay_sharp(void **state)
     assert_in_range(reel_decibels(&cheap, &reference), 40, 1000);
 }
 
+/* Its two faces differ by less than either tolerance. */
+static void a_faint_crease_stays_straight(void **state)
+{
+    studio *s = *state;
+    test_add_object(s->scene, &(test_object){.shape = TEST_BOX,
+                                             .position = {0, 0, -7.5f},
+                                             .rotation = {0, 45, 10},
+                                             .scale = {10, 40, 10},
+                                             .albedo = {0.5f, 0.5f, 0.5f}});
+    studio_sun(s, 0.1f, 0, 1);
+    s->camera.fov = 40;
+    reel_draw(s, SGI_SHADING_REFERENCE, &reference);
+    assert_in_range(reference.at[70][150][0] - reference.at[70][50][0], 6, 14);
+    for (int kind = 0; kind < 2; kind++) {
+        reel_draw(s, kind ? SGI_SHADING_FAST : SGI_SHADING_FULL, &cheap);
+        assert_in_range(reel_largest_difference(&cheap, &reference), 0, 1);
+    }
+}
+
 static void fast_shows_a_thing_that_is_one_pixel_wide(void **state)
 {
     studio *s = *state;
@@ -229,6 +248,7 @@ int main(void)
         studio_test(full_keeps_stripes_that_lie_between_its_lattice),
         studio_test(full_keeps_lines_that_are_one_pixel_wide),
         studio_test(the_edges_of_things_and_shadows_stay_sharp),
+        studio_test(a_faint_crease_stays_straight),
         studio_test(fast_shows_a_thing_that_is_one_pixel_wide),
         studio_test(only_fast_leaves_pixels_out_of_an_engines_shader),
         studio_test(other_views_shade_every_pixel),

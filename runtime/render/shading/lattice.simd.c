@@ -6,24 +6,27 @@
 #include <stdlib.h>
 
 enum { PASSES = 5, FIRST_FINE_PASS = 3 };
+/* Within a pair. Just past a crease, depths are still nearly in a line, but the keys jump. */
+enum { MOST_KEY_CHANGE = 4 };
 
 /* A pass's pixels have known ones at (x, y) and (-y, x) to both sides. */
 static const struct {
     uint16_t phases;
-    int8_t x, y;
+    int32_t x, y;
 } PASS[PASSES] = {{0x0001, 0, 0}, {0x0400, 2, 2}, {0x0104, 2, 0}, {0xa0a0, 1, 1}, {0x5a5a, 1, 0}};
 
 typedef struct shading_rate {
     uint32_t sure_passes; /* these are shaded whole */
     float tolerance;      /* in steps of an 8-bit picture: how much adjacent pixels may disagree */
-    float bend;           /* the change of slope, within a pixel, that makes another surface */
     bool careful;         /* of patterns and hard texels, which a lattice can miss */
 } shading_rate;
 
-static const shading_rate RATES[] = {[SGI_SHADING_FULL] = {3, 14.0f, 1.0f, true},
-                                     [SGI_SHADING_FAST] = {2, 48.0f, 5.0f, false},
+static const shading_rate RATES[] = {[SGI_SHADING_FULL] = {3, 14.0f, true},
+                                     [SGI_SHADING_FAST] = {2, 48.0f, false},
                                      [SGI_SHADING_REFERENCE] = {.sure_passes = PASSES}};
 
+/* The change of slope, within a pixel, that makes another surface. */
+static const float MOST_BEND = 1.0f;
 /* In tolerances: how far a checked pixel may lie outside its neighbours. */
 static const float SURPRISE = 2.0f;
 
@@ -127,9 +130,10 @@ VINLINE vint joins(const lattice *grid, const uint32_t *known, pair two, ptrdiff
     vint straight = vabs(ahead + behind - 2.0f * own) < bend + two.slack * vabs(ahead - behind);
     vint with_ahead = vload_int(meshlets) == vload_int(meshlets + two.ahead);
     vint with_behind = vload_int(meshlets) == vload_int(meshlets + two.behind);
-    *keys = vselect_int(with_ahead, vload_int(known + at + two.ahead),
-                        vload_int(known + at + two.behind));
-    return straight & (with_ahead | with_behind) & (columns != two.outer);
+    vint first = vload_int(known + at + two.ahead), second = vload_int(known + at + two.behind);
+    vint alike = ((first - second + MOST_KEY_CHANGE) & SGI_KEY_SURFACE) <= 2 * MOST_KEY_CHANGE;
+    *keys = vselect_int(with_ahead, first, second);
+    return straight & alike & (with_ahead | with_behind) & (columns != two.outer);
 }
 
 /* The difference that shows as `tolerance` steps, at a radiance. */
@@ -325,7 +329,7 @@ void SGI_KERNEL(sgi_start_lattice)(lattice *grid, const sgi_pipeline *pipeline, 
     read_layer(grid, &tile->solid);
     memset(grid->doubted, 0, sizeof grid->doubted);
     set_levels(grid, pipeline);
-    float bend = grid->rate->bend / pipeline->viewpoint.focal;
+    float bend = MOST_BEND / pipeline->viewpoint.focal;
     grid->bend[0] = pipeline->viewpoint.orthographic ? bend : 0.0f;
     grid->bend[1] = pipeline->viewpoint.orthographic ? 0.0f : bend;
 }
