@@ -45,16 +45,17 @@ struct sgi_jobs {
     sgi_host host;
     pool_thread *threads;
     uint32_t started;
+    atomic_uint gate;
     sgi_task_fn *task; /* for each thread of the pool that passes `gate` */
     void *task_context;
-    atomic_uint gate;
     waiting_room pool_room, crew_room;
-    atomic_bool stopping;
     sgi_job_times times;
 
     /* While it serves a strand: that crew's room, and the member that runs the strand. */
     waiting_room *strand_room;
     uint32_t strand_member;
+
+    atomic_bool stopping;
 };
 
 static uint64_t nanoseconds(void)

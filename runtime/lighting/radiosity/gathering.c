@@ -266,21 +266,21 @@ static void prefetch_receivers(const sgi_solver *solver, sgi_range receivers)
     }
 }
 
-void sgi_system_gather(const sgi_solver *solver, uint32_t index)
+void sgi_system_gather(const sgi_solver *solver, uint32_t system)
 {
     const sgi_coarse_cuts *coarse = &solver->gathering.coarse;
-    const sgi_coarse_system *own = &coarse->systems[index];
-    sgi_system_state *state = &solver->systems[index];
+    const sgi_coarse_system *own = &coarse->systems[system];
+    sgi_system_state *state = &solver->systems[system];
     system_work work = {solver, .has_news = state->stale & SGI_STALE_GATHER,
                         .in_full = !state->is_following || solver->gathering.in_full ||
                                    state->stale & SGI_STALE_WHOLE,
                         .next_full = SGI_NONE};
-    sgi_gated_nodes_dim(solver, index, solver->nodes);
+    sgi_gated_nodes_dim(solver, system, solver->nodes);
     sgi_rgb *gated = solver->nodes + sgi_node_count(solver->transport);
     for (uint32_t i = own->gated_nodes.first; i < sgi_range_end(own->gated_nodes); i++)
         gated[i] = solver->nodes[coarse->gated_nodes.at[i].node] *
                    solver->open_shares[coarse->gated_nodes.at[i].like];
-    sgi_sources_dim(solver, index);
+    sgi_sources_dim(solver, system);
     for (uint32_t c = own->cuts.first; c < sgi_range_end(own->cuts); c++) {
         const sgi_coarse_cut *cut = &coarse->cuts.at[c];
         sgi_rgb sums[SGI_BATCH];
@@ -293,5 +293,5 @@ void sgi_system_gather(const sgi_solver *solver, uint32_t index)
     queue_full_gather(&work, SGI_NONE);
     state->drift += work.change;
     state->has_estimates = work.has_estimates;
-    sgi_boost_apply(solver, &solver->transport->systems.at[index]);
+    sgi_boost_apply(solver, &solver->transport->systems.at[system]);
 }
