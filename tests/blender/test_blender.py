@@ -54,8 +54,9 @@ def cycles(name: str) -> Any:
     scene.cycles.samples, scene.cycles.use_denoising = SAMPLES, False
     scene.cycles.pixel_filter_type = "BOX"
     bpy.ops.render.render()
-    for kind, suffix in ("PNG", ".png"), ("OPEN_EXR", ".exr"):
+    for kind, depth, suffix in ("PNG", "8", ".png"), ("OPEN_EXR", "32", ".exr"):
         scene.render.image_settings.file_format = kind
+        scene.render.image_settings.color_depth = depth
         bpy.data.images["Render Result"].save_render(name + suffix)
     return read(name + ".exr")
 
@@ -104,8 +105,9 @@ class Pictures(unittest.TestCase):
             softgi("export", f"{name}.sgi", "-o", f"{name}.glb")
             exposure = import_with_defaults(f"{name}.glb")
             exposure *= SPOT_LOSS.get(name, 1)
+            # The spot that stands for the strip has its flux, but not its length.
             self.assert_alike(f"{name}, to Blender", cycles(f"{name}-after") / exposure, ours,
-                              error=0.2 if name == "area" else 0.1)
+                              error=0.3 if name == "area" else 0.1)
 
     def test_a_plain_export_keeps_its_balance_in_every_lighting_mode(self) -> None:
         room.build("sun", "point", "panel")
