@@ -157,7 +157,6 @@ static sgi_result prepare(sgi_pipeline *pipeline, const sgi_frame *given, sgi_er
     sgi_viewpoint viewpoint = sgi_viewpoint_of(&camera, frame.width, frame.height);
     SGI_TRY(sgi_pipeline_update_draws(pipeline, error));
     viewpoint.viewport = frame.viewport;
-    viewpoint.coarse = frame.shading == SGI_SHADING_FAST;
     SGI_TRY(take_up_history(pipeline, &viewpoint, error));
     sgi_box bounds = sgi_raster_bounds(sgi_raster_scene_draws(pipeline->scene));
     sgi_viewpoint_fit(&viewpoint, &bounds);

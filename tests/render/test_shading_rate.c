@@ -157,11 +157,6 @@ static void the_edges_of_things_and_shadows_stay_sharp(void **state)
     reel_draw(s, SGI_SHADING_FULL, &cheap);
     assert_in_range(reel_largest_difference(&cheap, &reference), 0, 12);
     reel_draw(s, SGI_SHADING_FAST, &cheap);
-    assert_in_range(reel_decibels(&cheap, &reference), 32, 1000);
-    /* What `fast` loses here is from its coarser shadow maps. */
-    s->frame.disabled = SGI_FEATURE_SHADOW_MAPS;
-    reel_draw(s, SGI_SHADING_REFERENCE, &reference);
-    reel_draw(s, SGI_SHADING_FAST, &cheap);
     assert_in_range(reel_decibels(&cheap, &reference), 40, 1000);
 }
 
