@@ -249,9 +249,8 @@ static void draw_views(sgi_pipeline *pipeline, uint32_t count, uint32_t tiles,
     uint32_t last_level = 0;
     for (uint32_t i = 0; i < count; i++) {
         const sgi_mirror_view *view = &pipeline->mirrors.views[i];
-        sgi_viewpoint seen = mirrored_viewpoint(pipeline, &camera, view);
+        const sgi_viewpoint seen = mirrored_viewpoint(pipeline, &camera, view);
         pipeline->frame = frame_of_view(&frame, view);
-        seen.coarse = pipeline->frame.shading == SGI_SHADING_FAST;
         /* This sets how much its shading may leave out. */
         pipeline->exposure = exposure * view->plane.worth / view->plane.pixels;
         aim(pipeline, &seen);
