@@ -3,6 +3,7 @@
 #include "import/staging/staging.h"
 
 #include <softgi/bake.h>
+#include <stdlib.h>
 
 /* A clear day, for a model that brings no light. */
 static const sgi_sky daylight_sky = {.struct_size = sizeof(sgi_sky),
@@ -152,7 +153,14 @@ static sgi_result add_lights(sgi_importer *self, sgi_error *error)
             SGI_TRY(sgi_keys_read(sgi_light_keys, keys, sgi_where_is("lights", entry.name).path,
                                   &entry, error));
         }
-        SGI_TRY(add_light(self, &entry, error));
+        if (entry.removed)
+            continue;
+        if (entry.from_model && own == SGI_NONE)
+            sgi_reader_say(&self->reader, SGI_SEVERITY_WARNING,
+                           "%s: lights.%s is ignored: no model has a light of that name",
+                           self->file.path, entry.name);
+        else
+            SGI_TRY(add_light(self, &entry, error));
     }
     for (uint32_t i = 0; i < self->lights.count; i++)
         if (self->lights.at[i].name)
@@ -235,6 +243,7 @@ static sgi_result build(sgi_importer *self, sgi_error *error)
     SGI_REQUIRE(self->root.objects, SGI_ERROR_FORMAT, "it needs a list of \"objects\"");
     if (self->as_model)
         return sgi_import_objects(self, error);
+    SGI_TRY(sgi_keys_read(sgi_day_keys, self->root.day, "day", &(sgi_day_entry){0}, error));
     SGI_TRY(add_settings(self, error));
     SGI_TRY(add_reflections(self, error));
     SGI_TRY(add_openings(self, error));
@@ -252,6 +261,7 @@ static sgi_result build(sgi_importer *self, sgi_error *error)
     if (daylight || lacks_a_viewpoint(self))
         SGI_TRY(sgi_stage_scene(contents, daylight, &self->reader.heap, &staging, error));
     daylight &= !staging.lights_itself;
+    self->has_daylight = daylight;
     if (daylight)
         SGI_TRY(invent_lights(self, &staging, error));
     SGI_TRY(add_sky(self, daylight, error));
@@ -259,7 +269,7 @@ static sgi_result build(sgi_importer *self, sgi_error *error)
     return add_cameras(self, &staging.camera, error);
 }
 
-static sgi_result import(sgi_importer *self, const char *path, sgi_error *error)
+sgi_result sgi_import_file(sgi_importer *self, const char *path, sgi_error *error)
 {
     SGI_TRY(sgi_scene_file_open(&self->file, &self->reader, path, error));
     SGI_TRY(sgi_scene_create(&self->reader.host, &self->reader.scene, error));
@@ -278,6 +288,17 @@ static sgi_result import(sgi_importer *self, const char *path, sgi_error *error)
     return result;
 }
 
+static sgi_result tell_text(const sgi_importer *self, sgi_error *error)
+{
+    char *text = json_dumps(self->file.root, JSON_COMPACT);
+    /* A bare model's name need not be UTF-8, and there is nothing to tell but its edits. */
+    if (!text && !self->file.bare)
+        return SGI_OUT_OF_MEMORY(error);
+    self->reader.desc.scene_text(self->reader.desc.user, text ? text : "{}");
+    free(text);
+    return SGI_OK;
+}
+
 sgi_result sgi_scene_import(const char *path, const sgi_import_desc *desc, sgi_scene **scene,
                             sgi_error *error)
 {
@@ -285,7 +306,9 @@ sgi_result sgi_scene_import(const char *path, const sgi_import_desc *desc, sgi_s
     sgi_importer self = {0};
     SGI_TRY(sgi_reader_open(&self.reader, desc, error));
     sgi_error unwanted;
-    sgi_result result = import(&self, path, error ? error : &unwanted);
+    sgi_result result = sgi_import_file(&self, path, error ? error : &unwanted);
+    if (result == SGI_OK && self.reader.desc.scene_text)
+        result = tell_text(&self, error);
     if (result == SGI_OK)
         *scene = self.reader.scene;
     else
@@ -318,7 +341,7 @@ sgi_result sgi_model_import(sgi_runtime *runtime, const char *path, const sgi_im
     sgi_importer self = {.as_model = true};
     SGI_TRY(sgi_reader_open(&self.reader, desc, error));
     sgi_error unwanted;
-    sgi_result result = import(&self, path, error ? error : &unwanted);
+    sgi_result result = sgi_import_file(&self, path, error ? error : &unwanted);
     if (result == SGI_OK)
         result = add_model(&self, runtime, model, error);
     sgi_scene_destroy(self.reader.scene);

@@ -33,6 +33,25 @@ static void note_file(void *user, const char *path)
     append_line(imported->files, sizeof imported->files, path);
 }
 
+void test_write_slabs(const char *path, const char *lamp, double intensity)
+{
+    test_write(
+        path,
+        "{'asset': {'version': '2.0'}, 'scenes': [{'nodes': [0, 1%s]}],"
+        " 'nodes': [{'name': 'Slab', 'mesh': 0},"
+        "  {'name': 'Slab', 'mesh': 0, 'translation': [5, 0, 0], 'scale': [2, 2, 2]},"
+        "  {'name': '%s', 'translation': [0, 2, 0],"
+        "   'extensions': {'KHR_lights_punctual': {'light': 0}}}],"
+        " 'extensions': {'KHR_lights_punctual': {'lights': ["
+        "  {'type': 'point', 'intensity': %g}]}},"
+        " 'meshes': [{'primitives': [{'attributes': {'POSITION': 0}}]}],"
+        " 'accessors': [{'bufferView': 0, 'componentType': 5126, 'count': 3, 'type': 'VEC3'}],"
+        " 'bufferViews': [{'buffer': 0, 'byteLength': 36}],"
+        " 'buffers': [{'byteLength': 36, 'uri': 'data:application/octet-stream;base64,"
+        "AACAvwAAAAAAAIA/AACAPwAAAAAAAIA/AAAAAAAAAAAAAIC/'}]}",
+        lamp ? ", 2" : "", lamp ? lamp : "", intensity);
+}
+
 sgi_import_desc test_import_desc(const char *const *edits)
 {
     sgi_import_desc desc = {.struct_size = sizeof desc, .edits = edits};

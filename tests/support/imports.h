@@ -22,6 +22,10 @@ typedef struct test_imported {
 } test_imported;
 
 /* `edits` is NULL, or ends with NULL. */
+/* A glTF with two triangles, both named "Slab", at x = 0 and x = 5. Unless the name is NULL it has
+ * a point light of that name and intensity, 2 m up. */
+void test_write_slabs(const char *path, const char *lamp, double intensity);
+
 sgi_import_desc test_import_desc(const char *const *edits);
 test_imported test_import(const char *path, const char *const *edits);
 /* The import must fail, with `cause` in its message. */

@@ -92,6 +92,8 @@ static sgi_result plan_light(editor *self, json_t *keys, sgi_error *error)
         json_object_del(keys, "cookie");
     sgi_light_entry entry;
     SGI_TRY(sgi_read_new_light(&self->file, keys, &entry, error));
+    if (entry.removed || (entry.from_model && change.kind == SGI_CHANGE_NEW_LIGHT))
+        return SGI_OK;
     change.light = entry.light;
     change.light.cookie = keeps_cookie ? old.cookie : 0;
     if (!change.light.mask_slot)
@@ -107,7 +109,8 @@ static json_t *find_removed(editor *self, json_t *names, const json_t *list)
 {
     json_t *removed = sgi_reader_keep(&self->reader, json_copy(names));
     for (size_t i = 0; i < json_array_size(list); i++)
-        json_object_del(removed, sgi_entry_name(json_array_get(list, i)));
+        if (!json_is_true(json_object_get(json_array_get(list, i), "removed")))
+            json_object_del(removed, sgi_entry_name(json_array_get(list, i)));
     return removed;
 }
 
@@ -346,6 +349,8 @@ static sgi_result edit(editor *self, sgi_camera *cameras, sgi_error *error)
                 "probes: changing them needs a new bake");
     SGI_REQUIRE(!self->after.reflections, SGI_ERROR_NEEDS_BAKE,
                 "reflections: changing them needs a new bake");
+    SGI_REQUIRE(!self->after.renderers, SGI_ERROR_NEEDS_BAKE,
+                "renderers: changing them needs a new bake");
     SGI_REQUIRE(!self->after.openings, SGI_ERROR_NEEDS_BAKE,
                 "openings: changing them needs a new bake");
     SGI_TRY(plan_settings(self, error));

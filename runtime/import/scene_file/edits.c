@@ -10,14 +10,14 @@ typedef struct edit {
     json_t *value; /* null removes what is there */
 } edit;
 
-/* The keys of the entries of a list that is addressed by name, or NULL. */
-static const sgi_key *entry_keys(const char *list)
+const sgi_key *sgi_entry_keys(const char *list)
 {
-    return strcmp(list, "objects") == 0   ? sgi_object_keys
-           : strcmp(list, "nodes") == 0   ? sgi_node_keys
-           : strcmp(list, "lights") == 0  ? sgi_light_keys
-           : strcmp(list, "cameras") == 0 ? sgi_camera_keys
-                                          : NULL;
+    return strcmp(list, "objects") == 0     ? sgi_object_keys
+           : strcmp(list, "nodes") == 0     ? sgi_node_keys
+           : strcmp(list, "renderers") == 0 ? sgi_renderer_keys
+           : strcmp(list, "lights") == 0    ? sgi_light_keys
+           : strcmp(list, "cameras") == 0   ? sgi_camera_keys
+                                            : NULL;
 }
 
 /* A name may hold dots, as Blender's "Lamp.001" does. It is the longest that the list has, if a
@@ -44,8 +44,7 @@ static size_t name_length(const edit *self, const json_t *list, const sgi_key *k
                : total;
 }
 
-/* Of keys that exclude each other, the one that an edit sets wins. */
-static void drop_alternatives(json_t *object, const char *key)
+void sgi_drop_alternatives(json_t *object, const char *key)
 {
     static const char *const rivals[][2] = {
         {"color", "image"},  {"color", "zenith"},      {"color", "horizon"},
@@ -86,14 +85,8 @@ static sgi_result edit_list(const edit *self, json_t *list, const sgi_key *keys,
         return SGI_OUT_OF_MEMORY(error);
     if (!path[length])
         return replace_entry(self, list, name, error);
-    json_t *entry = json_array_get(list, sgi_entry_find(list, name));
-    if (!entry) {
-        entry = json_pack("{so}", "name", json_string_nocheck(name));
-        if (json_array_append_new(list, entry) != 0 ||
-            json_array_append(self->file->implied, entry) != 0)
-            return SGI_OUT_OF_MEMORY(error);
-    }
-    return edit_object(self, entry, path + length + 1, error);
+    json_t *entry = sgi_scene_file_entry(self->file, list, name);
+    return entry ? edit_object(self, entry, path + length + 1, error) : SGI_OUT_OF_MEMORY(error);
 }
 
 static sgi_result edit_object(const edit *self, json_t *object, const char *path, sgi_error *error)
@@ -105,11 +98,11 @@ static sgi_result edit_object(const edit *self, json_t *object, const char *path
         return SGI_OUT_OF_MEMORY(error);
     if (!path[length]) {
         if (!json_is_null(self->value))
-            drop_alternatives(object, key);
+            sgi_drop_alternatives(object, key);
         return json_object_set_nocheck(object, key, self->value) == 0 ? SGI_OK
                                                                       : SGI_OUT_OF_MEMORY(error);
     }
-    const sgi_key *keys = entry_keys(key);
+    const sgi_key *keys = sgi_entry_keys(key);
     if (!sgi_key_is_given(object, key) &&
         json_object_set_new_nocheck(object, key, keys ? json_array() : json_object()) != 0)
         return SGI_OUT_OF_MEMORY(error);
@@ -149,16 +142,30 @@ sgi_result sgi_scene_file_edit(sgi_scene_file *file, sgi_reader *reader, sgi_err
         return SGI_OUT_OF_MEMORY(error);
     for (uint32_t i = 0; i < reader->desc.edit_count; i++) {
         const char *text = reader->desc.edits[i];
-        sgi_result result = apply(&(edit){file, reader, NULL}, text, error);
+        bool is_part = text[strspn(text, " \t\r\n")] == '{';
+        sgi_result result = is_part ? sgi_scene_file_merge(file, reader, text, error)
+                                    : apply(&(edit){file, reader, NULL}, text, error);
         if (result != SGI_OK) {
             /* A long value is left out, to leave room for the cause. */
             enum { LONGEST_SHOWN = 200 };
-            size_t shown = strlen(text) <= LONGEST_SHOWN ? LONGEST_SHOWN : strcspn(text, "=");
+            size_t shown =
+                is_part || strlen(text) <= LONGEST_SHOWN ? LONGEST_SHOWN : strcspn(text, "=");
             sgi_error_prefix(error, "--set %.*s", (int)shown, text);
             return result;
         }
     }
     return sgi_scene_file_name_entries(file, reader, error);
+}
+
+json_t *sgi_scene_file_entry(sgi_scene_file *file, json_t *list, const char *name)
+{
+    json_t *entry = json_array_get(list, sgi_entry_find(list, name));
+    if (entry)
+        return entry;
+    entry = json_pack("{so}", "name", json_string_nocheck(name));
+    return json_array_append_new(list, entry) == 0 && json_array_append(file->implied, entry) == 0
+               ? entry
+               : NULL;
 }
 
 bool sgi_scene_file_implies(const sgi_scene_file *file, const json_t *entry)

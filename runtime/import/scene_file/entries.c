@@ -87,7 +87,7 @@ sgi_result sgi_read_new_light(const sgi_scene_file *file, json_t *entry, sgi_lig
     sgi_where where = sgi_where_is("lights", sgi_entry_name(entry));
     *light = sgi_default_light;
     SGI_TRY(sgi_keys_read(sgi_light_keys, entry, where.path, light, error));
-    if (sgi_key_is_given(entry, "type"))
+    if (sgi_key_is_given(entry, "type") || light->removed || light->from_model)
         return SGI_OK;
     SGI_REQUIRE(!sgi_scene_file_implies(file, entry), SGI_ERROR_FORMAT,
                 "%s: there is no light of that name, and a new one needs a type", where.path);

@@ -17,9 +17,15 @@ typedef struct sgi_importer {
     json_t *light_names, *camera_names; /* as for sgi_claim_name, with indices into those two */
     json_t *lightmaps;                  /* the scene's index of each own lightmap read so far */
     json_t *cookies;                    /* the same of each cookie's image */
-    bool hides_meshes;                  /* one of the models does */
-    bool as_model; /* it is to be spawned: all is dynamic, and only the objects count */
+    json_t *renderer_keys; /* the entries of `renderers` that are still to be met, by name */
+    bool has_daylight;     /* the lights and the sky are made up, for a bare model */
+    bool hides_meshes;     /* one of the models does */
+    bool as_model;         /* it is to be spawned: all is dynamic, and only the objects count */
 } sgi_importer;
+
+/* Makes the scene of an importer whose reader is open. The scene is the caller's to destroy, also
+ * after a failure. */
+sgi_result sgi_import_file(sgi_importer *importer, const char *path, sgi_error *error);
 
 /* Reads each model once, and places every entry of `objects`. */
 sgi_result sgi_import_objects(sgi_importer *importer, sgi_error *error);

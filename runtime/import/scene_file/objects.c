@@ -92,6 +92,34 @@ static sgi_result check_entry(const sgi_importer *importer, json_t *keys, sgi_er
                          &unused, error);
 }
 
+static sgi_result index_renderer_keys(sgi_importer *importer, sgi_error *error)
+{
+    importer->renderer_keys = sgi_reader_keep(&importer->reader, json_object());
+    for (size_t i = 0; i < json_array_size(importer->root.renderers); i++) {
+        json_t *keys = json_array_get(importer->root.renderers, i);
+        const char *name = sgi_entry_name(keys);
+        SGI_REQUIRE(*name, SGI_ERROR_FORMAT, "renderers[%zu]: it needs a name", i);
+        SGI_REQUIRE(!json_object_get(importer->renderer_keys, name), SGI_ERROR_FORMAT,
+                    "renderers[%zu].name: there is already one named \"%s\"", i, name);
+        if (json_object_set_nocheck(importer->renderer_keys, name, keys) != 0)
+            return SGI_OUT_OF_MEMORY(error);
+    }
+    return SGI_OK;
+}
+
+/* The viewer writes these entries, and the model may have lost the node since. */
+static void report_unmet_renderers(sgi_importer *importer)
+{
+    const char *name;
+    json_t *keys;
+    json_object_foreach(importer->renderer_keys, name, keys)
+    {
+        sgi_reader_say(&importer->reader, SGI_SEVERITY_WARNING,
+                       "%s: renderers.%s is ignored: there is no renderer of that name",
+                       importer->file.path, name);
+    }
+}
+
 /* `models` has each entry's index in the library. */
 static sgi_result place_all(sgi_importer *importer, const library *self, const uint32_t *models,
                             sgi_error *error)
@@ -102,11 +130,13 @@ static sgi_result place_all(sgi_importer *importer, const library *self, const u
         return SGI_OUT_OF_MEMORY(error);
     for (uint32_t i = 0; i < self->models.count; i++)
         SGI_TRY(sgi_rig_init(&rigs[i], reader->scene, &self->models.at[i], &reader->heap, error));
+    SGI_TRY(index_renderer_keys(importer, error));
     for (size_t i = 0; i < json_array_size(importer->root.objects); i++)
         SGI_TRY(sgi_place_model(importer, &self->models.at[models[i]], &rigs[models[i]],
                                 json_array_get(importer->root.objects, i), error));
     for (uint32_t i = 0; i < self->models.count; i++)
         SGI_TRY(sgi_blame(self->models.at[i].path, sgi_rig_finish(&rigs[i], error), error));
+    report_unmet_renderers(importer);
     return SGI_OK;
 }
 

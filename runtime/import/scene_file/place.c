@@ -1,5 +1,5 @@
 /* One entry of `objects`. A renderer's keys come from its node's extras, then from the entry, then
- * from the entry's `nodes`; the later ones win. */
+ * from the entry's `nodes`, then from `renderers`; the later ones win. */
 #include "format/pose.h"
 #include "import/scene_file/model_lights.h"
 
@@ -138,14 +138,18 @@ static sgi_result add_material(model_placer *self, sgi_model_material *source, j
 }
 
 static sgi_result describe_renderer(model_placer *self, const sgi_model_part *part,
-                                    sgi_renderer *renderer, sgi_error *error)
+                                    const char *name, sgi_renderer *renderer, sgi_error *error)
 {
     const sgi_model_node *node = &self->model->nodes.at[part->node];
-    json_t *layers[] = {node->extras, self->keys, self->node_keys[part->node]};
+    json_t *layers[] = {node->extras, self->keys, self->node_keys[part->node],
+                        json_object_get(self->importer->renderer_keys, name)};
     sgi_object_entry entry = sgi_default_object;
     read_extras(self, sgi_renderer_extras, layers[0], node->name, &entry);
     SGI_TRY(sgi_keys_read(sgi_object_keys, layers[1], self->where.path, &entry, error));
     SGI_TRY(sgi_keys_read(sgi_node_keys, layers[2], self->where.path, &entry, error));
+    SGI_TRY(sgi_keys_read(sgi_renderer_keys, layers[3], sgi_where_is("renderers", name).path,
+                          &entry, error));
+    json_object_del(self->importer->renderer_keys, name);
     *renderer = entry.renderer;
     renderer->object = self->object;
     renderer->probe_lit |= renderer->lightmap_scale == 0.0f;
@@ -158,7 +162,13 @@ static sgi_result describe_renderer(model_placer *self, const sgi_model_part *pa
         SGI_TRY(sgi_import_lightmap(self->importer, entry.lightmap,
                                     sgi_where_is(self->where.path, "lightmap").path, renderer,
                                     error));
-    return sgi_blame(self->model->path, sgi_rig_attach(self->rig, part, renderer, error), error);
+    SGI_TRY(sgi_blame(self->model->path, sgi_rig_attach(self->rig, part, renderer, error), error));
+    if (!glms_vec3_eq(sgi_v3(entry.offset), 0.0f)) {
+        mat4s unmoved =
+            renderer->transform[15] == 0.0f ? glms_mat4_identity() : sgi_m4(renderer->transform);
+        sgi_m4_store(renderer->transform, glms_translate(unmoved, sgi_v3(entry.offset)));
+    }
+    return SGI_OK;
 }
 
 static const char *name_renderer(model_placer *self, const sgi_model_part *part)
@@ -173,10 +183,10 @@ static const char *name_renderer(model_placer *self, const sgi_model_part *part)
 static sgi_result add_renderer(model_placer *self, const sgi_model_part *part, sgi_error *error)
 {
     sgi_renderer renderer;
-    SGI_TRY(describe_renderer(self, part, &renderer, error));
     const char *name = name_renderer(self, part);
     if (!name || !SGI_RESIZE(&self->scratch, self->materials, part->slots.count))
         return SGI_OUT_OF_MEMORY(error);
+    SGI_TRY(describe_renderer(self, part, name, &renderer, error));
     for (uint32_t i = 0; i < part->slots.count; i++)
         SGI_TRY(add_material(
             self, &self->model->materials.at[self->model->slots.at[part->slots.first + i]],

@@ -126,8 +126,9 @@ static bool name_files(const sgi_scene_file *file, sgi_reader *reader, json_t *j
     json_t *value;
     json_object_foreach(json, key, value)
     {
-        if (json_string_length(value) && (strcmp(key, "model") == 0 || strcmp(key, "image") == 0 ||
-                                          strcmp(key, "shadowmask") == 0)) {
+        if (json_string_length(value) &&
+            (strcmp(key, "model") == 0 || strcmp(key, "image") == 0 ||
+             strcmp(key, "shadowmask") == 0 || strcmp(key, "cookie") == 0)) {
             char *path = sgi_path_resolve(&reader->heap, file->path, json_string_value(value));
             if (!path)
                 return false;

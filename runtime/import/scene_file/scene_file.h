@@ -20,9 +20,19 @@ sgi_result sgi_scene_file_open(sgi_scene_file *file, sgi_reader *reader, const c
 sgi_result sgi_scene_file_name_entries(const sgi_scene_file *file, sgi_reader *reader,
                                        sgi_error *error);
 
-/* Applies the reader's edits, each "PATH=JSON". */
+/* Applies the reader's edits, each "PATH=JSON" or "{...}". */
 sgi_result sgi_scene_file_edit(sgi_scene_file *file, sgi_reader *reader, sgi_error *error);
 
+/* Applies one edit of the second form. */
+sgi_result sgi_scene_file_merge(sgi_scene_file *file, sgi_reader *reader, const char *text,
+                                sgi_error *error);
+
+/* The keys of the entries of a list that is addressed by name, or NULL. */
+const sgi_key *sgi_entry_keys(const char *list);
+/* Of keys that exclude each other, the one that an edit sets wins. */
+void sgi_drop_alternatives(json_t *object, const char *key);
+/* The list's entry of that name, which is implied if it is missing. NULL if memory runs out. */
+json_t *sgi_scene_file_entry(sgi_scene_file *file, json_t *list, const char *name);
 bool sgi_scene_file_implies(const sgi_scene_file *file, const json_t *entry);
 
 bool sgi_is_gltf(const char *path);

@@ -25,11 +25,24 @@ const sgi_key sgi_root_keys[] = {
     {KEY("settings", OBJECT, settings)},
     {KEY("sky", OBJECT, sky)},
     {KEY("objects", LIST, objects)},
+    {KEY("renderers", LIST, renderers)},
     {KEY("lights", LIST, lights)},
     {KEY("probes", OBJECT, probes)},
     {KEY("openings", LIST, openings)},
     {KEY("cameras", LIST, cameras)},
     {KEY("reflections", OBJECT, reflections)},
+    {KEY("day", OBJECT, day)},
+    {NULL},
+};
+#undef STRUCT
+
+#define STRUCT sgi_day_entry
+const sgi_key sgi_day_keys[] = {
+    {KEY("sun", TEXT, sun)},
+    {NUMBERS("hour", hour), RANGE(0, 24)},
+    {NUMBERS("azimuth", azimuth), ANY_SIGN},
+    {NUMBERS("elevation", elevation), RANGE(0, 90)},
+    {NUMBERS("irradiance", irradiance), NOT_NEGATIVE},
     {NULL},
 };
 #undef STRUCT
@@ -94,6 +107,8 @@ const sgi_key sgi_light_keys[] = {
     {KEY("cookie", TEXT, cookie)},
     {KEY("cookie_size", SCALE, light.cookie_size), 2, NOT_NEGATIVE},
     {KEY("cookie_wrap", WORD, light.cookie_wrap), WORDS("repeat", "clamp", "mirror")},
+    {KEY("from_model", FLAG, from_model)},
+    {KEY("removed", FLAG, removed)},
     {.more = sgi_light_extras},
 };
 const sgi_key sgi_light_extras[] = {
@@ -147,6 +162,11 @@ const sgi_key sgi_node_keys[] = {
     {KEY("name", TEXT, name), LIVE},
     {KEY("material", OBJECT, material), LIVE},
     {KEY("lightmap", OBJECT, lightmap)},
+    {.more = sgi_renderer_extras},
+};
+const sgi_key sgi_renderer_keys[] = {
+    {KEY("name", TEXT, name)},
+    {NUMBERS("offset", offset), ANY_SIGN},
     {.more = sgi_renderer_extras},
 };
 const sgi_key sgi_renderer_extras[] = {

@@ -8,7 +8,8 @@
 #include <softgi/level.h>
 
 typedef struct sgi_root_entry {
-    json_t *settings, *sky, *objects, *lights, *probes, *reflections, *openings, *cameras;
+    json_t *settings, *sky, *objects, *renderers, *lights, *probes, *reflections, *openings,
+        *cameras, *day;
 } sgi_root_entry;
 
 typedef struct sgi_sky_entry {
@@ -25,6 +26,7 @@ typedef struct sgi_probes_entry {
 typedef struct sgi_light_entry {
     sgi_light light;
     const char *name, *cookie;
+    uint32_t from_model, removed;
 } sgi_light_entry;
 
 typedef struct sgi_camera_entry {
@@ -37,12 +39,19 @@ typedef struct sgi_object_entry {
     sgi_renderer renderer; /* `dynamic` is SGI_NONE until it is given */
     json_t *material, *lightmap;
     const char *name;
+    float offset[3]; /* of an entry of `renderers` */
 
     sgi_object object;
     const char *model;
     json_t *animation, *nodes;
     sgi_light_units light_units;
 } sgi_object_entry;
+
+/* The viewer's day cycle, which changes nothing in the scene. */
+typedef struct sgi_day_entry {
+    const char *sun;
+    float hour, azimuth, elevation, irradiance;
+} sgi_day_entry;
 
 typedef struct sgi_lightmap_entry {
     const char *image, *shadowmask;
@@ -52,7 +61,7 @@ typedef struct sgi_lightmap_entry {
 
 extern const sgi_key sgi_root_keys[], sgi_settings_keys[], sgi_sky_keys[], sgi_probes_keys[],
     sgi_reflections_keys[], sgi_light_keys[], sgi_camera_keys[], sgi_object_keys[], sgi_node_keys[],
-    sgi_material_keys[], sgi_lightmap_keys[];
+    sgi_renderer_keys[], sgi_day_keys[], sgi_material_keys[], sgi_lightmap_keys[];
 /* The keys that count in glTF `extras`, and those of an object's place. */
 extern const sgi_key sgi_light_extras[], sgi_renderer_extras[], sgi_pose_keys[];
 

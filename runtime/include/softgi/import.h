@@ -12,7 +12,7 @@ extern "C" {
 typedef struct sgi_import_desc {
     uint32_t struct_size;
     uint32_t edit_count;
-    const char *const *edits; /* "PATH=JSON", applied to the scene file in order */
+    const char *const *edits; /* "PATH=JSON" or "{...}", applied to the scene file in order */
     const sgi_host *host;
     sgi_message_fn *message;
     /* Told of each file that the scene or its models name, even one that is missing or not read. */
@@ -20,6 +20,8 @@ typedef struct sgi_import_desc {
     /* Told of each camera that sgi_runtime_edit adds, since a level has no room for one. */
     void (*added_camera)(void *user, const char *name, const sgi_camera *camera);
     void *user;
+    /* Told the JSON of the scene file that sgi_scene_import has read, with the edits applied. */
+    void (*scene_text)(void *user, const char *json);
 } sgi_import_desc;
 
 /* Reads a scene file, or a glTF, GLB, OBJ or FBX model. `desc` may be NULL. */
@@ -36,12 +38,17 @@ SGI_API sgi_result sgi_model_import(sgi_runtime *runtime, const char *path,
 SGI_API sgi_result sgi_runtime_edit(sgi_runtime *runtime, const sgi_import_desc *desc,
                                     sgi_camera *cameras, sgi_error *error);
 
-/* Writes to `path` a scene file that is `source`, the scene file or model that the level was baked
- * from, with the edits of `desc` and then every change made since to the runtime's settings, sky,
- * lights, and the poses, `visible` and `affects_gi` of the level's objects. `camera`, unless NULL,
- * becomes its first camera, "view". File names are rewritten to lead from the new place. `path` may
- * be `source`, if that is a scene file. It fails with SGI_ERROR_IO rather than replace a model or
- * another input of the scene. */
+/* Writes to `path` a scene file that is `source`, a scene file or a model, with the edits of
+ * `desc`. `camera`, unless NULL, becomes its first camera, "view". File names are rewritten to lead
+ * from the new place. `path` may be `source`, if that is a scene file. It fails with SGI_ERROR_IO
+ * rather than replace a model or another input of the scene. */
+SGI_API sgi_result sgi_scene_file_save(const char *source, const sgi_import_desc *desc,
+                                       const sgi_camera *camera, const char *path,
+                                       sgi_error *error);
+
+/* The same for the `source` that the level was baked from, with every change made since to the
+ * runtime's settings, sky, lights, and the poses, `visible` and `affects_gi` of the level's
+ * objects. */
 SGI_API sgi_result sgi_runtime_save_scene(const sgi_runtime *runtime, const char *source,
                                           const sgi_import_desc *desc, const sgi_camera *camera,
                                           const char *path, sgi_error *error);

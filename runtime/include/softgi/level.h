@@ -389,6 +389,8 @@ SGI_API uint32_t sgi_level_find(const sgi_level *level, sgi_kind kind, const cha
  * Modes and resolutions are the ones in effect after the bake. */
 SGI_API sgi_result sgi_level_get_info(const sgi_level *level, sgi_level_info *info);
 SGI_API sgi_result sgi_level_get_settings(const sgi_level *level, sgi_settings *settings);
+SGI_API sgi_result sgi_level_get_sky(const sgi_level *level, sgi_sky *sky);
+SGI_API sgi_result sgi_level_get_object(const sgi_level *level, uint32_t index, sgi_object *object);
 SGI_API sgi_result sgi_level_get_image(const sgi_level *level, uint32_t index, sgi_image *image);
 SGI_API sgi_result sgi_level_get_material(const sgi_level *level, uint32_t index,
                                           sgi_material *material);

@@ -97,6 +97,16 @@ sgi_result sgi_level_get_settings(const sgi_level *level, sgi_settings *settings
     return GET(level->settings, 0, settings);
 }
 
+sgi_result sgi_level_get_sky(const sgi_level *level, sgi_sky *sky)
+{
+    return GET(level->sky, 0, sky);
+}
+
+sgi_result sgi_level_get_object(const sgi_level *level, uint32_t index, sgi_object *object)
+{
+    return GET(level->objects, index, object);
+}
+
 sgi_result sgi_level_get_image(const sgi_level *level, uint32_t index, sgi_image *image)
 {
     if (index >= sgi_level_count(level, SGI_KIND_IMAGE))
