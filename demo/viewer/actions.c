@@ -29,10 +29,45 @@ bool viewer_shows_bundled(const viewer *v)
     return strcmp(v->world->path, v->bundled_path) == 0;
 }
 
-void viewer_open_file(viewer *v, const char *path)
+static void go_on(viewer *v)
 {
+    loader_job job = {0};
+    memcpy(job.path, v->next_path, sizeof job.path);
+    v->asks_to_save = false;
+    v->quit = !job.path[0];
     v->error.until = 0;
-    loader_request(v->loader, path, NULL);
+    if (!v->quit)
+        loader_request(v->loader, &job);
+}
+
+void viewer_leave(viewer *v, const char *path)
+{
+    tour_stop(v);
+    viewer_commit(v);
+    snprintf(v->next_path, sizeof v->next_path, "%s", path);
+    v->asks_to_save = viewer_has_unsaved(v);
+    if (!v->asks_to_save)
+        go_on(v);
+}
+
+void viewer_answer(viewer *v, bool save)
+{
+    v->asks_to_save = false;
+    if (save && !viewer_save_scene(v, false))
+        return;
+    if (!save && strcmp(v->next_path, v->world->path) == 0)
+        viewer_revert(v);
+    go_on(v);
+}
+
+void viewer_reload(viewer *v, bool bakes)
+{
+    loader_job job = {.edit_count = v->world->edit_count,
+                      .stated = v->history.stated,
+                      .wanted = v->history.now,
+                      .read_only = !bakes};
+    memcpy(job.path, v->world->path, sizeof job.path);
+    loader_request(v->loader, &job);
 }
 
 float viewer_usual_bias(const viewer *v)
@@ -48,7 +83,7 @@ static void take_exposure(viewer *v, float exposure)
     if (!has_own && !v->camera_holds)
         return;
     v->on.hold_exposure = v->camera_holds = has_own;
-    v->on.exposure_bias = has_own ? 0 : viewer_usual_bias(v);
+    v->on.exposure_bias = v->kept_bias = has_own ? 0 : viewer_usual_bias(v);
     if (has_own)
         v->exposure = exposure;
 }
@@ -69,18 +104,8 @@ void viewer_bake_again(viewer *v)
     if (!world_needs_bake(v->world, reason, sizeof reason) || v->world->from_level_file)
         return;
     v->on.day_runs = false;
-    world_next_bake(v->world, &v->baking);
-    loader_request(v->loader, v->world->path, &v->baking);
-}
-
-void viewer_reset_lights(viewer *v)
-{
-    v->rig = v->world->baked;
-    v->sun = rig_sun(&v->rig);
-    if (v->sun != SGI_NONE)
-        v->day = daylight_through(&v->rig.lights[v->sun]);
-    v->day_rules = v->on.day_runs = false;
-    world_set_sky(v->world, NULL);
+    viewer_commit(v);
+    viewer_reload(v, true);
 }
 
 static bool has_sun(viewer *v)
@@ -92,6 +117,8 @@ static bool has_sun(viewer *v)
 
 bool viewer_start_day(viewer *v)
 {
+    if (!v->day_rules)
+        v->hour_shown = NAN;
     v->day_rules = has_sun(v);
     return v->day_rules;
 }
@@ -105,6 +132,9 @@ void viewer_swing_sun(viewer *v, float right, float up)
     place.azimuth += right;
     place.elevation = glm_clamp(place.elevation + up, LOWEST_SUN, HIGHEST_SUN);
     vec_store(sun->direction, glms_vec3_negate(bearing_vector(place)));
-    daylight_place_sun(&v->day, place);
     v->on.day_runs = false;
+    /* At night it is the moon that swings, and the night stays. */
+    if (v->day_rules && daylight_sun(&v->day).elevation < 0)
+        return;
+    daylight_place_sun(&v->day, place);
 }

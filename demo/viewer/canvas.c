@@ -125,7 +125,7 @@ static const char *fit(const ui_canvas *c, font_style style, const char *text, c
 {
     float used = 0;
     for (const char *next = text; text < end; text = next) {
-        const glyph *g = font_glyph(c->font, style, c->scale, next_codepoint(&next), 0);
+        const glyph *g = font_glyph(c->font, style, c->scale, next_codepoint(&next));
         if (used + g->advance / c->scale > *width + 0.5f)
             break;
         used += g->advance / c->scale;
@@ -141,7 +141,7 @@ static void draw_glyph(const ui_canvas *c, const glyph *g, int pen, int baseline
     for (int y = SDL_max(0, -top); y < SDL_min(g->height, c->height - top); y++) {
         for (int x = SDL_max(0, -left); x < SDL_min(g->width, c->width - left); x++) {
             uint32_t *pixel = &c->pixels[(top + y) * c->stride + left + x];
-            *pixel = mix(*pixel, color, g->coverage[y * g->width + x] * weight >> 8);
+            *pixel = mix(*pixel, color, (g->pixels[y * g->stride + x] >> 24) * weight >> 8);
         }
     }
 }
@@ -154,10 +154,8 @@ static void draw_run(const ui_canvas *c, box b, text_align align, font_style sty
     float pen = (b.x + (b.width - width) * (float)align / ALIGN_RIGHT) * c->scale;
     int baseline = to_pixels(c, b.y + (b.height + font_size(style) * CAP_HEIGHT) / 2);
     while (color && text < end) {
-        float whole = floorf(pen);
-        int phase = (int)((pen - whole) * FONT_PHASES);
-        const glyph *g = font_glyph(c->font, style, c->scale, next_codepoint(&text), phase);
-        draw_glyph(c, g, (int)whole, baseline, color);
+        const glyph *g = font_glyph(c->font, style, c->scale, next_codepoint(&text));
+        draw_glyph(c, g, (int)lroundf(pen), baseline, color);
         pen += g->advance;
     }
 }

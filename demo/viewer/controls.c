@@ -27,6 +27,8 @@ static void escape(viewer *v)
         v->on.help = false;
     else if (v->selected.index != SGI_NONE)
         v->selected.index = SGI_NONE;
+    else if (v->on.sky_card)
+        v->on.sky_card = false;
     else if (SDL_GetWindowFlags(v->display.window) & SDL_WINDOW_FULLSCREEN)
         display_toggle_full_screen(&v->display);
 }
@@ -62,14 +64,50 @@ static void press_switch_key(switches *on, SDL_Keycode key, bool shift)
     on->exposure_bias = glm_clamp(on->exposure_bias, -MAX_EXPOSURE_BIAS, MAX_EXPOSURE_BIAS);
 }
 
+static void press_with_control(viewer *v, SDL_Keysym key, bool shift)
+{
+    if (key_has_letter(key, SDLK_q))
+        viewer_leave(v, "");
+    else if (!v->world)
+        return;
+    else if (key_has_letter(key, SDLK_s))
+        viewer_save_scene(v, shift);
+    else if (key_has_letter(key, SDLK_z) || key_has_letter(key, SDLK_y))
+        viewer_undo(v, key_has_letter(key, SDLK_z) && !shift);
+    else if (key_has_letter(key, SDLK_r))
+        viewer_revert(v);
+    else if (key_has_letter(key, SDLK_d))
+        viewer_duplicate_light(v);
+}
+
+static void press_in_field(viewer *v, SDL_Keycode key)
+{
+    if (key == SDLK_BACKSPACE)
+        ui_type(&v->ui, "\b");
+    else if (key == SDLK_ESCAPE)
+        v->ui.field = (ui_field){0};
+    else if (key == SDLK_RETURN || key == SDLK_KP_ENTER || key == SDLK_TAB)
+        v->ui.field.entered = v->gesture_ends = true;
+}
+
+static void press_in_question(viewer *v, SDL_Keycode meaning)
+{
+    if (meaning == SDLK_ESCAPE)
+        v->asks_to_save = false;
+    else if (meaning == SDLK_y || meaning == SDLK_RETURN || meaning == SDLK_n)
+        viewer_answer(v, meaning != SDLK_n);
+}
+
 static void press_key(viewer *v, SDL_Keysym key)
 {
     bool control = key.mod & (KMOD_CTRL | KMOD_GUI), shift = key.mod & KMOD_SHIFT;
     SDL_Keycode meaning = key_by_place(key);
-    if (control) {
-        v->quit |= key_has_letter(key, SDLK_q);
-        if (key_has_letter(key, SDLK_s) && v->world)
-            viewer_save_scene(v);
+    if (v->asks_to_save) {
+        press_in_question(v, meaning);
+    } else if (v->ui.field.row) {
+        press_in_field(v, key.sym);
+    } else if (control) {
+        press_with_control(v, key, shift);
     } else if (meaning == SDLK_F11) {
         display_toggle_full_screen(&v->display);
     } else if (meaning == SDLK_ESCAPE) {
@@ -84,10 +122,13 @@ static void press_key(viewer *v, SDL_Keysym key)
         step_camera(v, shift);
     } else if (meaning == SDLK_b) {
         viewer_bake_again(v);
-    } else if (meaning == SDLK_r) {
-        viewer_reset_lights(v);
+    } else if (meaning == SDLK_l) {
+        viewer_add_light(v);
+    } else if (meaning == SDLK_DELETE) {
+        viewer_delete_light(v);
     } else {
         press_switch_key(&v->on, meaning, shift);
+        v->gesture_ends |= meaning == SDLK_n;
     }
 }
 
@@ -95,6 +136,7 @@ static void press_left(viewer *v, point at)
 {
     float wipe_x = v->on.wipe_at * canvas_size(&v->display.canvas).x;
     v->grabbed = at;
+    v->ui.field.entered = v->ui.field.row != 0;
     v->ui.pressed_card = ui_card_at(&v->ui, at);
     if (v->ui.pressed_card != CARD_COUNT) {
         v->drag = DRAG_WIDGET;
@@ -115,16 +157,20 @@ static void release_left(viewer *v)
     if (v->drag == DRAG_UNDECIDED)
         v->selected = again ? (selection){.index = SGI_NONE} : v->under_press;
     v->drag = DRAG_NONE;
+    v->gesture_ends = true;
 }
 
-/* A drag moves what it began on; where that cannot move, it swings the sun. */
+/* A drag moves what it began on; where that cannot move, it swings the sun, unless it has just
+ * missed a light. */
 static void drag_to(viewer *v, point to)
 {
     point from = v->grabbed;
     if (v->drag == DRAG_UNDECIDED) {
         if (hypotf(to.x - from.x, to.y - from.y) < CLICK_SLACK)
             return;
-        v->drag = selection_can_move(v, v->under_press) ? DRAG_SELECTION : DRAG_SUN;
+        v->drag = selection_can_move(v, v->under_press) ? DRAG_SELECTION
+                  : selection_is_near_light(v, from)    ? DRAG_NONE
+                                                        : DRAG_SUN;
         if (v->drag == DRAG_SELECTION)
             v->selected = v->under_press;
     }
@@ -166,8 +212,9 @@ static void use_button(viewer *v, const SDL_MouseButtonEvent *button)
 
 static void turn_wheel(viewer *v, float steps)
 {
-    if (ui_card_at(&v->ui, v->ui.mouse) == CARD_PANEL) {
-        v->panel_scroll -= steps * SCROLL_POINTS;
+    ui_card card = ui_card_at(&v->ui, v->ui.mouse);
+    if (card >= CARD_SELECTION && card <= CARD_PANEL) {
+        *(card == CARD_PANEL ? &v->panel_scroll : &v->side_scroll) -= steps * SCROLL_POINTS;
         return;
     }
     v->flight.speed = glm_clamp(v->flight.speed * powf(SPEED_PER_WHEEL_STEP, steps), 1e-6f, 1e6f);
@@ -192,8 +239,12 @@ static bool take_event(viewer *v, const SDL_Event *event)
 {
     switch (event->type) {
     case SDL_QUIT:
-        v->quit = true;
-        return false;
+        viewer_leave(v, "");
+        return true;
+    case SDL_TEXTINPUT:
+        if (v->ui.field.row)
+            ui_type(&v->ui, event->text.text);
+        return true;
     case SDL_KEYDOWN:
         if (!event->key.repeat)
             press_key(v, event->key.keysym);
@@ -209,7 +260,7 @@ static bool take_event(viewer *v, const SDL_Event *event)
         turn_wheel(v, event->wheel.preciseY);
         return true;
     case SDL_DROPFILE:
-        viewer_open_file(v, event->drop.file);
+        viewer_leave(v, event->drop.file);
         SDL_free(event->drop.file);
         return true;
     default:
@@ -244,8 +295,10 @@ void controls_update(viewer *v, float seconds)
         if (take_event(v, &event))
             v->last_input = cli_seconds();
         /* One click or key a frame, so that none is lost when frames are slow. */
-        if (event.type == SDL_MOUSEBUTTONUP || (event.type == SDL_KEYDOWN && !event.key.repeat))
+        if (event.type == SDL_MOUSEBUTTONUP || v->ui.field.entered ||
+            (event.type == SDL_KEYDOWN && !event.key.repeat))
             break;
     }
-    fly(v, seconds);
+    if (!v->ui.field.row)
+        fly(v, seconds);
 }

@@ -6,13 +6,10 @@
 
 typedef enum font_style { FONT_BODY, FONT_SMALL, FONT_HEADING, FONT_TITLE, FONT_STYLES } font_style;
 
-/* Unhinted text is evenly spaced only if glyphs may start between pixels. */
-enum { FONT_PHASES = 4 };
-
 /* In pixels, from the pen on the baseline. */
 typedef struct glyph {
-    uint8_t *coverage;
-    int width, height, left, top;
+    const uint32_t *pixels; /* the top byte is coverage */
+    int stride, width, height, left, top;
     float advance;
 } glyph;
 
@@ -24,6 +21,6 @@ void font_close(font *f);
 /* The size of a style in points, which are pixels at a scale of 1. */
 float font_size(font_style style);
 /* It lasts until the next call. */
-const glyph *font_glyph(font *f, font_style style, float scale, uint32_t codepoint, int phase);
+const glyph *font_glyph(font *f, font_style style, float scale, uint32_t codepoint);
 
 #endif

@@ -18,7 +18,10 @@ static const struct {
             {"[N]", "day cycle"},
             {"[F]", "torch"},
             {"Space", "pause animation"},
-            {"[R]", "reset the lights"},
+            {"[L]", "add a light"},
+            {"Ctrl D  Del", "duplicate it, delete it"},
+            {"Ctrl Z  Y", "undo, redo"},
+            {"Ctrl R", "back to what the files say"},
             {"[T]", "tour of the bundled scene"},
             {"Drop a file", "open it"},
             {"[G]", "compare GI off and on"},
@@ -28,7 +31,7 @@ static const struct {
             {"[-] [+]  [X]", "exposure, hold it"},
             {"[B]", "bake a change that needs it"},
             {"[P]", "screenshot"},
-            {"Ctrl S", "save lights and camera"},
+            {"Ctrl S", "save; with Shift, a copy"},
             {"Tab", "panel"},
             {"F11", "full screen"},
             {"Esc", "close, deselect"},
@@ -106,8 +109,7 @@ static void draw_progress(ui *u, float *floor, const loader_progress *progress)
 static void draw_offer(viewer *v, float *floor)
 {
     char reason[256];
-    if (!world_needs_bake(v->world, reason, sizeof reason) ||
-        (v->progress.busy && world_bakes_as(v->world, &v->baking)))
+    if (!world_needs_bake(v->world, reason, sizeof reason) || v->progress.busy)
         return;
     ui *u = &v->ui;
     begin_strip(u, CARD_OFFER, floor);
@@ -120,9 +122,26 @@ static void draw_offer(viewer *v, float *floor)
                     "Open its scene to bake it");
     else if (ui_button(u, bake, key_labels("Bake ([B])").text))
         viewer_bake_again(v);
-    if (ui_button(u, undo, key_labels("Reset the lights ([R])").text))
-        viewer_reset_lights(v);
+    if (ui_button(u, undo, "Undo (Ctrl Z)"))
+        viewer_undo(v, true);
     ui_end_card(u);
+}
+
+static void draw_question(viewer *v)
+{
+    ui *u = &v->ui;
+    const key_text yes = key_labels("Save ([Y])"), no = key_labels("Discard ([N])");
+    const char *const answers[] = {yes.text, no.text, "Cancel (Esc)"};
+    float middle = canvas_size(u->canvas).y / 2;
+    begin_strip(u, CARD_QUESTION, &middle);
+    canvas_text(u->canvas, ui_row(u, 1.6f * UI_ROW), ALIGN_CENTRE, FONT_TITLE, COLOR_TEXT,
+                "Save your changes first?");
+    int answer = ui_buttons(u, answers, SDL_arraysize(answers));
+    ui_end_card(u);
+    if (answer == 2)
+        v->asks_to_save = false;
+    else if (answer >= 0)
+        viewer_answer(v, answer == 0);
 }
 
 static void draw_wipe(const ui_canvas *c, float fraction)
@@ -173,4 +192,9 @@ void hud_draw(viewer *v)
         draw_text_strip(c, &floor, FONT_BODY, COLOR_ERROR, v->error.text);
     if (v->on.help)
         draw_help(&v->ui);
+    if (v->asks_to_save)
+        draw_question(v);
+    ui_end_frame(&v->ui);
+    if (v->ui.refusal[0])
+        viewer_say(v, "%s", v->ui.refusal);
 }

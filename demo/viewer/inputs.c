@@ -7,7 +7,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-static uint64_t stamp_of(const char *path)
+uint64_t input_stamp(const char *path)
 {
     struct stat s;
     if (stat(path, &s) != 0)
@@ -27,7 +27,7 @@ void inputs_add(input_list *inputs, const char *path)
         inputs->files = files;
     char *copy = files ? strdup(path) : NULL;
     if (copy)
-        files[inputs->count++] = (input_file){copy, stamp_of(path)};
+        files[inputs->count++] = (input_file){copy, input_stamp(path)};
     else
         inputs->incomplete = true;
 }
@@ -45,7 +45,7 @@ static uint64_t difference(const input_list *inputs)
 {
     uint64_t sum = 0;
     for (size_t i = 0; i < inputs->count; i++)
-        sum += stamp_of(inputs->files[i].path) - inputs->files[i].stamp;
+        sum += input_stamp(inputs->files[i].path) - inputs->files[i].stamp;
     return sum;
 }
 

@@ -19,6 +19,9 @@ typedef struct input_list {
     uint64_t last_polled; /* the stamps that the last poll saw */
 } input_list;
 
+/* 0 if the file is missing. */
+uint64_t input_stamp(const char *path);
+
 /* The file need not exist: its arrival is a change. */
 void inputs_add(input_list *inputs, const char *path);
 void inputs_clear(input_list *inputs);

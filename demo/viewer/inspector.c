@@ -1,44 +1,6 @@
 #include "viewer/viewer.h"
 
 #include <softgi/probes.h>
-#include <stdio.h>
-
-#define INTENSITY_STOPS 5.0f /* each way from what was baked */
-
-static void light_rows(viewer *v, uint32_t index)
-{
-    static const char *const types[] = {"directional", "point", "spot", "area"};
-    static const char *const modes[] = {"Realtime", "Mixed", "Baked"};
-    ui *u = &v->ui;
-    sgi_light *light = &v->rig.lights[index], running = {.struct_size = sizeof running};
-    sgi_level_get_light(v->world->level, index, &running);
-    ui_fact(u, "Light", "%s", types[light->type]);
-    if (running.mode != v->world->baked.lights[index].mode)
-        ui_fact(u, "Acts as", "%s", modes[running.mode]);
-    if (running.mask_slot > 0)
-        ui_fact(u, "Shadowmask channel", "%u", running.mask_slot - 1);
-    if (light->type == SGI_LIGHT_AREA)
-        ui_fact(u, "Size", "%.3g x %.3g m", light->size[0], light->size[1]);
-    if (running.range > 0)
-        ui_fact(u, "Range", "%.3g m", running.range);
-
-    uint32_t mode = light->mode;
-    if (ui_choice(u, modes[mode], &mode, SDL_arraysize(modes))) {
-        light->mode = (sgi_mode)mode;
-        light->mask_slot = 0;
-    }
-    float baked = v->world->baked.lights[index].intensity, unit = baked > 0 ? baked : 1;
-    float stops = log2f(light->intensity / unit);
-    char reading[32];
-    snprintf(reading, sizeof reading, "%.3g", light->intensity);
-    if (ui_slider(u, "Intensity", reading, &stops, -INTENSITY_STOPS, INTENSITY_STOPS)) {
-        light->intensity = stops > -INTENSITY_STOPS ? unit * exp2f(stops) : 0;
-        if (index == v->sun) {
-            v->day.irradiance = light->intensity;
-            v->day_rules = v->on.day_runs = false;
-        }
-    }
-}
 
 static void probe_rows(viewer *v, uint32_t index)
 {
@@ -82,24 +44,60 @@ static void renderer_rows(viewer *v, uint32_t index)
         lightmap_row(u, "Realtime", lighting.realtime, lighting.realtime_density,
                      lighting.realtime_charts);
     }
+    const char *name = sgi_level_name(level, SGI_KIND_RENDERER, index);
+    const json_t *marked =
+        json_object_get(draft_entry(v->history.now, "renderers", name), "static");
+    bool fixed = marked ? json_is_true(marked) : !renderer.dynamic;
+    if (!v->world->from_level_file && ui_switch(u, "Static", "", &fixed))
+        draft_put(v->prop_changes, "renderers", name, "static", json_boolean(fixed));
     if (!renderer.dynamic)
         ui_note(u, COLOR_FAINT,
-                "It is part of the bake. To move it here, give it \"static\": false.");
+                "It is part of the bake. Only what is baked as dynamic can be moved.");
 }
 
-void inspector_draw(viewer *v, point corner, float width)
+static void editing_rows(viewer *v)
 {
-    selection s = v->selected;
-    if (s.index == SGI_NONE)
-        return;
+    static const char *const things[] = {"Add light", "Sky"}, *const steps[] = {"Undo", "Redo",
+                                                                                "Save"};
     ui *u = &v->ui;
-    const char *name = sgi_level_name(v->world->level, s.kind, s.index);
+    int thing = ui_buttons(u, things, SDL_arraysize(things));
+    if (thing == 0) {
+        viewer_add_light(v);
+    } else if (thing == 1) {
+        v->on.sky_card = !v->on.sky_card || v->selected.index != SGI_NONE;
+        v->selected.index = SGI_NONE;
+    }
+    uint32_t way = 1;
+    if (ui_choice(u, "Select a light", &way, 3))
+        viewer_step_light(v, way == 0);
+    int step = ui_buttons(u, steps, SDL_arraysize(steps));
+    if (step == 2)
+        viewer_save_scene(v, false);
+    else if (step >= 0)
+        viewer_undo(v, step == 0);
+}
+
+float inspector_draw(viewer *v, point corner, float width)
+{
+    ui *u = &v->ui;
+    ui_begin_card(u, CARD_EDITING, corner, width);
+    editing_rows(v);
+    ui_end_card(u);
+    corner.y += u->cards[CARD_EDITING].height + UI_MARGIN / 2;
+    selection s = v->selected;
+    v->on.sky_card &= s.index == SGI_NONE;
+    if (s.index == SGI_NONE && !v->on.sky_card)
+        return corner.y;
+    const char *name = v->on.sky_card ? "Sky" : selection_name(v);
     ui_begin_card(u, CARD_SELECTION, corner, width);
     canvas_text(u->canvas, ui_row(u, UI_ROW), ALIGN_LEFT, FONT_BODY, COLOR_ACCENT,
                 name[0] ? name : "(no name)");
-    if (s.kind == SGI_KIND_LIGHT)
+    if (v->on.sky_card)
+        sky_rows(v);
+    else if (s.kind == SGI_KIND_LIGHT)
         light_rows(v, s.index);
     else
         renderer_rows(v, s.index);
     ui_end_card(u);
+    return corner.y + u->cards[CARD_SELECTION].height;
 }

@@ -22,7 +22,8 @@ SDL_Keycode key_by_place(SDL_Keysym key)
         return SDLK_MINUS;
     if (key.sym == SDLK_PLUS || key.sym == SDLK_KP_PLUS)
         return SDLK_PLUS;
-    return key.sym <= SDLK_SPACE || key.sym & SDLK_SCANCODE_MASK ? key.sym : SDLK_UNKNOWN;
+    bool types_nothing = key.sym <= SDLK_SPACE || key.sym == SDLK_DELETE;
+    return types_nothing || key.sym & SDLK_SCANCODE_MASK ? key.sym : SDLK_UNKNOWN;
 }
 
 bool key_has_letter(SDL_Keysym key, SDL_Keycode letter)

@@ -8,40 +8,29 @@
 
 enum { POLL_MS = 200 }; /* between looks at the files: a change is seen after two */
 
-typedef struct request {
-    char path[PATH_MAX];
-    bool has_rig;
-    light_rig rig;
-} request;
-
-/* All that a bake depends on besides files and edits. */
-typedef struct bake_key {
-    sgi_quality quality;
-    light_rig rig;
-} bake_key;
-
 struct loader {
     const cli_options *options;
-    char edited_path[PATH_MAX];
     SDL_Thread *thread;
     SDL_mutex *lock;
     SDL_cond *wake;
 
     /* Under the lock. */
-    request next;
+    loader_job next;
     bool has_next, quit;
     loader_news news;
 
     /* The thread's own. */
-    request job;
-    bake_key key;
-    light_rig stated;
+    loader_job job;
+    json_t *scene_file; /* as last imported */
+    json_t *stated, *wanted;
+    uint64_t stamp;
+    light_rig rig; /* scratch */
     sgi_import_desc import;
     input_list inputs;
     cli_guard guard; /* of every job so far */
     char delivered_path[PATH_MAX];
-    bool delivered; /* in this job */
-    bool stale;     /* the job's files have changed */
+    bool delivered_light; /* that world was baked */
+    bool stale;           /* the job's files have changed */
     double last_poll;
     const char *activity;
 };
@@ -62,6 +51,13 @@ static void note_message(void *user, sgi_severity severity, const char *text)
     SDL_LockMutex(l->lock);
     SDL_utf8strlcpy(l->news.warning, text, sizeof l->news.warning);
     SDL_UnlockMutex(l->lock);
+}
+
+static void note_scene_text(void *user, const char *text)
+{
+    loader *l = user;
+    json_decref(l->scene_file);
+    l->scene_file = json_loads(text, 0, NULL);
 }
 
 static void watch_files(loader *l)
@@ -86,28 +82,46 @@ static bool note_progress(void *user, const char *stage, float fraction, float s
     return wanted;
 }
 
+/* With the lock held. Its world stays on show, and follows the files as far as it can. */
+static void post_reading(loader *l)
+{
+    if (l->has_next || strcmp(l->job.path, l->delivered_path) != 0)
+        return;
+    json_decref(l->news.reading);
+    l->news.reading = json_incref(l->stated);
+    l->news.stamp = l->stamp;
+}
+
 /* Takes the level. */
-static sgi_result deliver(loader *l, sgi_level *level, const sgi_scene *scene, sgi_error *error)
+static sgi_result deliver(loader *l, sgi_level *level, const sgi_scene *scene, bool finished,
+                          sgi_error *error)
 {
     world *made = NULL;
-    sgi_result result = world_create(level, scene, &l->import, &made, error);
+    sgi_result result = world_create(level, scene, l->wanted, &l->import, &made, error);
     if (result == SGI_OK && !l->delivered_path[0])
         result = cli_guard_check(&l->guard, error);
     if (result != SGI_OK) {
         world_destroy(made);
         return result;
     }
+    if (!scene)
+        l->stated = json_incref(made->baked_draft);
     memcpy(made->path, l->job.path, sizeof made->path);
-    memcpy(l->delivered_path, l->job.path, sizeof made->path);
-    if (scene)
-        made->stated = l->stated;
-    made->first_of_reading = !l->delivered && !l->job.has_rig;
-    l->delivered = true;
+    made->edit_count = l->job.edit_count;
+    made->stated = json_incref(l->stated);
+    made->stamp = l->stamp;
+    made->unfinished = !finished;
 
     SDL_LockMutex(l->lock);
-    world *unseen = l->news.world;
-    made->first_of_reading |= unseen && unseen->first_of_reading;
-    l->news.world = made;
+    world *unseen = made;
+    if (!l->has_next) {
+        if (!scene)
+            post_reading(l);
+        memcpy(l->delivered_path, l->job.path, sizeof made->path);
+        l->delivered_light = !made->unbaked;
+        unseen = l->news.world;
+        l->news.world = made;
+    }
     SDL_UnlockMutex(l->lock);
     world_destroy(unseen);
     return SGI_OK;
@@ -134,67 +148,117 @@ static sgi_result bake(loader *l, const sgi_scene *scene, sgi_quality quality,
     sgi_error problem;
     if (entry && cache_store(entry, level, CACHE_MAX_BYTES, &problem) != SGI_OK)
         note_message(l, SGI_SEVERITY_WARNING, problem.message);
-    return deliver(l, level, scene, error);
+    return deliver(l, level, scene, last, error);
 }
 
 static sgi_result light_scene(loader *l, const sgi_scene *scene, sgi_error *error)
 {
-    sgi_quality quality = l->key.quality = l->options->quality;
+    sgi_quality quality = l->options->quality;
     if (quality == SGI_QUALITY_NONE)
         return bake(l, scene, quality, NULL, error);
 
-    rig_read(&l->key.rig, sgi_scene_contents(scene));
-    size_t key_size = offsetof(bake_key, rig.lights) + l->key.rig.count * sizeof(sgi_light);
     cached_bake entry;
-    bool cacheable = cache_locate(&entry, &l->inputs, &l->import, &l->key, key_size);
+    bool cacheable = cache_locate(&entry, &l->inputs, &l->import, &quality, sizeof quality);
     sgi_level *cached = cacheable ? cache_load(&entry, &l->options->host) : NULL;
     if (cached)
-        return deliver(l, cached, scene, error);
+        return deliver(l, cached, scene, true, error);
 
-    sgi_result result = l->job.has_rig ? SGI_OK : bake(l, scene, SGI_QUALITY_NONE, NULL, error);
+    bool is_lit = l->delivered_light && strcmp(l->job.path, l->delivered_path) == 0;
+    sgi_result result = is_lit ? SGI_OK : bake(l, scene, SGI_QUALITY_NONE, NULL, error);
     if (result == SGI_OK && quality != SGI_QUALITY_PREVIEW)
         result = bake(l, scene, SGI_QUALITY_PREVIEW, NULL, error);
     return result == SGI_OK ? bake(l, scene, quality, cacheable ? &entry : NULL, error) : result;
 }
 
-static sgi_result set_rig(sgi_scene *scene, const light_rig *rig, sgi_error *error)
+static sgi_result read_scene(loader *l, sgi_scene **scene, json_t **draft, sgi_error *error)
 {
-    const sgi_level *contents = sgi_scene_contents(scene);
-    sgi_settings settings = {.struct_size = sizeof settings};
-    sgi_level_get_settings(contents, &settings);
-    settings.mixed_mode = rig->mixed_mode;
-    sgi_result result = sgi_scene_set_settings(scene, &settings, error);
-    for (uint32_t i = 0; result == SGI_OK && i < rig->count; i++) {
-        sgi_light own = {.struct_size = sizeof own};
-        if (sgi_level_get_light(contents, i, &own) == SGI_OK && !same_light(&own, &rig->lights[i]))
-            result = sgi_scene_set_light(scene, i, &rig->lights[i], error);
+    sgi_result result = sgi_scene_import(l->job.path, &l->import, scene, error);
+    if (result != SGI_OK)
+        return result;
+    rig_read(&l->rig, sgi_scene_contents(*scene));
+    *draft = rig_to_draft(&l->rig);
+    draft_add_scene(*draft, l->rig.level, l->scene_file);
+    json_decref(l->rig.names);
+    return SGI_OK;
+}
+
+/* The user's changes are laid over the files as they are now, which may no longer have all that was
+ * changed. */
+static sgi_result light_with_changes(loader *l, sgi_scene **scene, sgi_error *error)
+{
+    json_t *wanted = draft_merge(l->job.stated, l->job.wanted, l->stated);
+    draft_edits edits;
+    sgi_result result =
+        draft_edits_make(&edits, l->options, l->job.edit_count, l->stated, wanted, error);
+    json_decref(wanted);
+    if (result == SGI_OK && edits.patch) {
+        l->import.edits = edits.list;
+        l->import.edit_count = edits.count;
+        l->import.message = NULL;
+        sgi_scene_destroy(*scene);
+        *scene = NULL;
+        result = read_scene(l, scene, &l->wanted, error);
+    } else {
+        l->wanted = json_incref(l->stated);
     }
+    if (result == SGI_OK)
+        result = light_scene(l, *scene, error);
+    draft_edits_free(&edits);
     return result;
+}
+
+static void forget_drafts(loader *l)
+{
+    json_decref(l->stated);
+    json_decref(l->wanted);
+    l->stated = l->wanted = NULL;
 }
 
 static sgi_result run_job(loader *l, sgi_error *error)
 {
     const char *path = l->job.path;
-    l->delivered = l->stale = false;
-    l->import.edit_count = strcmp(path, l->edited_path) == 0 ? l->options->edit_count : 0;
+    l->import = (sgi_import_desc){.struct_size = sizeof l->import,
+                                  .edit_count = l->job.edit_count,
+                                  .edits = l->options->edits,
+                                  .host = &l->options->host,
+                                  .message = note_message,
+                                  .depends_on = note_dependency,
+                                  .scene_text = note_scene_text,
+                                  .user = l};
+    l->stale = false;
+    l->stamp = input_stamp(path);
+    forget_drafts(l);
     inputs_clear(&l->inputs);
     note_dependency(l, path);
+    if (l->job.read_only)
+        memcpy(l->delivered_path, path, sizeof l->delivered_path);
 
     if (cli_is_level(path)) {
         sgi_level *level = NULL;
-        sgi_result result = sgi_level_load(path, &l->options->host, &level, error);
-        return result == SGI_OK ? deliver(l, level, NULL, error) : result;
+        sgi_result result =
+            l->job.read_only ? SGI_OK : sgi_level_load(path, &l->options->host, &level, error);
+        return level ? deliver(l, level, NULL, true, error) : result;
     }
     sgi_scene *scene = NULL;
-    sgi_result result = sgi_scene_import(path, &l->import, &scene, error);
-    if (result == SGI_OK)
-        rig_read(&l->stated, sgi_scene_contents(scene));
-    if (result == SGI_OK && l->job.has_rig)
-        result = set_rig(scene, &l->job.rig, error);
-    if (result == SGI_OK)
-        result = light_scene(l, scene, error);
+    sgi_result result = read_scene(l, &scene, &l->stated, error);
+    if (result == SGI_OK) {
+        SDL_LockMutex(l->lock);
+        post_reading(l);
+        SDL_UnlockMutex(l->lock);
+    }
+    if (result == SGI_OK && !l->job.read_only)
+        result = light_with_changes(l, &scene, error);
     sgi_scene_destroy(scene);
     return result;
+}
+
+static void copy_job(loader_job *to, const loader_job *from)
+{
+    json_decref(to->stated);
+    json_decref(to->wanted);
+    *to = *from;
+    json_incref(to->stated);
+    json_incref(to->wanted);
 }
 
 static void show_reading(loader *l)
@@ -213,9 +277,9 @@ static bool await_job(loader *l)
         SDL_LockMutex(l->lock);
     }
     if (l->has_next)
-        l->job = l->next;
+        copy_job(&l->job, &l->next);
     else
-        l->job.has_rig = false;
+        l->job.read_only = false;
     l->has_next = false;
     show_reading(l);
     return !l->quit;
@@ -230,7 +294,7 @@ static int work(void *user)
         sgi_error error = {0};
         sgi_result result = run_job(l, &error);
         SDL_LockMutex(l->lock);
-        if (result != SGI_OK && result != SGI_ERROR_CANCELLED) {
+        if (result != SGI_OK && result != SGI_ERROR_CANCELLED && !l->has_next) {
             l->news.error = error;
             l->news.other_file_failed = strcmp(l->job.path, l->delivered_path) != 0;
         }
@@ -246,17 +310,12 @@ sgi_result loader_start(const cli_options *options, const char *path, loader **r
     if (!l)
         return cli_error(error, SGI_ERROR_MEMORY, "out of memory");
     l->options = l->guard.options = options;
-    l->import = (sgi_import_desc){.struct_size = sizeof l->import,
-                                  .edits = options->edits,
-                                  .host = &options->host,
-                                  .message = note_message,
-                                  .depends_on = note_dependency,
-                                  .user = l};
-    snprintf(l->edited_path, sizeof l->edited_path, "%s", path);
+    loader_job job = {.edit_count = options->edit_count};
+    snprintf(job.path, sizeof job.path, "%s", path);
     l->lock = SDL_CreateMutex();
     l->wake = SDL_CreateCond();
     if (l->lock && l->wake) {
-        loader_request(l, path, NULL);
+        loader_request(l, &job);
         l->thread = SDL_CreateThread(work, "loader", l);
     }
     if (!l->thread) {
@@ -280,6 +339,11 @@ sgi_result loader_stop(loader *l, sgi_error *error)
     }
     sgi_result result = cli_guard_check(&l->guard, error);
     world_destroy(l->news.world);
+    json_decref(l->news.reading);
+    json_decref(l->scene_file);
+    forget_drafts(l);
+    copy_job(&l->job, &(loader_job){0});
+    copy_job(&l->next, &l->job);
     inputs_clear(&l->inputs);
     SDL_DestroyCond(l->wake);
     SDL_DestroyMutex(l->lock);
@@ -287,17 +351,19 @@ sgi_result loader_stop(loader *l, sgi_error *error)
     return result;
 }
 
-void loader_request(loader *l, const char *path, const light_rig *rig)
+void loader_request(loader *l, const loader_job *job)
 {
     SDL_LockMutex(l->lock);
-    snprintf(l->next.path, sizeof l->next.path, "%s", path);
-    l->next.has_rig = rig != NULL;
-    if (rig)
-        l->next.rig = *rig;
+    copy_job(&l->next, job);
     l->has_next = true;
+    loader_news unseen = l->news;
+    l->news.world = NULL;
+    l->news.reading = NULL;
     show_reading(l);
     SDL_CondSignal(l->wake);
     SDL_UnlockMutex(l->lock);
+    world_destroy(unseen.world);
+    json_decref(unseen.reading);
 }
 
 void loader_collect(loader *l, loader_news *news)

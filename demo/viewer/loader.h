@@ -3,6 +3,7 @@
 #ifndef VIEWER_LOADER_H
 #define VIEWER_LOADER_H
 
+#include "viewer/draft.h"
 #include "viewer/world.h"
 
 typedef struct loader loader;
@@ -15,22 +16,31 @@ typedef struct loader_progress {
 
 /* What has happened since the last loader_collect. */
 typedef struct loader_news {
-    world *world;           /* the caller's to destroy; NULL: none */
+    world *world; /* the caller's to destroy; NULL: none */
+    /* The draft of the files of the latest world, if they have been read again. The caller's. */
+    json_t *reading;
+    uint64_t stamp;         /* of the scene file, at that reading */
     sgi_error error;        /* SGI_OK: none */
     bool other_file_failed; /* the error is not of the file that the last world came from */
     char warning[256];      /* the latest */
     loader_progress progress;
 } loader_news;
 
-/* Opens `path`, the one file that the edits of `options` apply to. The options are borrowed. */
+/* Opens `path`, with the edits of `options`. The options are borrowed. */
 sgi_result loader_start(const cli_options *options, const char *path, loader **result,
                         sgi_error *error);
 /* Fails if an output would replace a file that was read, or may not be replaced. */
 sgi_result loader_stop(loader *l, sgi_error *error);
 
-/* Drops the work in hand. With a rig, it bakes the scene with those lights, and shows no unbaked
- * level first. */
-void loader_request(loader *l, const char *path, const light_rig *rig);
+typedef struct loader_job {
+    char path[PATH_MAX];
+    uint32_t edit_count;     /* of the options' */
+    json_t *stated, *wanted; /* how these two drafts differ is baked too; they may be NULL */
+    bool read_only;          /* the world on show is this file's, and needs no bake */
+} loader_job;
+
+/* Drops the work in hand, and any world that has not been collected. */
+void loader_request(loader *l, const loader_job *job);
 void loader_collect(loader *l, loader_news *news);
 
 #endif

@@ -47,7 +47,7 @@ static void feature_switch(viewer *v, const char *label, const char *key, sgi_fe
         v->on.disabled ^= feature;
 }
 
-static void light_rows(viewer *v)
+static void gi_rows(viewer *v)
 {
     ui_heading(&v->ui, "GLOBAL ILLUMINATION");
     feature_switch(v, "Baked GI", "[1]", SGI_FEATURE_BAKED_GI);
@@ -64,8 +64,7 @@ static void shadow_rows(viewer *v)
     ui_heading(&v->ui, "SHADOWS");
     feature_switch(v, "Shadow maps", "[4]", SGI_FEATURE_SHADOW_MAPS);
 
-    const sgi_level_info *info = &v->world->info;
-    float size = glms_vec3_distance(vec_load(info->bounds_min), vec_load(info->bounds_max));
+    float size = world_size(v->world);
     float distance = v->rig.shadow_distance, stops = distance > 0 ? log2f(distance / size) : 0;
     char reading[32] = "whole scene";
     if (distance > 0)
@@ -127,19 +126,21 @@ void panel_draw(viewer *v)
     v->panel_scroll = glm_clamp(v->panel_scroll, 0, fmaxf(overflow, 0));
     point corner = {size.x - PANEL_WIDTH - UI_MARGIN, UI_MARGIN - v->panel_scroll};
     ui_begin_card(u, CARD_PANEL, corner, PANEL_WIDTH);
-    light_rows(v);
+    gi_rows(v);
     shadow_rows(v);
     scene_rows(v);
     picture_rows(v);
     view_rows(v);
     ui_end_card(u);
 
-    ui_begin_card(u, CARD_TIMING, (point){UI_MARGIN, UI_MARGIN}, PANEL_WIDTH + 8);
+    ui_begin_card(u, CARD_TIMING, (point){UI_MARGIN, UI_MARGIN - v->side_scroll}, PANEL_WIDTH + 8);
     timing_draw(&v->timing, u);
     char given_up[96];
     if (viewer_describe_pace(v, given_up, sizeof given_up))
         ui_note(u, COLOR_ACCENT, given_up);
     ui_end_card(u);
     box above = u->cards[CARD_TIMING];
-    inspector_draw(v, (point){above.x, above.y + above.height + UI_MARGIN / 2}, above.width);
+    point next = {above.x, above.y + above.height + UI_MARGIN / 2};
+    float bottom = inspector_draw(v, next, above.width) + v->side_scroll;
+    v->side_scroll = glm_clamp(v->side_scroll, 0, fmaxf(bottom + UI_MARGIN - size.y, 0));
 }

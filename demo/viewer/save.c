@@ -1,22 +1,25 @@
-/* Screenshots and scene files, under new names in the working folder. */
+/* Screenshots and scene files. New ones go into the working folder. */
+#include "viewer/inputs.h"
 #include "viewer/viewer.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <jansson.h>
 #include <stdio.h>
 #include <unistd.h>
 
-enum { FLOAT_DIGITS = 7 };
-
 /* Creates "LEVEL-1.EXTENSION", or the first higher number that is free, so that neither a dangling
- * link nor a second viewer has that name. */
+ * link nor a second viewer has that name. A number that the level has already is not repeated. */
 static sgi_result claim_name(const viewer *v, const char *extension, char name[PATH_MAX],
                              sgi_error *error)
 {
     const char *slash = strrchr(v->world->path, '/');
     const char *stem = slash ? slash + 1 : v->world->path, *dot = strrchr(stem, '.');
     int length = (int)(dot ? (size_t)(dot - stem) : strlen(stem));
+    int dash = length;
+    while (dash > 0 && SDL_isdigit(stem[dash - 1]))
+        dash--;
+    if (dash > 1 && dash < length && stem[dash - 1] == '-' && strcmp(extension, ".json") == 0)
+        length = dash - 1;
     for (unsigned number = 1;; number++) {
         snprintf(name, PATH_MAX, "%.*s-%u%s", length, stem, number, extension);
         int file = open(name, O_WRONLY | O_CREAT | O_EXCL, 0666);
@@ -29,105 +32,85 @@ static sgi_result claim_name(const viewer *v, const char *extension, char name[P
     }
 }
 
-/* A failed save gives its name back. */
-static void report(viewer *v, const char *name, sgi_result result, const sgi_error *error)
-{
-    if (result == SGI_OK) {
-        viewer_say(v, "Saved %s", name);
-        return;
-    }
-    remove(name);
-    viewer_complain(v, error);
-}
-
 void viewer_save_screenshot(viewer *v)
 {
     char name[PATH_MAX];
     sgi_error error;
-    if (claim_name(v, ".png", name, &error) != SGI_OK)
+    if (claim_name(v, ".png", name, &error) != SGI_OK) {
         viewer_complain(v, &error);
-    else
-        report(v, name, display_save_png(&v->display, name, &error), &error);
+    } else if (display_save_png(&v->display, name, &error) != SGI_OK) {
+        remove(name);
+        viewer_complain(v, &error);
+    } else {
+        viewer_say(v, "Saved %s", name);
+    }
 }
 
-static json_t *member(json_t *object, const char *key, json_t *(*make)(void))
+/* Why the file that is open must be left as it is, or NULL. */
+static const char *reason_for_copy(const viewer *v)
 {
-    if (!json_object_get(object, key))
-        json_object_set_new(object, key, make());
-    return json_object_get(object, key);
+    const char *path = v->world->path, *dot = strrchr(path, '.');
+    if (viewer_shows_bundled(v) || !dot || SDL_strcasecmp(dot, ".json") != 0)
+        return "";
+    if (input_stamp(path) != v->world->stamp)
+        return ", since the scene file has changed on disk";
+    return access(path, W_OK) == 0 ? NULL : ", since the scene file is read-only";
 }
 
-static json_t *light_entry(json_t *root, const char *name)
+/* A meter would brighten a night, unless it knew the day's units. */
+static sgi_camera camera_to_save(const viewer *v)
 {
-    json_t *lights = member(root, "lights", json_array), *wanted = cli_json_text(name);
-    size_t i = 0;
-    while (i < json_array_size(lights) &&
-           !json_equal(json_object_get(json_array_get(lights, i), "name"), wanted))
-        i++;
-    if (i == json_array_size(lights))
-        json_array_append_new(lights, json_pack("{sO}", "name", wanted));
-    json_decref(wanted);
-    return json_array_get(lights, i);
+    sgi_camera camera = flight_camera(&v->flight);
+    bool is_night = v->day_rules && daylight_sun(&v->day).elevation < 0;
+    if (is_night || v->on.hold_exposure || v->on.exposure_bias != viewer_usual_bias(v))
+        camera.exposure = fminf(v->exposure * exp2f(v->on.exposure_bias), SGI_MAX_MAGNITUDE);
+    return camera;
 }
 
-static bool write_light(json_t *entry, const sgi_light *light)
+static sgi_result write_scene(const viewer *v, const char *path, sgi_error *error)
 {
-    const float *c = light->color, *p = light->position, *d = light->direction;
-    json_t *keys = json_pack("{sss[fff]s[fff]s[fff]sf}", "mode", cli_mode_name(light->mode),
-                             "position", p[0], p[1], p[2], "direction", d[0], d[1], d[2], "color",
-                             c[0], c[1], c[2], "intensity", light->intensity);
-    json_object_del(keys, light->type == SGI_LIGHT_POINT         ? "direction"
-                          : light->type == SGI_LIGHT_DIRECTIONAL ? "position"
-                                                                 : "");
-    return json_object_update_new(entry, keys) == 0;
-}
-
-/* sgi_runtime_save_scene writes how the runtime differs from its level. That misses a change to a
- * mixed or baked light, which is either in neither of them or, after a new bake, in both. */
-static sgi_result add_baked_changes(const viewer *v, const char *path, sgi_error *error)
-{
-    const light_rig *own = &v->world->stated;
-    json_t *root = json_load_file(path, 0, NULL);
-    bool fine = root != NULL;
-    if (fine && v->rig.mixed_mode != own->mixed_mode)
-        fine = json_object_set_new(member(root, "settings", json_object), "mixed_mode",
-                                   json_string(cli_mixed_mode_name(v->rig.mixed_mode))) == 0;
-    for (uint32_t i = 0; fine && i < v->rig.count; i++)
-        if (!same_light(&v->rig.lights[i], &own->lights[i]))
-            fine =
-                write_light(light_entry(root, sgi_level_name(v->world->level, SGI_KIND_LIGHT, i)),
-                            &v->rig.lights[i]);
-    char *text = fine ? json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(FLOAT_DIGITS)) : NULL;
-    sgi_result result =
-        text ? sgi_file_write(path, text, strlen(text), error)
-             : cli_error(error, SGI_ERROR_IO, "%s: the lights could not be written", path);
-    free(text);
-    json_decref(root);
+    draft_edits edits;
+    sgi_result result = draft_edits_make(&edits, v->options, v->world->edit_count,
+                                         v->history.stated, v->history.now, error);
+    sgi_import_desc desc = cli_import_desc(v->options);
+    desc.edits = edits.list;
+    desc.edit_count = edits.count;
+    sgi_camera camera = camera_to_save(v);
+    if (result == SGI_OK)
+        result = sgi_scene_file_save(v->world->path, &desc, &camera, path, error);
+    draft_edits_free(&edits);
     return result;
 }
 
-void viewer_save_scene(viewer *v)
+bool viewer_save_scene(viewer *v, bool as_copy)
 {
     world *w = v->world;
     if (w->from_level_file) {
         viewer_say(v, "A .sgi file does not name its models: open its scene to save changes.");
-        return;
+        return false;
     }
+    viewer_commit(v);
+    bool outdated = v->progress.busy || w->unfinished || input_stamp(w->path) != w->stamp;
+    const char *reason = as_copy ? "" : reason_for_copy(v);
     char name[PATH_MAX];
+    memcpy(name, w->path, sizeof name);
     sgi_error error;
-    if (claim_name(v, ".json", name, &error) != SGI_OK) {
+    if (reason && claim_name(v, ".json", name, &error) != SGI_OK) {
         viewer_complain(v, &error);
-        return;
+        return false;
     }
-    sgi_import_desc desc = cli_import_desc(v->options);
-    desc.edit_count = w->edit_count;
-    sgi_camera camera = flight_camera(&v->flight);
-    if (v->on.hold_exposure || v->on.exposure_bias != viewer_usual_bias(v))
-        camera.exposure = fminf(v->exposure * exp2f(v->on.exposure_bias), SGI_MAX_MAGNITUDE);
-    /* The torch and the realtime copies of moved lights are the viewer's; the next frame restores
-     * them. */
-    world_set_torch(w, NULL);
-    world_show_lights(w, &w->baked);
-    sgi_result result = sgi_runtime_save_scene(w->runtime, w->path, &desc, &camera, name, &error);
-    report(v, name, result == SGI_OK ? add_baked_changes(v, name, &error) : result, &error);
+    if (write_scene(v, name, &error) != SGI_OK) {
+        if (reason)
+            remove(name);
+        viewer_complain(v, &error);
+        return false;
+    }
+    viewer_say(v, "Saved %s%s", name, reason ? reason : "");
+    memcpy(w->path, name, sizeof name);
+    w->stamp = input_stamp(name);
+    w->edit_count = 0; /* the file holds them now */
+    v->kept_bias = v->on.exposure_bias;
+    history_keep(&v->history, true);
+    viewer_reload(v, outdated);
+    return true;
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #define MARK_RADIUS 6.0f /* points */
+#define NEAR_MISS 36.0f  /* points */
 #define MARK_SECONDS 2.5 /* that lights stay marked after the mouse has stopped */
 /* A light that is behind a surface by less than this share of its distance is inside its own lamp,
  * and counts as in sight. */
@@ -47,8 +48,7 @@ float viewer_typical_depth(const viewer *v)
         }
     }
     qsort(depths, count, sizeof *depths, compare_floats);
-    const sgi_level_info *info = &v->world->info;
-    float radius = glms_vec3_distance(vec_load(info->bounds_min), vec_load(info->bounds_max)) / 2;
+    float radius = world_size(v->world) / 2;
     return count > 0 ? depths[count / 2] : radius > 0 ? radius : 1;
 }
 
@@ -62,6 +62,8 @@ static bool find_mark(const viewer *v, uint32_t index, point *at, float *depth)
                           : vec_load(light->position);
     vec3s seen = flight_to_view(&v->flight, place), surface;
     /* An orthographic lens shows one point of the sky. */
+    if (v->rig.removed[index])
+        return false;
     if (distant ? seen.z <= 0 || v->flight.ortho_height > 0 : seen.z <= v->flight.near_plane)
         return false;
     *at = flight_project(&v->flight, screen_size(v), seen);
@@ -72,24 +74,52 @@ static bool find_mark(const viewer *v, uint32_t index, point *at, float *depth)
     return !distant && flight_to_view(&v->flight, surface).z > seen.z * (1 - HOUSING_SHARE);
 }
 
-selection selection_at(const viewer *v, point at, float *depth)
+/* The light whose mark is nearest, if one is within `reach`. */
+static uint32_t light_at(const viewer *v, point at, float reach, float *depth)
 {
+    uint32_t nearest = SGI_NONE;
     for (uint32_t i = 0; i < v->rig.count; i++) {
         point mark;
-        if (find_mark(v, i, &mark, depth) && hypotf(mark.x - at.x, mark.y - at.y) < 2 * MARK_RADIUS)
-            return (selection){SGI_KIND_LIGHT, i};
+        float own_depth;
+        if (find_mark(v, i, &mark, &own_depth) && hypotf(mark.x - at.x, mark.y - at.y) < reach) {
+            reach = hypotf(mark.x - at.x, mark.y - at.y);
+            nearest = i;
+            *depth = own_depth;
+        }
     }
+    return nearest;
+}
+
+bool selection_is_near_light(const viewer *v, point at)
+{
+    float depth;
+    return (v->selected.kind == SGI_KIND_LIGHT && v->selected.index != SGI_NONE &&
+            v->selected.index != v->sun) ||
+           light_at(v, at, NEAR_MISS, &depth) != SGI_NONE;
+}
+
+selection selection_at(const viewer *v, point at, float *depth)
+{
+    uint32_t light = light_at(v, at, 2 * MARK_RADIUS, depth);
+    if (light != SGI_NONE)
+        return (selection){SGI_KIND_LIGHT, light};
     vec3s position = {0};
     uint32_t renderer = viewer_pick(v, at, &position);
     *depth = flight_to_view(&v->flight, position).z;
     return (selection){SGI_KIND_RENDERER, renderer};
 }
 
+const char *selection_name(const viewer *v)
+{
+    return v->selected.index == SGI_NONE ? NULL
+           : v->selected.kind == SGI_KIND_LIGHT
+               ? rig_name(&v->rig, v->selected.index)
+               : sgi_level_name(v->world->level, v->selected.kind, v->selected.index);
+}
+
 bool selection_can_move(const viewer *v, selection s)
 {
-    if (s.index >= sgi_level_count(v->world->level, s.kind))
-        return false;
-    return s.kind == SGI_KIND_LIGHT || world_is_dynamic(v->world, s.index);
+    return s.index != SGI_NONE && (s.kind == SGI_KIND_LIGHT || world_is_dynamic(v->world, s.index));
 }
 
 static vec3s under_mouse(const viewer *v, point at)
@@ -111,7 +141,7 @@ void selection_drag(viewer *v, point from, point to, bool level)
         by = vec_along(by, bearing_vector((bearing){v->flight.heading.azimuth, 0}), away);
     }
     if (v->selected.kind == SGI_KIND_RENDERER) {
-        world_move_renderer(v->world, v->selected.index, by);
+        world_move_renderer(v->world, v->selected.index, by, v->prop_changes);
         return;
     }
     sgi_light *light = &v->rig.lights[v->selected.index];
@@ -178,8 +208,7 @@ static void draw_lights(const viewer *v)
         bool named =
             selected || hypotf(at.x - v->ui.mouse.x, at.y - v->ui.mouse.y) < 2 * MARK_RADIUS;
         draw_mark(&v->display.canvas, at, named ? MARK_RADIUS : MARK_RADIUS - 2,
-                  selected ? COLOR_ACCENT : COLOR_TEXT,
-                  named ? sgi_level_name(v->world->level, SGI_KIND_LIGHT, i) : NULL);
+                  selected ? COLOR_ACCENT : COLOR_TEXT, named ? rig_name(&v->rig, i) : NULL);
     }
 }
 

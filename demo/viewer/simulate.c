@@ -14,12 +14,18 @@ static void follow_day(viewer *v, float seconds)
         return;
     if (v->on.day_runs)
         daylight_advance(&v->day, seconds);
+    if (v->day.hour == v->hour_shown)
+        return;
+    v->hour_shown = v->day.hour;
     daylight_state now = daylight_evaluate(&v->day);
     sgi_light *sun = &v->rig.lights[v->sun];
     memcpy(sun->direction, now.direction, sizeof now.direction);
     memcpy(sun->color, now.color, sizeof now.color);
     sun->intensity = now.intensity;
-    world_set_sky(v->world, &now.sky);
+    now.sky.mode = v->rig.sky.mode;
+    now.sky.rotation = v->rig.sky.rotation;
+    if (world_has_realtime_sky(v->world))
+        v->rig.sky = now.sky;
 }
 
 /* Until the first bake arrives, shade has only an even ambient light, in which a level without

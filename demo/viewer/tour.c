@@ -42,10 +42,11 @@ static void begin_shot(viewer *v, uint32_t index)
 {
     const shot *s = &shots[index];
     v->tour = (tour){.playing = true, .shot = index};
-    viewer_reset_lights(v);
-    viewer_start_day(v);
+    v->on.day_runs = false;
+    viewer_show_draft(v);
     viewer_jump(v, sgi_level_find(v->world->level, SGI_KIND_CAMERA, s->camera));
     v->tour.start = v->flight;
+    v->tour.shadow_distance = v->rig.shadow_distance;
     v->animation_time = s->animation_time;
     v->on.view = s->view;
     v->on.wipe = s->wipe;
@@ -56,6 +57,7 @@ static void begin_shot(viewer *v, uint32_t index)
 
 void tour_start(viewer *v)
 {
+    viewer_commit(v);
     if (viewer_shows_bundled(v))
         begin_shot(v, 0);
     else
@@ -70,7 +72,12 @@ void tour_stop(viewer *v)
     v->tour.playing = v->on.wipe = v->on.hold_exposure = false;
     v->on.wipe_at = 0.5f;
     v->on.view = SGI_VIEW_FINAL;
-    v->rig.shadow_distance = v->world->baked.shadow_distance;
+    v->rig.shadow_distance = v->tour.shadow_distance;
+    /* The hour stays, and is no work of the user's. */
+    bool was_unsaved = history_is_unsaved(&v->history);
+    viewer_commit(v);
+    if (!was_unsaved)
+        history_keep(&v->history, false);
 }
 
 void tour_advance(viewer *v, float seconds)
@@ -82,6 +89,7 @@ void tour_advance(viewer *v, float seconds)
         begin_shot(v, (v->tour.shot + 1) % SDL_arraysize(shots));
     const shot *s = &shots[v->tour.shot];
     float t = v->tour.time / s->seconds;
+    viewer_start_day(v);
     v->day.hour = glm_lerp(s->hours[0], s->hours[1], t);
     v->flight.position = flight_to_world(&v->tour.start, glms_vec3_scale(s->dolly, t));
     v->on.wipe_at = 0.42f + 0.3f * cosf(2 * GLM_PIf * t);

@@ -31,6 +31,7 @@ sgi_result viewer_open(const cli_options *options, viewer **result, sgi_error *e
     v->exposure = options->exposure;
     v->animation_time = options->time;
     v->selected.index = SGI_NONE;
+    v->prop_changes = json_object();
     v->tour.due = !options->input && !options->camera && options->view == SGI_VIEW_FINAL;
 
     const char *bundled = cli_bundled_scene(v->bundled_path, sizeof v->bundled_path);
@@ -53,26 +54,12 @@ void viewer_close(viewer *v)
         return;
     sgi_error unwanted;
     loader_stop(v->loader, &unwanted);
+    history_begin(&v->history, NULL);
+    json_decref(v->taken);
+    json_decref(v->prop_changes);
     world_destroy(v->world);
     display_close(&v->display);
     free(v);
-}
-
-/* A light keeps the user's change unless its file has changed it too. */
-static void merge_rig(viewer *v, const world *earlier)
-{
-    const light_rig *before = &earlier->baked, *now = &v->world->baked;
-    bool reread = v->world->first_of_reading;
-    for (uint32_t i = 0; i < now->count; i++)
-        if (now->count != before->count ||
-            (reread && (!same_light(&now->lights[i], &before->lights[i]) ||
-                        same_light(&v->rig.lights[i], &before->lights[i]))))
-            v->rig.lights[i] = now->lights[i];
-    v->rig.count = now->count;
-    if (reread && now->mixed_mode != before->mixed_mode)
-        v->rig.mixed_mode = now->mixed_mode;
-    if (now->shadow_distance != before->shadow_distance)
-        v->rig.shadow_distance = now->shadow_distance;
 }
 
 static sgi_result enter_new_file(viewer *v, bool first, sgi_error *error)
@@ -89,10 +76,12 @@ static sgi_result enter_new_file(viewer *v, bool first, sgi_error *error)
     v->pace = (pace){0};
     v->pace_told = false;
     v->speed_unknown = true;
-    v->rig = v->world->baked;
+    v->kept_bias = v->on.exposure_bias;
     v->on.emission_turns = viewer_shows_bundled(v);
-    v->on.torch = false;
-    viewer_reset_lights(v);
+    v->on.torch = v->on.day_runs = v->asks_to_save = false;
+    v->error.until = 0;
+    v->drag = DRAG_NONE;
+    history_begin(&v->history, v->world->stated);
     return SGI_OK;
 }
 
@@ -100,26 +89,21 @@ static sgi_result adopt(viewer *v, world *arrived, sgi_error *error)
 {
     world *earlier = v->world;
     bool same_file = earlier && strcmp(earlier->path, arrived->path) == 0;
+    viewer_commit(v);
+    const char *selected = same_file ? selection_name(v) : NULL;
+    v->selected.index = v->under_press.index = SGI_NONE;
     v->world = arrived;
+    v->rig = arrived->baked;
     v->cut = true;
-    if (arrived->first_of_reading || !same_file) {
-        v->error.until = 0;
-        v->selected.index = SGI_NONE;
-        v->drag = DRAG_NONE;
-    }
-    if (v->selected.index >= sgi_level_count(arrived->level, v->selected.kind))
-        v->selected.index = SGI_NONE;
-    sgi_result result = SGI_OK;
-    if (same_file) {
-        merge_rig(v, earlier);
-        world_repeat_moves(arrived, earlier);
-    } else {
-        result = enter_new_file(v, !earlier, error);
-    }
-    if (v->sun != rig_sun(&arrived->baked))
-        viewer_reset_lights(v);
-    else if (v->sun != SGI_NONE && !v->day_rules)
-        v->day = daylight_through(&v->rig.lights[v->sun]);
+    sgi_result result = same_file ? SGI_OK : enter_new_file(v, !earlier, error);
+    if (result == SGI_OK)
+        viewer_show_draft(v);
+    if (selected && v->selected.kind == SGI_KIND_LIGHT)
+        v->selected.index = draft_entry(v->history.now, "lights", selected)
+                                ? rig_find(&v->rig, selected)
+                                : SGI_NONE;
+    else if (selected)
+        v->selected.index = sgi_level_find(arrived->level, v->selected.kind, selected);
     world_destroy(earlier);
     return result;
 }
@@ -132,6 +116,14 @@ static sgi_result hear_from_loader(viewer *v, sgi_error *error)
     if (news.warning[0])
         viewer_say(v, "%s", news.warning);
     sgi_result result = news.world ? adopt(v, news.world, error) : SGI_OK;
+    if (result == SGI_OK && news.reading) {
+        if (!v->error_is_of_other_file)
+            v->error.until = 0;
+        v->error_is_of_other_file = false;
+        v->world->stamp = news.stamp;
+        viewer_take_reading(v, news.reading);
+    }
+    json_decref(news.reading);
     if (result != SGI_OK || news.error.code == SGI_OK)
         return result;
     if (!v->world) {
@@ -140,8 +132,9 @@ static sgi_result hear_from_loader(viewer *v, sgi_error *error)
     }
     viewer_complain(v, &news.error);
     /* The level that stays may have a bake to finish, and its files are to be watched again. */
+    v->error_is_of_other_file = news.other_file_failed;
     if (news.other_file_failed)
-        loader_request(v->loader, v->world->path, &v->world->baked);
+        viewer_reload(v, v->world->unfinished);
     return SGI_OK;
 }
 
@@ -150,8 +143,8 @@ static void update_title(viewer *v)
     const char *path = v->world ? v->world->path : "", *slash = strrchr(path, '/');
     char name[256], title[sizeof name + 32];
     cli_printable(slash ? slash + 1 : path, name, sizeof name);
-    snprintf(title, sizeof title, "%s%s%ssoftgi", name, v->progress.busy ? " (baking)" : "",
-             v->world ? " - " : "");
+    snprintf(title, sizeof title, "%s%s%s%ssoftgi", viewer_has_unsaved(v) ? "*" : "", name,
+             v->progress.busy ? " (baking)" : "", v->world ? " - " : "");
     display_set_title(&v->display, v->world ? title : "softgi");
 }
 
@@ -277,6 +270,8 @@ sgi_result viewer_step(viewer *v, sgi_error *error)
         return SGI_OK;
     }
     result = draw_frame(v, elapsed, &time, error);
+    if (v->gesture_ends)
+        viewer_commit(v);
     update_title(v);
 
     double work = cli_seconds() - start;

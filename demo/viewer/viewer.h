@@ -5,6 +5,7 @@
 #include "viewer/daylight.h"
 #include "viewer/display.h"
 #include "viewer/flight.h"
+#include "viewer/history.h"
 #include "viewer/keys.h"
 #include "viewer/loader.h"
 #include "viewer/pace.h"
@@ -17,7 +18,7 @@
 typedef struct switches {
     sgi_view view;
     uint32_t disabled; /* sgi_feature bits */
-    bool wipe, day_runs, torch, emission_turns, animate, panel, help;
+    bool wipe, day_runs, torch, emission_turns, animate, panel, help, sky_card;
     float wipe_at;       /* a fraction of the width */
     float exposure_bias; /* stops */
     bool hold_exposure;
@@ -52,6 +53,7 @@ typedef struct tour {
     uint32_t shot;
     float time; /* seconds into the shot */
     flight start;
+    float shadow_distance; /* the user's */
 } tour;
 
 typedef struct viewer {
@@ -65,15 +67,24 @@ typedef struct viewer {
 
     /* The scene, as the user wants it. */
     light_rig rig;
-    light_rig baking; /* what the last new bake was given */
-    uint32_t sun;     /* a light, or SGI_NONE */
+    uint32_t sun; /* a light, or SGI_NONE */
     daylight day;
-    bool day_rules; /* the sun and the sky are the day's, no longer the level's */
+    bool day_rules;   /* the sun and the sky follow when the hour changes */
+    float hour_shown; /* that they last followed */
     double animation_time;
     float emission_turn;                /* radians */
     float torch_intensity, torch_reach; /* chosen when it is lit; a reach of 0 while it is out */
     flight flight;
     uint32_t camera; /* the last one jumped to */
+
+    /* The same as drafts. */
+    history history;
+    json_t *taken;        /* of the rig and the day, when they last agreed with the history */
+    json_t *prop_changes; /* since then */
+    bool gesture_ends;    /* in this frame */
+    float kept_bias;      /* the exposure bias whose loss would be no loss */
+    bool asks_to_save;
+    char next_path[PATH_MAX]; /* to open after the answer; "" to quit */
 
     tour tour;
 
@@ -92,10 +103,13 @@ typedef struct viewer {
     float grab_depth; /* of what is dragged */
     bool looking;
     selection selected, under_press;
-    float panel_scroll;
+    float panel_scroll, side_scroll;
+    const float *scaled_intensity; /* the one whose slider is about `usual_intensity` */
+    float usual_intensity;
     bool wants_screenshot;
     double last_input, last_mouse_motion;
     notice message, error;
+    bool error_is_of_other_file;
 
     timing timing;
     pace pace;
@@ -119,21 +133,46 @@ bool viewer_describe_pace(const viewer *v, char *text, size_t size);
 void viewer_say(viewer *v, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void viewer_complain(viewer *v, const sgi_error *error);
 bool viewer_shows_bundled(const viewer *v);
-void viewer_open_file(viewer *v, const char *path);
+/* Opens another file, or for "" quits. With unsaved changes it asks first. */
+void viewer_leave(viewer *v, const char *path);
+void viewer_answer(viewer *v, bool save);
+/* Reads the files again, and with `bakes` bakes them with the user's changes. */
+void viewer_reload(viewer *v, bool bakes);
 void viewer_jump(viewer *v, uint32_t camera);
 /* The stops by which a file starts out brighter than the meter asks. */
 float viewer_usual_bias(const viewer *v);
 void viewer_bake_again(viewer *v);
-/* Back to the lights and the sky of the last bake. */
-void viewer_reset_lights(viewer *v);
 /* Hands the sun and the sky to the day cycle. False, with a message, if there is no sun. */
 bool viewer_start_day(viewer *v);
 void viewer_swing_sun(viewer *v, float right, float up);
 
+/* ---- editing.c ---- */
+
+/* Makes what has changed since the last time a step of the history. */
+void viewer_commit(viewer *v);
+/* Sets the rig, the day and the world to the history's present, and drops any other change. */
+void viewer_show_draft(viewer *v);
+void viewer_undo(viewer *v, bool back);
+void viewer_revert(viewer *v);
+/* The files have been read again, and say this. */
+void viewer_take_reading(viewer *v, json_t *stated);
+bool viewer_has_unsaved(const viewer *v);
+
+/* Puts it in front of what is in the middle of the view, and gives its distance from that. */
+float viewer_place_lamp(const viewer *v, sgi_light *lamp);
+void viewer_add_light(viewer *v);
+/* These two act on the selected light. */
+void viewer_duplicate_light(viewer *v);
+void viewer_delete_light(viewer *v);
+/* Selects the next one, in sight or not. */
+void viewer_step_light(viewer *v, bool back);
+
 /* ---- save.c ---- */
 
 void viewer_save_screenshot(viewer *v);
-void viewer_save_scene(viewer *v);
+/* To the scene file that is open where that is safe, and otherwise or with `as_copy` to a new one.
+ */
+bool viewer_save_scene(viewer *v, bool as_copy);
 
 /* ---- simulate.c ---- */
 
@@ -161,17 +200,23 @@ uint32_t viewer_pick(const viewer *v, point at, vec3s *position);
 float viewer_typical_depth(const viewer *v);
 /* The light or the renderer at a point, and its distance along the view. */
 selection selection_at(const viewer *v, point at, float *depth);
+/* Whether a drag from here was more likely meant for a light than for the sun. */
+bool selection_is_near_light(const viewer *v, point at);
+/* NULL if nothing is selected. */
+const char *selection_name(const viewer *v);
 bool selection_can_move(const viewer *v, selection s);
 /* In the plane of the screen; `level` keeps its height instead. */
 void selection_drag(viewer *v, point from, point to, bool level);
 /* Marks the lights, and the selected thing and its probes. */
 void selection_draw_marks(viewer *v);
 
-/* ---- panel.c, inspector.c, hud.c ---- */
+/* ---- panel.c, inspector.c, light_rows.c, hud.c ---- */
 
 void panel_draw(viewer *v);
-/* The card of the selected thing. */
-void inspector_draw(viewer *v, point corner, float width);
+/* The cards for editing, and of the selected thing. Gives where they end. */
+float inspector_draw(viewer *v, point corner, float width);
+void light_rows(viewer *v, uint32_t index);
+void sky_rows(viewer *v);
 /* All that lies over the picture. */
 void hud_draw(viewer *v);
 

@@ -5,15 +5,31 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define CARD_RADIUS 9.0f
 #define CONTROL_RADIUS 5.0f
+#define KNOB_RADIUS 5.5f
 
 void ui_begin_frame(ui *u, const ui_canvas *c)
 {
     u->canvas = c;
     u->shown = 0;
     u->outdated = false;
+    u->numbers = 0;
+    u->refusal[0] = '\0';
+}
+
+void ui_end_frame(ui *u)
+{
+    if (u->field.row > u->numbers)
+        u->field = (ui_field){0};
+    /* At other times an input method would take the letter keys. */
+    if (u->field.row && !SDL_IsTextInputActive())
+        SDL_StartTextInput();
+    else if (!u->field.row && SDL_IsTextInputActive())
+        SDL_StopTextInput();
 }
 
 ui_card ui_card_at(const ui *u, point p)
@@ -92,6 +108,19 @@ bool ui_button(ui *u, box b, const char *label)
     return clicked(u, b);
 }
 
+int ui_buttons(ui *u, const char *const *labels, int count)
+{
+    const float gap = 4;
+    box row = ui_row(u, UI_ROW + gap);
+    float step = (row.width + gap) / (float)count;
+    int pressed = -1;
+    for (int i = 0; i < count; i++)
+        if (ui_button(u, (box){row.x + step * (float)i, row.y + gap / 2, step - gap, UI_ROW},
+                      labels[i]))
+            pressed = i;
+    return pressed;
+}
+
 bool ui_switch(ui *u, const char *label, const char *key, bool *on)
 {
     const float width = 28, radius = 7;
@@ -108,27 +137,98 @@ bool ui_switch(ui *u, const char *label, const char *key, bool *on)
     return flipped;
 }
 
-bool ui_slider(ui *u, const char *label, const char *reading, float *value, float low, float high)
+/* Draws the track along `line`, and lets a press within `grip` move its knob. */
+static bool slide(ui *u, box line, box grip, float *fraction)
 {
-    const float radius = 5.5f, thickness = 4;
-    box text = ui_row(u, UI_ROW - 2), below = ui_row(u, 2 * radius + 2);
-    box whole = {text.x, text.y, text.width, text.height + below.height};
-    float start = below.x + radius, travel = below.width - 2 * radius;
-    bool dragged = u->held && was_pressed(u, whole);
-    float fraction = dragged ? (u->mouse.x - start) / travel : (*value - low) / (high - low);
-    fraction = fminf(fmaxf(fraction, 0), 1);
-    if (dragged)
-        *value = fraction < 1 ? low + fraction * (high - low) : high;
+    const float thickness = 4;
+    float start = line.x + KNOB_RADIUS, travel = line.width - 2 * KNOB_RADIUS;
+    bool dragged = u->held && was_pressed(u, grip);
+    *fraction = fminf(fmaxf(dragged ? (u->mouse.x - start) / travel : *fraction, 0), 1);
 
-    point knob = {start + fraction * travel, below.y + radius};
-    box track = {below.x, knob.y - thickness / 2, below.width, thickness};
-    canvas_box(u->canvas, track, thickness / 2, track_color(u, whole));
+    point knob = {start + *fraction * travel, line.y + line.height / 2};
+    box track = {line.x, knob.y - thickness / 2, line.width, thickness};
+    canvas_box(u->canvas, track, thickness / 2, track_color(u, grip));
     track.width = knob.x - track.x;
     canvas_box(u->canvas, track, thickness / 2, COLOR_ACCENT);
-    canvas_disc(u->canvas, knob, radius, COLOR_TEXT);
+    canvas_disc(u->canvas, knob, KNOB_RADIUS, COLOR_TEXT);
+    return dragged;
+}
+
+bool ui_slider(ui *u, const char *label, const char *reading, float *value, float low, float high)
+{
+    box text = ui_row(u, UI_ROW - 2), below = ui_row(u, 2 * KNOB_RADIUS);
+    box whole = {text.x, text.y, text.width, text.height + below.height + ui_row(u, 2).height};
+    float fraction = (*value - low) / (high - low);
+    bool dragged = slide(u, below, whole, &fraction);
+    if (dragged)
+        *value = fraction < 1 ? low + fraction * (high - low) : high;
     canvas_text(u->canvas, text, ALIGN_LEFT, FONT_BODY, COLOR_TEXT, label);
     canvas_text(u->canvas, text, ALIGN_RIGHT, FONT_SMALL, COLOR_FAINT, reading);
     return dragged;
+}
+
+void ui_type(ui *u, const char *text)
+{
+    ui_field *field = &u->field;
+    size_t length = field->untouched ? 0 : strlen(field->text);
+    field->untouched = false;
+    field->text[length - (*text == '\b' && length > 0)] = '\0';
+    if (*text != '\b')
+        SDL_strlcat(field->text, text, sizeof field->text);
+}
+
+/* A comma could be a decimal point or could mark thousands, so it is refused with the rest. */
+static bool take_typed(ui *u, const char *label, float *value, ui_scale scale)
+{
+    ui_field field = u->field;
+    u->field = (ui_field){0};
+    char *end;
+    float typed = strtof(field.text, &end);
+    float least = scale.low < 0 ? -scale.most : scale.low;
+    if (field.untouched || !field.text[0])
+        return false;
+    if (end[strspn(end, " ")] || !(typed >= least && typed <= scale.most)) {
+        snprintf(u->refusal, sizeof u->refusal,
+                 "%s: “%s” is not a number from %g to %g, such as 2.5.", label, field.text, least,
+                 scale.most);
+        return false;
+    }
+    *value = typed;
+    return true;
+}
+
+bool ui_number(ui *u, const char *label, const char *unit, float *value, ui_scale scale)
+{
+    const float label_width = 60, reading_width = 58, gap = 5;
+    box row = ui_row(u, UI_ROW - 2);
+    box line = {row.x + label_width, row.y, row.width - label_width - reading_width - gap,
+                row.height};
+    box reading = {row.x + row.width - reading_width, row.y + 1, reading_width, row.height - 2};
+    int id = ++u->numbers;
+    bool changed = u->field.row == id && u->field.entered && take_typed(u, label, value, scale);
+
+    float span = scale.high - scale.low;
+    float fraction = powf(fmaxf(*value - scale.low, 0) / span, 1 / scale.curve);
+    if (slide(u, line, line, &fraction)) {
+        *value = fminf(scale.low + powf(fraction, scale.curve) * span, scale.high);
+        changed = true;
+    }
+    if (clicked(u, reading) && !u->field.row) {
+        u->field = (ui_field){.row = id, .untouched = true};
+        snprintf(u->field.text, sizeof u->field.text, "%g", *value);
+    }
+    char text[sizeof u->field.text + 16];
+    bool typing = u->field.row == id;
+    if (typing)
+        snprintf(text, sizeof text, "%s|", u->field.text);
+    else
+        snprintf(text, sizeof text,
+                 fabsf(*value) >= 100 && fabsf(*value) < 1e6f ? "%.0f%s" : "%.3g%s", *value, unit);
+    canvas_text(u->canvas, row, ALIGN_LEFT, FONT_BODY, COLOR_TEXT, label);
+    canvas_box(u->canvas, reading, CONTROL_RADIUS, typing ? COLOR_ACCENT : track_color(u, reading));
+    canvas_text(u->canvas, reading, ALIGN_CENTRE, FONT_SMALL, typing ? COLOR_CARD : COLOR_TEXT,
+                text);
+    return changed;
 }
 
 bool ui_choice(ui *u, const char *reading, uint32_t *index, uint32_t count)

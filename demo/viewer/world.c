@@ -3,53 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void rig_read(light_rig *rig, const sgi_level *level)
+static bool same_bytes(const void *a, const void *b, size_t size)
 {
-    sgi_settings settings = {.struct_size = sizeof settings};
-    sgi_level_get_settings(level, &settings);
-    rig->mixed_mode = settings.mixed_mode;
-    rig->shadow_distance = settings.shadow_distance;
-    rig->count = sgi_level_count(level, SGI_KIND_LIGHT);
-    for (uint32_t i = 0; i < rig->count; i++) {
-        rig->lights[i].struct_size = sizeof(sgi_light);
-        sgi_level_get_light(level, i, &rig->lights[i]);
-    }
-}
-
-uint32_t rig_sun(const light_rig *rig)
-{
-    uint32_t sun = SGI_NONE;
-    for (uint32_t i = 0; i < rig->count; i++)
-        if (rig->lights[i].type == SGI_LIGHT_DIRECTIONAL &&
-            (sun == SGI_NONE || rig->lights[i].intensity > rig->lights[sun].intensity))
-            sun = i;
-    return sun;
-}
-
-static bool same_vector(const float a[3], const float b[3])
-{
-    return glms_vec3_eqv(vec_load(a), vec_load(b));
-}
-
-static bool same_place(const sgi_light *a, const sgi_light *b)
-{
-    return same_vector(a->position, b->position) && same_vector(a->direction, b->direction);
-}
-
-static bool same_shape(const sgi_light *a, const sgi_light *b)
-{
-    return a->size[0] == b->size[0] && a->size[1] == b->size[1] && a->roll == b->roll &&
-           a->cookie == b->cookie && a->cookie_size[0] == b->cookie_size[0] &&
-           a->cookie_size[1] == b->cookie_size[1] && a->cookie_wrap == b->cookie_wrap;
-}
-
-bool same_light(const sgi_light *a, const sgi_light *b)
-{
-    return a->type == b->type && a->mode == b->mode && same_place(a, b) && same_shape(a, b) &&
-           same_vector(a->color, b->color) && a->intensity == b->intensity &&
-           a->range == b->range && a->inner_angle == b->inner_angle &&
-           a->outer_angle == b->outer_angle && a->radius == b->radius &&
-           a->indirect_boost == b->indirect_boost && a->no_shadows == b->no_shadows;
+    return memcmp(a, b, size) == 0;
 }
 
 static sgi_light running_light(const world *w, uint32_t index)
@@ -66,11 +22,11 @@ static sgi_settings running_settings(const world *w)
     return settings;
 }
 
-static sgi_renderer renderer_of(const world *w, uint32_t index)
+static sgi_sky running_sky(const world *w)
 {
-    sgi_renderer renderer = {.struct_size = sizeof renderer};
-    sgi_level_get_renderer(w->level, index, &renderer);
-    return renderer;
+    sgi_sky sky = {.struct_size = sizeof sky};
+    sgi_sky_get(w->runtime, &sky, NULL);
+    return sky;
 }
 
 static sgi_result copy_contents(world *w, sgi_error *error)
@@ -78,17 +34,13 @@ static sgi_result copy_contents(world *w, sgi_error *error)
     uint32_t renderers = sgi_level_count(w->level, SGI_KIND_RENDERER);
     w->camera_count = sgi_level_count(w->level, SGI_KIND_CAMERA);
     w->cameras = calloc(w->camera_count + 1, sizeof *w->cameras);
-    w->transforms = calloc(renderers + 1, sizeof *w->transforms);
-    w->offsets = calloc(renderers + 1, sizeof *w->offsets);
-    if (!w->cameras || !w->transforms || !w->offsets)
+    w->poses = calloc(sgi_level_count(w->level, SGI_KIND_OBJECT), sizeof *w->poses);
+    w->shifts = calloc(renderers + 1, sizeof *w->shifts);
+    if (!w->cameras || !w->poses || !w->shifts)
         return cli_error(error, SGI_ERROR_MEMORY, "out of memory");
     for (uint32_t i = 0; i < w->camera_count; i++) {
         w->cameras[i].struct_size = sizeof(sgi_camera);
         sgi_level_get_camera(w->level, i, &w->cameras[i]);
-    }
-    for (uint32_t i = 0; i < renderers; i++) {
-        sgi_renderer renderer = renderer_of(w, i);
-        memcpy(w->transforms[i], renderer.transform, sizeof renderer.transform);
     }
     w->info.struct_size = sizeof w->info;
     return sgi_level_get_info(w->level, &w->info);
@@ -99,13 +51,13 @@ static void read_running_rig(world *w)
     sgi_settings settings = running_settings(w);
     w->baked.mixed_mode = settings.mixed_mode;
     w->baked.shadow_distance = settings.shadow_distance;
-    w->baked.count = sgi_level_count(w->level, SGI_KIND_LIGHT);
+    w->baked.sky = running_sky(w);
     for (uint32_t i = 0; i < w->baked.count; i++)
         w->baked.lights[i] = running_light(w, i);
 }
 
-sgi_result world_create(sgi_level *level, const sgi_scene *scene, const sgi_import_desc *import,
-                        world **result, sgi_error *error)
+sgi_result world_create(sgi_level *level, const sgi_scene *scene, json_t *draft,
+                        const sgi_import_desc *import, world **result, sgi_error *error)
 {
     world *w = calloc(1, sizeof *w);
     if (!w) {
@@ -128,17 +80,19 @@ sgi_result world_create(sgi_level *level, const sgi_scene *scene, const sgi_impo
         world_destroy(w);
         return status;
     }
-    if (scene)
-        rig_read(&w->baked, sgi_scene_contents(scene));
-    else
+    rig_read(&w->baked, scene ? sgi_scene_contents(scene) : level);
+    w->baked.level = level;
+    if (!scene)
         read_running_rig(w);
-    w->shown = w->stated = w->baked;
-    w->edit_count = import->edit_count;
-    w->own_sky.struct_size = sizeof w->own_sky;
-    sgi_sky_get(w->runtime, &w->own_sky, NULL);
+    w->baked_draft = scene ? json_incref(draft) : rig_to_draft(&w->baked);
+    w->shown = w->baked;
     w->torch = SGI_NONE;
-    for (uint32_t i = 0; i < w->baked.count; i++)
+    for (uint32_t i = 0; i < SGI_MAX_LIGHTS; i++)
         w->realtime_copies[i] = SGI_NONE;
+    for (uint32_t i = 0; i < sgi_level_count(level, SGI_KIND_OBJECT); i++) {
+        w->poses[i].struct_size = sizeof(sgi_object);
+        sgi_object_get(w->runtime, i, &w->poses[i]);
+    }
     sgi_runtime_settle(w->runtime);
     *result = w;
     return SGI_OK;
@@ -152,8 +106,11 @@ void world_destroy(world *w)
     sgi_runtime_destroy(w->runtime);
     sgi_level_destroy(w->level);
     free(w->cameras);
-    free(w->transforms);
-    free(w->offsets);
+    free(w->poses);
+    free(w->shifts);
+    json_decref(w->stated);
+    json_decref(w->baked_draft);
+    json_decref(w->baked.names);
     free(w);
 }
 
@@ -170,36 +127,68 @@ static void set_extra_light(world *w, uint32_t *index, const sgi_light *light)
     }
 }
 
-/* A mixed light cannot move, so it goes dark and a realtime copy shows where it is wanted. */
-static void show_light(world *w, uint32_t index, const sgi_light *wanted)
+static sgi_light as_realtime(const sgi_light *light)
 {
-    sgi_light light = running_light(w, index), copy = *wanted;
-    bool needs_twin = light.mode == SGI_MODE_MIXED && !same_place(wanted, &w->baked.lights[index]);
-    copy.mode = SGI_MODE_REALTIME;
-    copy.mask_slot = 0;
-    set_extra_light(w, &w->realtime_copies[index], needs_twin ? &copy : NULL);
-
-    if (light.mode == SGI_MODE_REALTIME) {
-        vec_store(light.position, vec_load(wanted->position));
-        vec_store(light.direction, vec_load(wanted->direction));
-    }
-    vec_store(light.color, vec_load(wanted->color));
-    light.intensity = needs_twin ? 0 : wanted->intensity;
-    sgi_light_set(w->runtime, index, &light, NULL);
+    sgi_light realtime = *light;
+    realtime.mode = SGI_MODE_REALTIME;
+    realtime.mask_slot = realtime.bake_far_light = 0;
+    return realtime;
 }
 
-void world_show_lights(world *w, const light_rig *wanted)
+static sgi_light recolored(sgi_light light, const sgi_light *like)
 {
-    for (uint32_t i = 0; i < wanted->count; i++) {
-        if (!same_light(&wanted->lights[i], &w->shown.lights[i]))
-            show_light(w, i, &wanted->lights[i]);
-        w->shown.lights[i] = wanted->lights[i];
+    vec_store(light.color, vec_load(like->color));
+    light.intensity = like->intensity;
+    return light;
+}
+
+/* One of the level's; NULL if it is removed. Of a mixed light only the colour and the intensity can
+ * change, so for anything else it goes dark and a realtime copy stands in. False if it needs a
+ * bake. */
+static bool show_own_light(world *w, uint32_t index, const sgi_light *wanted)
+{
+    const sgi_light *baked = &w->baked.lights[index];
+    sgi_light light = running_light(w, index), copy = as_realtime(wanted ? wanted : baked);
+    if (light.mode == SGI_MODE_BAKED)
+        return wanted && rig_same_light(&w->baked, wanted, baked);
+    sgi_light shape = recolored(as_realtime(baked), &copy);
+    bool in_place =
+        light.mode == SGI_MODE_REALTIME || (wanted && rig_same_light(&w->baked, &shape, &copy));
+    set_extra_light(w, &w->realtime_copies[index], wanted && !in_place ? &copy : NULL);
+    light = light.mode == SGI_MODE_REALTIME ? copy : recolored(light, &copy);
+    light.intensity = wanted && in_place ? light.intensity : 0;
+    sgi_light_set(w->runtime, index, &light, NULL);
+    return in_place && (!wanted || wanted->mode == baked->mode);
+}
+
+static void show_lights(world *w, const light_rig *rig)
+{
+    for (uint32_t i = 0; i < rig->count; i++) {
+        if (i < w->shown.count && rig->removed[i] == w->shown.removed[i] &&
+            same_bytes(&rig->lights[i], &w->shown.lights[i], sizeof(sgi_light)))
+            continue;
+        const sgi_light *wanted = rig->removed[i] ? NULL : &rig->lights[i];
+        const sgi_light copy = as_realtime(&rig->lights[i]);
+        if (i < w->baked.count) {
+            w->outdated_lights[i] = !show_own_light(w, i, wanted);
+        } else {
+            set_extra_light(w, &w->realtime_copies[i], wanted ? &copy : NULL);
+            w->outdated_lights[i] = wanted && wanted->mode != SGI_MODE_REALTIME;
+        }
+        w->shown.lights[i] = rig->lights[i];
+        w->shown.removed[i] = rig->removed[i];
     }
+    w->shown.count = rig->count;
 }
 
 void world_show(world *w, const light_rig *wanted)
 {
-    world_show_lights(w, wanted);
+    show_lights(w, wanted);
+    if (!same_bytes(&wanted->sky, &w->shown.sky, sizeof wanted->sky)) {
+        sgi_sky sky = w->shown.sky = wanted->sky;
+        sky.mode = SGI_MODE_REALTIME;
+        sgi_sky_set(w->runtime, &sky, NULL, NULL);
+    }
     /* One at a time, since a mode that is refused must not hold the distance back. */
     if (w->shown.shadow_distance != wanted->shadow_distance) {
         sgi_settings settings = running_settings(w);
@@ -213,15 +202,6 @@ void world_show(world *w, const light_rig *wanted)
     }
 }
 
-static bool light_needs_bake(const world *w, uint32_t index)
-{
-    const sgi_light *shown = &w->shown.lights[index], *baked = &w->baked.lights[index];
-    if (same_light(shown, baked))
-        return false;
-    return shown->mode != baked->mode || w->realtime_copies[index] != SGI_NONE ||
-           running_light(w, index).mode == SGI_MODE_BAKED;
-}
-
 bool world_needs_bake(const world *w, char *text, size_t size)
 {
     if (w->shown.mixed_mode != w->baked.mixed_mode &&
@@ -230,40 +210,29 @@ bool world_needs_bake(const world *w, char *text, size_t size)
         return true;
     }
     for (uint32_t i = 0; i < w->shown.count; i++) {
-        if (light_needs_bake(w, i)) {
+        if (w->outdated_lights[i]) {
             snprintf(text, size, "The change to the light “%.80s” needs a new bake.",
-                     sgi_level_name(w->level, SGI_KIND_LIGHT, i));
+                     rig_name(&w->shown, i));
             return true;
         }
     }
-    return false;
+    if (w->outdated_prop) {
+        snprintf(text, size, "The change to “%.80s” needs a new bake.", w->outdated_prop);
+        return true;
+    }
+    snprintf(text, size, "The change to the sky needs a new bake.");
+    return (w->shown.sky.mode != w->baked.sky.mode || !world_has_realtime_sky(w)) &&
+           !rig_same_sky(&w->shown.sky, &w->baked.sky);
 }
 
-static const sgi_light *light_to_bake(const world *w, uint32_t index)
+float world_size(const world *w)
 {
-    const sgi_light *shown = &w->shown.lights[index], *baked = &w->baked.lights[index];
-    return shown->mode == SGI_MODE_REALTIME && baked->mode == SGI_MODE_REALTIME ? baked : shown;
+    return glms_vec3_distance(vec_load(w->info.bounds_min), vec_load(w->info.bounds_max));
 }
 
-void world_next_bake(const world *w, light_rig *rig)
+bool world_has_realtime_sky(const world *w)
 {
-    *rig = w->baked;
-    rig->mixed_mode = w->shown.mixed_mode;
-    for (uint32_t i = 0; i < rig->count; i++)
-        rig->lights[i] = *light_to_bake(w, i);
-}
-
-bool world_bakes_as(const world *w, const light_rig *rig)
-{
-    bool same = rig->count == w->baked.count && rig->mixed_mode == w->shown.mixed_mode;
-    for (uint32_t i = 0; same && i < rig->count; i++)
-        same = same_light(&rig->lights[i], light_to_bake(w, i));
-    return same;
-}
-
-void world_set_sky(world *w, const sgi_sky *sky)
-{
-    sgi_sky_set(w->runtime, sky ? sky : &w->own_sky, NULL, NULL);
+    return running_sky(w).mode == SGI_MODE_REALTIME;
 }
 
 void world_set_torch(world *w, const sgi_light *torch)
@@ -286,45 +255,4 @@ void world_turn_emission(world *w, float radians)
         vec3s turned = glms_vec3_maxv(glms_vec3_rotate(own, radians, grey), glms_vec3_zero());
         sgi_renderer_set_emission(w->runtime, i, turned.raw, NULL);
     }
-}
-
-bool world_is_dynamic(const world *w, uint32_t renderer)
-{
-    return renderer != SGI_NONE && renderer_of(w, renderer).dynamic;
-}
-
-static bool move_object(world *w, uint32_t index, vec3s by)
-{
-    sgi_object object = {.struct_size = sizeof object};
-    if (index == 0 || sgi_object_get(w->runtime, index, &object) != SGI_OK)
-        return false;
-    vec_store(object.position, glms_vec3_add(vec_load(object.position), by));
-    return sgi_object_set(w->runtime, index, &object, NULL) == SGI_OK;
-}
-
-void world_move_renderer(world *w, uint32_t index, vec3s by)
-{
-    w->offsets[index] = glms_vec3_add(w->offsets[index], by);
-    if (move_object(w, renderer_of(w, index).object, by))
-        return;
-    sgi_renderer_pose pose = {.struct_size = sizeof pose};
-    sgi_renderer_get_pose(w->runtime, index, &pose);
-    mat4s to_world, transform;
-    memcpy(to_world.raw, pose.world, sizeof pose.world);
-    memcpy(transform.raw, w->transforms[index], sizeof pose.world);
-    if (transform.m33 == 0)
-        transform = glms_mat4_identity();
-    transform = glms_translate(transform, glms_mat4_mulv3(glms_mat4_inv(to_world), by, 0));
-    memcpy(w->transforms[index], transform.raw, sizeof pose.world);
-    sgi_renderer_set_transform(w->runtime, index, w->transforms[index], NULL);
-}
-
-void world_repeat_moves(world *w, const world *earlier)
-{
-    uint32_t count = sgi_level_count(w->level, SGI_KIND_RENDERER);
-    if (count != sgi_level_count(earlier->level, SGI_KIND_RENDERER))
-        return;
-    for (uint32_t i = 0; i < count; i++)
-        if (!glms_vec3_eq(earlier->offsets[i], 0) && world_is_dynamic(w, i))
-            world_move_renderer(w, i, earlier->offsets[i]);
 }

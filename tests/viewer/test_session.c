@@ -1,48 +1,9 @@
 /* The viewer in this process, on SDL's dummy driver: loading, the cache, errors and saving. */
 #include "support/check.h"
-#include "viewer/viewer.h"
-#include "viewer/yard.h"
+#include "viewer/session.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
-
-static cli_options yard_options(void)
-{
-    return (cli_options){.input = YARD_FILE,
-                         .width = 96,
-                         .height = 90,
-                         .quality = SGI_QUALITY_PREVIEW,
-                         .exposure = YARD_EXPOSURE,
-                         .has_shading = true,
-                         .host = {.struct_size = sizeof(sgi_host), .threads = 1}};
-}
-
-static bool step(viewer *v)
-{
-    assert_ok(viewer_step(v, &error));
-    return true;
-}
-
-static void settle(viewer *v)
-{
-    await(step(v) && v->world && !v->progress.busy);
-}
-
-static viewer *open_settled(const cli_options *options)
-{
-    viewer *v = NULL;
-    assert_ok(viewer_open(options, &v, &error));
-    settle(v);
-    return v;
-}
-
-static void drop(viewer *v, const char *path)
-{
-    SDL_Event event = {.type = SDL_DROPFILE};
-    event.drop.file = SDL_strdup(path);
-    require(SDL_PushEvent(&event) == 1);
-    step(v);
-}
 
 static bool has_gi(const viewer *v)
 {
@@ -60,13 +21,6 @@ static ino_t inode_of(const char *path)
     struct stat status;
     require(stat(path, &status) == 0);
     return status.st_ino;
-}
-
-static int prepare(void **state)
-{
-    (void)state;
-    yard_prepare();
-    return setenv("SDL_VIDEODRIVER", "dummy", 1);
 }
 
 static void a_bake_is_reused_and_a_damaged_one_is_made_again(void **state)
@@ -200,13 +154,12 @@ static void a_saved_scene_has_the_lights_and_the_camera_but_no_torch(void **stat
     v->rig.lights[1].position[0] = -1.5f;
     v->flight.position.y = 2.5f;
     v->on.torch = true;
-    world_move_renderer(v->world, 1, (vec3s){{2, 0, 0}});
+    world_move_renderer(v->world, 1, (vec3s){{2, 0, 0}}, v->prop_changes);
     step(v);
     sgi_light sun = v->rig.lights[0];
-    viewer_save_scene(v);
+    assert_true(viewer_save_scene(v, false));
     viewer_close(v);
 
-    options.input = "yard-1.json";
     v = open_settled(&options);
     sgi_object moved = {.struct_size = sizeof moved};
     assert_ok(sgi_object_get(v->world->runtime, 2, &moved));
@@ -230,12 +183,9 @@ static void a_chosen_exposure_is_saved_with_the_camera(void **state)
     v->on.exposure_bias = -2;
     v->cut = step(v);
     float shown = v->exposure / 4;
-    viewer_save_scene(v);
-    char saved[sizeof v->message.text];
-    snprintf(saved, sizeof saved, "%s", v->message.text + strlen("Saved "));
+    assert_true(viewer_save_scene(v, false));
     viewer_close(v);
 
-    options.input = saved;
     v = open_settled(&options);
     sgi_frame_stats stats = {.struct_size = sizeof stats};
     assert_ok(sgi_pipeline_get_stats(v->world->pipeline, &stats));

@@ -14,7 +14,8 @@
 #define ON_REALTIME_SWITCH ((pixel_place){500, 75})
 #define ON_EXPOSURE_SLIDER ((pixel_place){512, 429})
 #define ON_SWITCH_TRACK ((pixel_place){594, 53})
-#define UNDER_OFFER ((pixel_place){110, 500})
+#define UNDER_OFFER ((pixel_place){320, 530})
+#define ON_INTENSITY ((pixel_place){186, 338})
 #define ON_BAKE_BUTTON ((pixel_place){200, 530})
 
 enum { DARK = 30, LIT = 70 };
@@ -99,7 +100,7 @@ static bool is_dark(pixel_place at)
 
 static bool has_title(const char *title)
 {
-    return run("xdotool search --name '^%s$' >/dev/null", title);
+    return run("xdotool search --name '^[*]?%s$' >/dev/null", title);
 }
 
 static void press(const char *keys)
@@ -179,7 +180,7 @@ static void dragging_the_sun_down_takes_the_bounce_with_it(void **state)
     (void)state;
     drag((pixel_place){280, 250}, 0, 300);
     await(is_dark(ON_FLOOR) && is_dark(ON_WALL));
-    press("r");
+    press("ctrl+z");
     await(is_lit(ON_FLOOR) && is_lit(ON_WALL));
 }
 
@@ -239,6 +240,24 @@ static void moving_a_mixed_light_offers_a_bake(void **state)
     press("Escape");
 }
 
+static void a_new_light_takes_a_typed_intensity(void **state)
+{
+    (void)state;
+    press("2");
+    await(is_dark(ON_WALL));
+    press("l");
+    await(is_lit(ON_WALL));
+    click(ON_INTENSITY);
+    await(is_amber(ON_INTENSITY));
+    press("0 Return");
+    await(is_dark(ON_WALL));
+    press("ctrl+z");
+    await(is_lit(ON_WALL));
+    press("Delete");
+    await(is_dark(ON_WALL));
+    press("2");
+}
+
 static void a_screenshot_has_the_picture_without_the_panel(void **state)
 {
     (void)state;
@@ -278,6 +297,7 @@ static void a_changed_file_is_baked_again(void **state)
 #define PLACE_OF_E "26"
 #define PLACE_OF_P "33"
 #define PLACE_OF_C "54"
+#define PLACE_OF_N "57"
 
 /* Bépo has P in the place of E, which flies up. */
 static void keys_go_by_their_place_on_another_layout(void **state)
@@ -295,7 +315,8 @@ static void keys_go_by_their_place_on_another_layout(void **state)
 static void control_q_quits_on_a_layout_with_no_q(void **state)
 {
     const session *s = *state;
-    require(run("setxkbmap ru -variant '' && xdotool keydown ctrl key " PLACE_OF_Q " keyup ctrl"));
+    require(run("setxkbmap ru -variant '' && xdotool keydown ctrl key " PLACE_OF_Q
+                " keyup ctrl key " PLACE_OF_N));
     assert_int_equal(finish(s->viewer), STATUS_DONE);
 }
 
@@ -324,6 +345,7 @@ int main(void)
         cmocka_unit_test(keys_and_mouse_fly_the_camera),
         cmocka_unit_test(a_dynamic_object_can_be_dragged),
         cmocka_unit_test(moving_a_mixed_light_offers_a_bake),
+        cmocka_unit_test(a_new_light_takes_a_typed_intensity),
         cmocka_unit_test(a_screenshot_has_the_picture_without_the_panel),
         cmocka_unit_test(the_panel_hides_and_follows_a_resize),
         cmocka_unit_test(a_changed_file_is_baked_again),
