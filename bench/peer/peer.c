@@ -2,7 +2,7 @@
  *
  * At stations along the benchmark's path each contestant draws a short run of frames in turn, so
  * that a busy machine slows them alike and each has the caches to itself. Only drawing is timed.
- * Neither side anti-aliases or meters exposure. */
+ * Neither side meters exposure, and softgi leaves out what the peer lacks. */
 #include "bench/bench.h"
 #include "bench/script.h"
 #include "cli/options.h"
@@ -13,18 +13,32 @@
 #include <time.h>
 
 enum { WARM_UP_FRAMES = 2, FRAMES_PER_STATION = 8, USUAL_STATIONS = 8 };
-enum { SOFTGI, SOFTGI_AVX2, LLVMPIPE, LLVMPIPE_PREPASS, CONTESTANTS };
+enum { SOFTGI, SOFTGI_AVX2, REFERENCE, REFERENCE_AVX2, LLVMPIPE, LLVMPIPE_PREPASS, CONTESTANTS };
 /* A pixel that is further off than this many 8-bit steps counts as different. */
 enum { VISIBLE_DIFFERENCE = 16 };
 
-static const char *const NAMES[CONTESTANTS] = {"softgi", "softgi_avx2", "llvmpipe",
-                                               "llvmpipe_prepass"};
+enum {
+    NOT_IN_PEER = SGI_FEATURE_ANTIALIASING | SGI_FEATURE_BODY_GI | SGI_FEATURE_BLOOM |
+                  SGI_FEATURE_ANISOTROPY | SGI_FEATURE_MIRRORS | SGI_FEATURE_REFLECTIONS
+};
+
+static const struct {
+    const char *name;
+    sgi_shading shading;
+    bool capped; /* to AVX2, which is the most that llvmpipe uses */
+} FIELD[CONTESTANTS] = {
+    [SOFTGI] = {.name = "softgi", .shading = SGI_SHADING_FULL},
+    [SOFTGI_AVX2] = {.name = "softgi_avx2", .shading = SGI_SHADING_FULL, .capped = true},
+    [REFERENCE] = {.name = "reference", .shading = SGI_SHADING_REFERENCE},
+    [REFERENCE_AVX2] = {.name = "reference_avx2", .shading = SGI_SHADING_REFERENCE, .capped = true},
+    [LLVMPIPE] = {.name = "llvmpipe"},
+    [LLVMPIPE_PREPASS] = {.name = "llvmpipe_prepass"}};
 
 typedef struct contest {
     cli_options options;
     cli_stage stage;
     bench_script script;
-    sgi_pipeline *pipelines[2];
+    sgi_pipeline *pipelines[LLVMPIPE];
     gl_renderer *peer;
     sgi_camera camera;
     sgi_frame frame;
@@ -37,6 +51,7 @@ typedef struct contest {
 
 static sgi_result draw(contest *run, int who, sgi_error *error)
 {
+    run->frame.shading = FIELD[who].shading;
     if (who < LLVMPIPE)
         return sgi_pipeline_draw(run->pipelines[who], &run->frame, error);
     gl_frame frame = {&run->camera, run->frame.exposure, who == LLVMPIPE_PREPASS};
@@ -92,10 +107,9 @@ static sgi_result open_softgi(contest *run, sgi_error *error)
     sgi_runtime *runtime = run->stage.runtime;
     if (result == SGI_OK)
         result = cli_stage_camera(&run->stage, run->options.camera, &run->camera, error);
-    if (result == SGI_OK)
-        result = sgi_pipeline_create(runtime, &run->options.host, &run->pipelines[SOFTGI], error);
-    if (result == SGI_OK)
-        result = sgi_pipeline_create(runtime, &capped, &run->pipelines[SOFTGI_AVX2], error);
+    for (int who = 0; result == SGI_OK && who < LLVMPIPE; who++)
+        result = sgi_pipeline_create(runtime, FIELD[who].capped ? &capped : &run->options.host,
+                                     &run->pipelines[who], error);
     if (result == SGI_OK)
         result = bench_script_open(&run->script, runtime, run->pipelines[SOFTGI], &run->camera,
                                    run->options.camera != NULL, error);
@@ -130,7 +144,7 @@ static sgi_result play(contest *run, sgi_error *error)
                              .width = options->width ? options->width : 1280,
                              .height = options->height ? options->height : 720,
                              .camera = &run->camera,
-                             .disabled = SGI_FEATURE_ANTIALIASING};
+                             .disabled = NOT_IN_PEER};
     run->stations =
         options->frames ? (options->frames - 1) / FRAMES_PER_STATION + 1 : USUAL_STATIONS;
     run->image_size = 4 * (size_t)run->frame.width * run->frame.height;
@@ -178,21 +192,20 @@ static void report(contest *run)
             best / wall[SOFTGI_AVX2], "mean_difference", run->mean_difference, "pixels_different",
             run->pixels_different);
         for (int who = 0; who < CONTESTANTS; who++)
-            json_object_set_new(all, NAMES[who],
+            json_object_set_new(all, FIELD[who].name,
                                 json_pack("{sf sf}", "median", wall[who], "cpu_median", cpu[who]));
         json_dumpf(all, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
         putchar('\n');
         json_decref(all);
         return;
     }
-    printf("%s, %s, %u threads, %u frames at %ux%u\nagainst %s\n\n%-18s %9s %9s\n", processor, isa,
-           run->options.host.threads, frames, run->frame.width, run->frame.height, gl_driver_name(),
-           "median ms", "wall", "cpu");
+    printf("%s, %s, %u threads, %u frames at %ux%u\nagainst %s\n\n%-18s %9s %9s %9s\n", processor,
+           isa, run->options.host.threads, frames, run->frame.width, run->frame.height,
+           gl_driver_name(), "median ms", "wall", "cpu", "speed");
     for (int who = 0; who < CONTESTANTS; who++)
-        printf("%-18s %9.2f %9.2f\n", NAMES[who], wall[who], cpu[who]);
-    printf(
-        "\nsoftgi is %.2f times as fast as llvmpipe at its best, and %.2f times capped to AVX2.\n",
-        best / wall[SOFTGI], best / wall[SOFTGI_AVX2]);
+        printf("%-18s %9.2f %9.2f %9.2f\n", FIELD[who].name, wall[who], cpu[who], best / wall[who]);
+    puts("\nSpeed is a multiple of llvmpipe's at its best. `reference` is softgi shading every "
+         "pixel.");
     printf("The images differ by %.2f of 255 on average; %.2f%% of pixels by more than %d.\n",
            run->mean_difference, 100.0 * run->pixels_different, VISIBLE_DIFFERENCE);
 }

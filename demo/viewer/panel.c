@@ -115,6 +115,8 @@ static void picture_rows(viewer *v)
     if (ui_switch(u, "Fast shading", "", &fast))
         v->on.shading = fast ? SGI_SHADING_FAST : SGI_SHADING_FULL;
     feature_switch(v, "Anti-aliasing", "[5]", SGI_FEATURE_ANTIALIASING);
+    feature_switch(v, "Reflections", "", SGI_FEATURE_REFLECTIONS);
+    feature_switch(v, "Flat mirrors", "", SGI_FEATURE_MIRRORS);
     feature_switch(v, "Bloom", "", SGI_FEATURE_BLOOM);
 }
 
