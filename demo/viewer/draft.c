@@ -185,6 +185,9 @@ static void spell_out_look(json_t *sky)
     json_t *look = json_object_get(sky, "look");
     if (json_is_string(look))
         json_object_set(sky, "image", look);
+    if (json_is_null(look)) /* so that a model's own image shows again */
+        json_object_update_new(sky,
+                               json_pack("{sn sn sn sn}", "color", bands[0], bands[1], bands[2]));
     for (size_t i = 0; i < json_array_size(look) && i < 3; i++)
         json_object_set(sky, json_array_size(look) == 1 ? "color" : bands[i],
                         json_array_get(look, i));
