@@ -115,10 +115,11 @@ static bool plan(sgi_materials *materials, const sgi_material *material,
                  sgi_prepared_material *prepared)
 {
     sgi_texture_contents contents[SGI_MAP_COUNT];
-    *prepared = (sgi_prepared_material){
-        .ready = true,
-        .mask = SGI_NONE,
-        .state = {material->double_sided != 0, material->alpha_mode == SGI_ALPHA_BLEND}};
+    *prepared =
+        (sgi_prepared_material){.ready = true,
+                                .mask = SGI_NONE,
+                                .state = {.double_sided = material->double_sided != 0,
+                                          .blended = material->alpha_mode == SGI_ALPHA_BLEND}};
     sgi_texture_set *set = &prepared->textures;
     group_maps(material, set, contents);
     for (uint32_t i = 0; i < set->count; i++) {
