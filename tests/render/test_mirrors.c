@@ -292,7 +292,7 @@ static void too_many_mirrors_fade_and_do_not_pop(void **state)
     float worths[WALL_MIRRORS], growths[WALL_MIRRORS], shares[2][WALL_MIRRORS];
     sgi_random random = {4};
     for (int i = 0; i < WALL_MIRRORS; i++) {
-        worths[i] = 2000;
+        worths[i] = 8000;
         growths[i] = sgi_random_between(&random, 0.99f, 1.005f);
     }
     choose_shares(&mirrors, worths, shares[0]);

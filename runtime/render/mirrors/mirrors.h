@@ -25,8 +25,8 @@ enum { SGI_MIRRORS_SOLID, SGI_MIRRORS_BLENDED, SGI_MIRROR_LAYERS };
 enum { SGI_MOST_MIRRORS = 63, SGI_MIRROR_LEVELS = 7 };
 
 /* A mirror that is worth less than this share of the frame's pixels is left to the probes, and one
- * that is worth twice as much shows in full: for silver, 15 pixels square at 720p. */
-#define SGI_MIRROR_LEAST_WORTH (1.0f / 8192)
+ * that is worth twice as much shows in full: for silver, 30 pixels square at 720p. */
+#define SGI_MIRROR_LEAST_WORTH (1.0f / 2048)
 
 /* From this roughness on, the image fades into the probes. */
 #define SGI_MIRROR_FADE_ROUGHNESS (0.6f * SGI_POLISHED_ROUGHNESS)

@@ -83,8 +83,11 @@ static void build_quadtree(const sgi_pipeline *pipeline, const sgi_tile *tile,
     }
 }
 
-static const sgi_region *region_of(const sgi_pipeline *pipeline, sgi_quadtree_node *node)
+/* A leaf takes its parent's cells: finding its own costs more than it saves. */
+static const sgi_region *region_of(const culler *cull, sgi_quadtree_node *node)
 {
+    const sgi_pipeline *pipeline = cull->pipeline;
+    const ptrdiff_t index = node - cull->nodes;
     if (node->located)
         return &node->region;
     sgi_box box;
@@ -95,7 +98,9 @@ static const sgi_region *region_of(const sgi_pipeline *pipeline, sgi_quadtree_no
         box.min[axis] = eye + low - slack;
         box.max[axis] = eye + high + slack;
     }
-    node->region = sgi_region_of(pipeline->level, &box);
+    node->region = index < SGI_FIRST_LEAF ? sgi_region_of(pipeline->level, &box)
+                                          : *region_of(cull, &cull->nodes[(index - 1) / 4]);
+    node->region.box = box;
     node->located = true;
     return &node->region;
 }
@@ -108,7 +113,7 @@ static bool reaches(const culler *cull, const sgi_lamp *lamp, sgi_quadtree_node 
     if (sgi_box_is_empty(&node->box))
         return false;
     const sgi_reach *reach = &cull->pipeline->world->reaches.at[lamp->light];
-    const sgi_region *region = region_of(cull->pipeline, node);
+    const sgi_region *region = region_of(cull, node);
     return lamp->maps_walls && node->unfaded ? sgi_reaches(reach, region)
                                              : sgi_in_range_and_cone(reach, &region->box);
 }
