@@ -48,7 +48,7 @@ static void run_pass(const sgi_raster *raster, sgi_tile *tile, sgi_pass_kind kin
 static float detail_tolerance(const sgi_viewpoint *viewpoint)
 {
     float share = fminf(sgi_viewpoint_pinhole_focal(viewpoint) / SGI_SHORT_FOCAL, 1.0f);
-    return (viewpoint->coarse ? SGI_COARSE_VIEW : 1.0f) * DETAIL_PIXELS * share / viewpoint->focal;
+    return DETAIL_PIXELS * share / viewpoint->focal;
 }
 
 static sgi_projection project_tile(const sgi_viewpoint *viewpoint, uint32_t x, uint32_t y)

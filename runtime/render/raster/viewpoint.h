@@ -14,8 +14,6 @@
  * pixels, and lies in front of everything. */
 #define SGI_HELD_SHRINK 0x1p16f
 
-#define SGI_COARSE_VIEW 2.0f
-
 /* At a distance of 1, the centre of pixel (x, y), counted from the top left, is
  *     (right (x + 0.5 - width / 2) - up (y + 0.5 - height / 2)) / focal
  * off the axis. */
@@ -27,7 +25,6 @@ typedef struct sgi_viewpoint {
     uint32_t viewport; /* its held meshes are drawn */
     float near_plane;  /* the distance of the nearest thing that is drawn */
     bool orthographic;
-    bool coarse;     /* its shadow maps and levels of detail are SGI_COARSE_VIEW times as coarse */
     float far_plane; /* orthographic: beyond all that is in view */
     float advance;   /* orthographic: metres from the camera to the eye */
     /* Of a camera's image in a mirror. Its axes are left-handed, it sees no held mesh, and the

@@ -324,7 +324,6 @@ static void set_lens(sgi_shadows *shadows, const sgi_viewpoint *viewpoint)
     memcpy(shadows->eye, viewpoint->eye, sizeof shadows->eye);
     shadows->focal = glm_clamp(fminf(SGI_SHORT_FOCAL, GREATEST_ENLARGEMENT * focal),
                                fminf(focal, LONGEST_FOCAL), LONGEST_FOCAL);
-    shadows->focal /= viewpoint->coarse ? SGI_COARSE_VIEW : 1.0f;
     float distance = 0.0f, texels = shadows->focal;
     if (viewpoint->orthographic) {
         float across = (float)(viewpoint->width + viewpoint->height) / viewpoint->focal;

@@ -331,30 +331,6 @@ static void a_full_cache_grows_to_a_limit_and_then_gives_coarser_shadows(void **
     test_rig_free(b.rig);
 }
 
-static void a_coarse_view_needs_far_fewer_pages(void **state)
-{
-    (void)state;
-    enum { SIDE = 24 };
-    uint32_t drawn[2];
-    for (int coarse = 0; coarse < 2; coarse++) {
-        bench b;
-        open_bench(&b, SGI_ISA_BEST, (sgi_light){.direction = {0, -1, 0}});
-        add_square(&b, V(-12, 1, 0), 12, (test_soup){0});
-        b.viewpoint = sgi_viewpoint_of(&(sgi_camera){.position = {0, 20, 0.1f}}, 1024, 1024);
-        b.viewpoint.coarse = coarse;
-        assert_ok(sgi_raster_commit(b.rig->raster, &error));
-        assert_ok(sgi_shadows_begin(b.shadows, &b.world, &b.viewpoint, &error));
-        for (uint32_t i = 0; i < SIDE * SIDE; i++) {
-            uint32_t row = i / SIDE;
-            float x = (float)(i % SIDE) - 11.5f, z = (float)row - 11.5f;
-            assert_near(sample(&b, 0, V(x, 0, z), UP), x > 0, 0);
-        }
-        drawn[coarse] = sgi_shadows_stats(b.shadows).pages_drawn;
-        test_rig_free(b.rig);
-    }
-    require(2 * drawn[1] <= drawn[0]);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -368,7 +344,6 @@ int main(void)
         cmocka_unit_test(only_solid_casters_of_lit_lights_cast),
         cmocka_unit_test(a_lamp_that_lies_in_a_ceiling_lights_the_floor),
         cmocka_unit_test(only_what_has_changed_is_drawn_again),
-        cmocka_unit_test(a_coarse_view_needs_far_fewer_pages),
         cmocka_unit_test(a_full_cache_grows_to_a_limit_and_then_gives_coarser_shadows)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
