@@ -97,7 +97,8 @@ static vec3s normal_at(const texel *texels, const material *m, int x, int y)
     float run = 2 * 1000 * m->metres / (float)n; /* millimetres between the two samples */
     float right = texels[y * n + (x + 1) % n].height - texels[y * n + (x + n - 1) % n].height;
     float up = texels[(y + n - 1) % n * n + x].height - texels[(y + 1) % n * n + x].height;
-    return glms_vec3_adds(glms_vec3_scale_as(V3(-right, -up, run), 0.5f), 0.5f);
+    return glms_vec3_adds(glms_vec3_scale_as(V3(-right, -up, run / (1 + m->faintness)), 0.5f),
+                          0.5f);
 }
 
 static json_t *add_texture(glb *g, const material *m, const texel *texels, bool normals)
@@ -153,6 +154,8 @@ static json_t *material_index(glb *g, material_id id)
                   "baseColorFactor", m->color[0] * reflected, m->color[1] * reflected,
                   m->color[2] * reflected, 1.0, "metallicFactor", m->metal ? 1.0 : 0.0,
                   "roughnessFactor", m->roughness, "baseColorTexture", textures[0]);
+    if (m->faintness > 0)
+        json_object_set_new(textures[1], "scale", json_real(1 / (1 + m->faintness)));
     if (m->emission > 0)
         json_object_update_new(entry, json_pack("{s[fff]s{s{sf}}}", "emissiveFactor", m->color[0],
                                                 m->color[1], m->color[2], "extensions",

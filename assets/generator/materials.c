@@ -14,7 +14,7 @@ const material *material_of(material_id id)
         [FLOOR_TILES] = {"floor tiles", {1, 1, 1}, .45f, 2.8f, 1024, pattern_floor_tiles, true},
         [ZELLIGE] = {"zellige", {1, 1, 1}, .25f, 1, 512, pattern_zellige, true},
         [ROOF] = {"roof", {1, 1, 1}, .9f, 2.24f, 256, pattern_roof},
-        [WATER] = {"water", {1, 1, 1}, .02f, 2, 256, pattern_water, true},
+        [WATER] = {"water", {1, 1, 1}, .02f, 2, 256, pattern_water, true, .faintness = 15},
         [OAK] = {"oak", {.30f, .15f, .07f}, .6f, 1.2f, 512, pattern_wood},
         [BLUE_WOOD] = {"blue wood", {.05f, .27f, .42f}, .5f, 1.2f, 512, pattern_wood, true},
         [IRON] = {"iron", {.035f, .03f, .028f}, .45f, 1},

@@ -45,6 +45,8 @@ typedef struct material {
     bool bumpy, double_sided;
     float emission; /* radiance, in multiples of the colour */
     bool metal;
+    float faintness; /* its normal map is 1 + this times too steep, so that 8 bits hold faint slopes
+                      */
 } material;
 
 const material *material_of(material_id id);
