@@ -135,7 +135,7 @@ static void full_keeps_lines_that_are_one_pixel_wide(void **state)
             kept += reference.at[y][x][0] < 64 && cheap.at[y][x][0] < 64;
         }
     assert_true(dark > 1500);
-    assert_near((double)kept / dark, 1.0, 0.03); /* where two cross, one can hide the other */
+    assert_near((double)kept / dark, 1.0, 0.01);
 }
 
 static void add_post_and_its_shadow(studio *s, float width)

@@ -28,8 +28,6 @@ typedef struct lattice {
     /* The solid layer, in the order of phases. An empty pixel has a NaN, and a negative meshlet. */
     _Alignas(64) float depth[SGI_TILE_PIXELS];
     int32_t meshlets[SGI_TILE_PIXELS];
-    /* For each pair of rows of blocks: all ones where nothing is to be interpolated. */
-    int32_t doubted[SGI_TILE_BLOCKS / 2][SGI_TILE_BLOCKS];
     const struct shading_rate *rate;
     sgi_shaded_tile *shaded;
     uint32_t columns, rows; /* of blocks */

@@ -5,7 +5,7 @@
 #include "render/raster/list.h"
 #include <stdlib.h>
 
-enum { PASSES = 5, FIRST_FINE_PASS = 3 };
+enum { PASSES = 5 };
 /* Within a pair. Just past a crease, depths are still nearly in a line, but the keys jump. */
 enum { MOST_KEY_CHANGE = 4 };
 
@@ -18,17 +18,15 @@ static const struct {
 typedef struct shading_rate {
     uint32_t sure_passes; /* these are shaded whole */
     float tolerance;      /* in steps of an 8-bit picture: how much adjacent pixels may disagree */
-    bool careful;         /* of patterns and hard texels, which a lattice can miss */
+    bool careful;         /* of hard texels, and of lines that one pair alone would miss */
 } shading_rate;
 
-static const shading_rate RATES[] = {[SGI_SHADING_FULL] = {3, 14.0f, true},
+static const shading_rate RATES[] = {[SGI_SHADING_FULL] = {4, 10.0f, true},
                                      [SGI_SHADING_FAST] = {2, 48.0f, false},
                                      [SGI_SHADING_REFERENCE] = {.sure_passes = PASSES}};
 
 /* The change of slope, within a pixel, that makes another surface. */
 static const float MOST_BEND = 1.0f;
-/* In tolerances: how far a checked pixel may lie outside its neighbours. */
-static const float SURPRISE = 2.0f;
 
 /* The radiance in one step of a byte, for an exposed radiance x, is about a + b x + c x^2. */
 static const float TONE_MAPPED_LEVEL[3] = {0.0004f, 0.016f, 0.012f};
@@ -152,66 +150,12 @@ VINLINE vfloat allowed_at(const allowance *of, vfloat radiance)
     return of->terms[0] + radiance * (of->terms[1] + radiance * of->terms[2]);
 }
 
-/* ---- Checked pixels ---- */
-
-/* A thin line or a fine pattern can lie wholly between the points of a lattice. So of each 2x2
- * blocks, five more pixels are shaded with it: one in each odd row and column, and one on the other
- * colour of a chequerboard. These are their phases, by the parity of the row and the column. */
-static const uint16_t CHECKED[2][2] = {{0x0022, 0x8000}, {0x8000, 0x0020}};
-
-VINLINE vint checked_phases(uint32_t row)
-{
-    return vselect_int((vlane_index() & 1) == 0, vsplat_int(CHECKED[row % 2][0]),
-                       vsplat_int(CHECKED[row % 2][1]));
-}
-
-/* Doubts the blocks whose checked pixel is far from both its neighbours, or from the one that is of
- * its meshlet. */
-static void check_phase(lattice *grid, uint32_t row, uint32_t phase)
-{
-    const int32_t x = (int32_t)phase % SGI_BLOCK_SIZE, dy = (int32_t)phase / SGI_BLOCK_SIZE % 2;
-    const bool outermost = x == SGI_BLOCK_SIZE - 1;
-    const int32_t behind = offset_to(x, -1, -dy);
-    const int32_t ahead = outermost && row + 1 == grid->rows ? behind : offset_to(x, 1, dy);
-    const allowance allowed = allowance_of(grid, SURPRISE * grid->rate->tolerance);
-    const vint checked = (checked_phases(row) & 1 << phase) != 0;
-    for (uint32_t column = 0; column < grid->columns; column += LANES) {
-        const ptrdiff_t at = row * BLOCK_ROW_PIXELS + phase * SGI_TILE_BLOCKS + column;
-        const vint meshlet = vload_int(grid->meshlets + at);
-        const vint with_behind = vload_int(grid->meshlets + at + behind) == meshlet;
-        const vint with_ahead = (vload_int(grid->meshlets + at + ahead) == meshlet) &
-                                (vlane_index() + (int32_t)(column + outermost) < SGI_TILE_BLOCKS);
-        vint surprised = {0};
-        VUNROLL
-        for (int c = 0; c < 3; c++) {
-            const float *own = grid->shaded->radiance[c] + at;
-            vfloat first = vselect(with_ahead, vload(own + ahead), vload(own + behind));
-            vfloat second = vselect(with_behind, vload(own + behind), first);
-            vfloat nearest = vmin(vmax(vload(own), vmin(first, second)), vmax(first, second));
-            surprised |=
-                vabs(vload(own) - nearest) > allowed_at(&allowed, vmin(vload(own), nearest));
-        }
-        surprised &= checked & (with_ahead | with_behind) & (meshlet >= 0);
-        for (uint32_t lanes = vbits(surprised); lanes; lanes &= lanes - 1) {
-            int32_t *doubted = grid->doubted[row / 2] + column + (__builtin_ctz(lanes) & ~1);
-            doubted[0] = doubted[1] = -1;
-        }
-    }
-}
-
-static void check_rows(lattice *grid)
-{
-    for (uint32_t row = 0; row < grid->rows; row++)
-        for (uint32_t set = CHECKED[row % 2][0] | CHECKED[row % 2][1]; set; set &= set - 1)
-            check_phase(grid, row, (uint32_t)__builtin_ctz(set));
-}
-
 /* ---- A pass ---- */
 
 /* Gives the pixels at `at` the mean of the pairs that they may use, and returns where that will do.
  * It is in doubt by the difference between the pairs' means, and half of that within a pair. */
 VINLINE vint fill_colors(sgi_shaded_tile *shaded, ptrdiff_t at, const pair pairs[2],
-                         const vint usable[2], vint known, const allowance *allowed)
+                         const vint usable[2], const allowance *allowed)
 {
     const vint both = usable[0] & usable[1];
     const vfloat weight = vselect(both, vsplat(0.25f), vsplat(0.5f));
@@ -229,24 +173,23 @@ VINLINE vint fill_colors(sgi_shaded_tile *shaded, ptrdiff_t at, const pair pairs
         vfloat mean = (sums[0] + sums[1]) * weight, step = vmax(steps[0], steps[1]);
         vfloat doubt = step + vselect(both, vabs(sums[0] - sums[1]), step);
         smooth &= doubt < allowed_at(allowed, vmax(mean - 0.5f * step, vsplat(0.0f)));
-        vstore(own, vselect(known, vload(own), mean));
+        vstore(own, mean);
     }
     return smooth;
 }
 
-/* Returns where the pixels at `at` are not predicted. Those that are `known` stay as they are. */
+/* Returns where the pixels at `at` are not predicted. */
 VINLINE vint refine_phase(const lattice *grid, sgi_shaded_tile *shaded, const pair pairs[2],
-                          ptrdiff_t at, vint columns, vint known, bool careful,
-                          const allowance *allowed)
+                          ptrdiff_t at, vint columns, bool careful, const allowance *allowed)
 {
     const vfloat bend = grid->bend[0] + grid->bend[1] * vload(grid->depth + at);
     vint keys[2];
     const vint usable[2] = {joins(grid, shaded->keys, pairs[0], at, columns, bend, &keys[0]),
                             joins(grid, shaded->keys, pairs[1], at, columns, bend, &keys[1])};
     vint key = vselect_int(usable[0], keys[0], keys[1]);
-    vint smooth = fill_colors(shaded, at, pairs, usable, known, allowed);
-    vstore_int(shaded->keys + at, vselect_int(known, vload_int(shaded->keys + at), key));
-    return careful ? ~smooth | ((key & SGI_KEY_HARD) != 0) : ~smooth;
+    vint smooth = fill_colors(shaded, at, pairs, usable, allowed);
+    vstore_int(shaded->keys + at, key);
+    return careful ? ~(smooth & usable[0] & usable[1]) | ((key & SGI_KEY_HARD) != 0) : ~smooth;
 }
 
 VINLINE void refine_rows(const lattice *restrict grid, bool careful, pixel_set *restrict wanted)
@@ -263,19 +206,17 @@ VINLINE void refine_rows(const lattice *restrict grid, bool careful, pixel_set *
             pairs[phase][0] = pair_about(grid, row, phase, dx, dy);
             pairs[phase][1] = pair_about(grid, row, phase, -dy, dx);
         }
-        const vint checked = careful ? checked_phases(row) : (vint){0};
         for (uint32_t column = 0; column < grid->columns; column += LANES) {
             const vint columns = vlane_index() + (int32_t)column;
-            vint rough = careful ? vload_int(grid->doubted[row / 2] + column) : (vint){0};
-            vint covered = {0};
+            vint rough = {0}, covered = {0};
             for (uint32_t set = phases; set; set &= set - 1) {
                 const int32_t phase = __builtin_ctz(set), bit = 1 << phase;
                 const ptrdiff_t at = row * BLOCK_ROW_PIXELS + phase * SGI_TILE_BLOCKS + column;
-                rough |= bit & refine_phase(grid, shaded, pairs[phase], at, columns,
-                                            (checked & bit) != 0, careful, &allowed);
+                rough |=
+                    bit & refine_phase(grid, shaded, pairs[phase], at, columns, careful, &allowed);
                 covered |= bit & (vload_int(grid->meshlets + at) >= 0);
             }
-            vstore_int(wanted->blocks + row * SGI_TILE_BLOCKS + column, rough & covered & ~checked);
+            vstore_int(wanted->blocks + row * SGI_TILE_BLOCKS + column, rough & covered);
         }
     }
 }
@@ -307,8 +248,7 @@ static void want_first_pixels(const lattice *grid, const sgi_layer_buffer *layer
     for (uint32_t row = 0; row < grid->rows; row++) {
         for (uint32_t column = 0; column < grid->columns; column++) {
             uint32_t block = row * SGI_TILE_BLOCKS + column;
-            uint32_t checked = grid->rate->careful ? CHECKED[row % 2][column % 2] : 0;
-            wanted->blocks[block] = covered_pixels(layer, block) & (phases | checked);
+            wanted->blocks[block] = covered_pixels(layer, block) & phases;
         }
     }
 }
@@ -327,7 +267,6 @@ void SGI_KERNEL(sgi_start_lattice)(lattice *grid, const sgi_pipeline *pipeline, 
     if (grid->pass == PASSES)
         return;
     read_layer(grid, &tile->solid);
-    memset(grid->doubted, 0, sizeof grid->doubted);
     set_levels(grid, pipeline);
     float bend = MOST_BEND / pipeline->viewpoint.focal;
     grid->bend[0] = pipeline->viewpoint.orthographic ? bend : 0.0f;
@@ -342,8 +281,6 @@ bool SGI_KERNEL(sgi_refine_lattice)(lattice *grid, pixel_set *wanted)
         from_phases(grid->shaded->keys, grid->rows);
         return false;
     }
-    if (grid->pass == FIRST_FINE_PASS && grid->rate->careful)
-        check_rows(grid);
     if (grid->rate->careful)
         refine_rows(grid, true, wanted);
     else
