@@ -63,7 +63,6 @@ typedef struct viewer {
     loader *loader;
     loader_progress progress;
     world *world; /* NULL until the first one arrives */
-    bool quit;
 
     /* The scene, as the user wants it. */
     light_rig rig;
@@ -81,9 +80,9 @@ typedef struct viewer {
     history history;
     json_t *taken;        /* of the rig and the day, when they last agreed with the history */
     json_t *prop_changes; /* since then */
-    bool gesture_ends;    /* in this frame */
     float kept_bias;      /* the exposure bias whose loss would be no loss */
-    bool asks_to_save;
+    bool gesture_ends;    /* in this frame */
+    bool asks_to_save, quit;
     char next_path[PATH_MAX]; /* to open after the answer; "" to quit */
 
     tour tour;
@@ -101,15 +100,13 @@ typedef struct viewer {
     drag drag;
     point grabbed;    /* where the drag has got to */
     float grab_depth; /* of what is dragged */
-    bool looking;
     selection selected, under_press;
     float panel_scroll, side_scroll;
     const float *scaled_intensity; /* the one whose slider is about `usual_intensity` */
     float usual_intensity;
-    bool wants_screenshot;
+    bool looking, wants_screenshot, error_is_of_other_file;
     double last_input, last_mouse_motion;
     notice message, error;
-    bool error_is_of_other_file;
 
     timing timing;
     pace pace;

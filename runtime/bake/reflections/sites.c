@@ -73,7 +73,7 @@ static const sgi_page *realtime_position(const sgi_level *level, const sgi_hit *
 /* False if it has neither lightmap. */
 static bool find_texels(const sgi_level *level, sgi_hit hit, sgi_reflection_site *site)
 {
-    vec2s in_realtime, in_baked;
+    vec2s in_realtime = {0}, in_baked = {0};
     const sgi_page *realtime = realtime_position(level, &hit, &in_realtime);
     hit.back = hit.back && level->lighting.at[hit.renderer].baked[1].lightmap != SGI_NONE;
     const sgi_page *baked = sgi_baked_position(level, &hit, &in_baked);

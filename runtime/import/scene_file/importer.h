@@ -25,7 +25,7 @@ typedef struct sgi_importer {
 
 /* Makes the scene of an importer whose reader is open. The scene is the caller's to destroy, also
  * after a failure. */
-sgi_result sgi_import_file(sgi_importer *importer, const char *path, sgi_error *error);
+sgi_result sgi_import_file(sgi_importer *self, const char *path, sgi_error *error);
 
 /* Reads each model once, and places every entry of `objects`. */
 sgi_result sgi_import_objects(sgi_importer *importer, sgi_error *error);

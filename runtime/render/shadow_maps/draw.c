@@ -275,9 +275,11 @@ static void draw_page(const page_request *request, sgi_stored_page *stored, bool
 static const sgi_stored_page *spare_page(const page_request *request)
 {
     sgi_shadow_reader *reader = request->reader;
-    for (uint32_t i = 0; i < reader->spares.count; i++)
+    uint32_t i = 0;
+    do {
         if (memcmp(&reader->spare_keys[i], &request->key, sizeof request->key) == 0)
             return &reader->spares.at[i];
+    } while (++i < reader->spares.count);
     reader->next_spare +=
         request->under == &reader->spares.at[reader->next_spare % reader->spares.count].page;
     uint32_t spare = reader->next_spare++ % reader->spares.count;

@@ -91,7 +91,7 @@ static void the_error_follows_the_detail(void **state)
         }
         size_t size = round_trip(&page, 1.0f, &decoded);
         double error = rms_error(&page, &decoded);
-        assert_true(error < 2.0 + 2.0 * sqrt(noise));
+        assert_true(error < 2.0 + 2.0 * sqrtf(noise));
         assert_true(size < (noise == 0.0f ? BYTES / 4 : 2 * BYTES / 3));
         assert_true(round_trip(&page, 0.3f, &decoded) >= size);
         assert_true(rms_error(&page, &decoded) <= error + 0.05);
