@@ -61,6 +61,11 @@ endif()
 # A library of its own, with no public header, so that the runtime needs no stb.
 if(SOFTGI_RENDER OR SOFTGI_BAKE)
   softgi_library(image FOLDERS image USES runtime INCLUDES ${beneath})
+  if(SOFTGI_FUZZ)
+    # For a PNG whose first data chunk is empty, stb_image copies 0 bytes to NULL + 0.
+    set_property(SOURCE image/decode.c APPEND PROPERTY COMPILE_OPTIONS
+      -fno-sanitize=pointer-overflow,nonnull-attribute)
+  endif()
 endif()
 if(SOFTGI_RENDER)
   softgi_library(render FOLDERS render USES image runtime
