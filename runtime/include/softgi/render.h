@@ -52,7 +52,7 @@ typedef enum sgi_feature {
 
 /* How much work a frame spends on each pixel. */
 typedef enum sgi_shading {
-    /* Smooth light is worked out once for a few pixels. Edges, textures and shadows stay sharp. */
+    /* Shades a chequerboard, and the other pixels where there are edges, texture or shadows. */
     SGI_SHADING_FULL,
     SGI_SHADING_FAST,     /* shades about a quarter of the pixels, so textures are softer */
     SGI_SHADING_REFERENCE /* shades everything in every pixel */
