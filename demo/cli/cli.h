@@ -74,6 +74,7 @@ sgi_result cli_error(sgi_error *error, sgi_result code, const char *format, ...)
 
 /* ---- names.c: as a scene file spells them ---- */
 
+const char *cli_light_type_name(sgi_light_type type);
 const char *cli_mode_name(sgi_mode mode);
 const char *cli_mixed_mode_name(sgi_mixed_mode mode);
 
@@ -163,6 +164,9 @@ void cli_stage_close(cli_stage *stage);
 /* The camera of that name; NULL: the first. */
 sgi_result cli_stage_camera(const cli_stage *stage, const char *name, sgi_camera *camera,
                             sgi_error *error);
+/* Draws one frame from the camera that the options name. `stats` may be NULL. */
+sgi_result cli_stage_draw(const cli_stage *stage, const cli_options *options, sgi_frame frame,
+                          sgi_frame_stats *stats, sgi_error *error);
 
 /* ---- atlases.c ---- */
 

@@ -7,23 +7,11 @@ static sgi_result measure_exposure(const cli_stage *stage, const cli_options *op
 {
     enum { WIDTH = CLI_DEFAULT_WIDTH / 8, HEIGHT = CLI_DEFAULT_HEIGHT / 8 };
     uint32_t pixels[WIDTH * HEIGHT];
-    sgi_camera camera;
-    const sgi_frame frame = {.struct_size = sizeof frame,
-                             .width = WIDTH,
-                             .height = HEIGHT,
-                             .pixels = pixels,
-                             .camera = &camera};
+    const sgi_frame frame = {
+        .struct_size = sizeof frame, .width = WIDTH, .height = HEIGHT, .pixels = pixels};
     sgi_frame_stats stats = {.struct_size = sizeof stats};
-    sgi_pipeline *pipeline = NULL;
-    sgi_result result = cli_stage_camera(stage, options->camera, &camera, error);
-    if (result == SGI_OK)
-        result = sgi_pipeline_create(stage->runtime, &options->host, &pipeline, error);
-    if (result == SGI_OK)
-        result = sgi_pipeline_draw(pipeline, &frame, error);
-    if (result == SGI_OK)
-        sgi_pipeline_get_stats(pipeline, &stats);
+    sgi_result result = cli_stage_draw(stage, options, frame, &stats, error);
     *exposure = stats.exposure;
-    sgi_pipeline_destroy(pipeline);
     return result;
 }
 

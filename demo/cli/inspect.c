@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const LIGHT_TYPES[] = {"directional", "point", "spot", "area"};
 static const char *const UV_SOURCES[] = {NULL, "generated", "texcoord_1", "texcoord_2"};
 
 static json_t *index_or_null(uint32_t index)
@@ -25,7 +24,7 @@ static json_t *describe_light(const cli_stage *stage, sgi_kind kind, uint32_t in
         sgi_level_get_light(stage->level, index, &light);
     return json_pack(
         "{so ss ss sf so so so so}", "name", name_of(stage->level, kind, index), "type",
-        LIGHT_TYPES[light.type], "mode", cli_mode_name(light.mode), "intensity",
+        cli_light_type_name(light.type), "mode", cli_mode_name(light.mode), "intensity",
         (double)light.intensity, "range", light.range > 0.0f ? json_real(light.range) : json_null(),
         "shadowmask_channel", index_or_null(light.mask_slot - 1), "size",
         light.type == SGI_LIGHT_AREA ? json_pack("[ff]", light.size[0], light.size[1])

@@ -6,12 +6,10 @@
 static sgi_result draw_and_write(const cli_stage *stage, const cli_options *options, bool linear,
                                  sgi_error *error)
 {
-    sgi_camera camera;
     sgi_frame frame = {.struct_size = sizeof frame,
                        .width = options->width ? options->width : CLI_DEFAULT_WIDTH,
                        .height = options->height ? options->height : CLI_DEFAULT_HEIGHT,
                        .format = linear ? SGI_TARGET_RGB32F : SGI_TARGET_RGBA8,
-                       .camera = &camera,
                        .view = options->view,
                        .disabled = options->disabled,
                        .exposure = options->exposure,
@@ -19,17 +17,11 @@ static sgi_result draw_and_write(const cli_stage *stage, const cli_options *opti
     frame.pixels = calloc((size_t)frame.width * frame.height, linear ? 3 * sizeof(float) : 4);
     if (!frame.pixels)
         return cli_error(error, SGI_ERROR_MEMORY, "out of memory");
-    sgi_pipeline *pipeline = NULL;
-    sgi_result result = cli_stage_camera(stage, options->camera, &camera, error);
-    if (result == SGI_OK)
-        result = sgi_pipeline_create(stage->runtime, &options->host, &pipeline, error);
-    if (result == SGI_OK)
-        result = sgi_pipeline_draw(pipeline, &frame, error);
+    sgi_result result = cli_stage_draw(stage, options, frame, NULL, error);
     if (result == SGI_OK)
         result =
             linear ? cli_write_pfm(options->output, frame.width, frame.height, frame.pixels, error)
                    : cli_write_png(options->output, frame.width, frame.height, frame.pixels, error);
-    sgi_pipeline_destroy(pipeline);
     free(frame.pixels);
     return result;
 }

@@ -139,3 +139,20 @@ sgi_result cli_stage_camera(const cli_stage *stage, const char *name, sgi_camera
     return cli_error(error, SGI_ERROR_ARGUMENT, "there is no camera \"%s\"; the level has: %s",
                      name, known);
 }
+
+sgi_result cli_stage_draw(const cli_stage *stage, const cli_options *options, sgi_frame frame,
+                          sgi_frame_stats *stats, sgi_error *error)
+{
+    sgi_camera camera;
+    frame.camera = &camera;
+    sgi_pipeline *pipeline = NULL;
+    sgi_result result = cli_stage_camera(stage, options->camera, &camera, error);
+    if (result == SGI_OK)
+        result = sgi_pipeline_create(stage->runtime, &options->host, &pipeline, error);
+    if (result == SGI_OK)
+        result = sgi_pipeline_draw(pipeline, &frame, error);
+    if (result == SGI_OK && stats)
+        sgi_pipeline_get_stats(pipeline, stats);
+    sgi_pipeline_destroy(pipeline);
+    return result;
+}

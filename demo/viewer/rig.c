@@ -30,13 +30,7 @@ static const struct {
                {"roll", offsetof(sgi_light, roll), 1, AREA, SUN | SPOT},
                {"cookie_size", offsetof(sgi_light, cookie_size), 2, 0, SUN}};
 
-static const char *const TYPES[] = {"directional", "point", "spot", "area"};
 static const char *const WRAPS[] = {"repeat", "clamp", "mirror"};
-
-static const char *type_name(uint32_t type)
-{
-    return TYPES[type];
-}
 
 static const char *wrap_name(uint32_t wrap)
 {
@@ -55,8 +49,8 @@ static uint32_t word_of(const json_t *keys, const char *key, const char *(*name)
 
 static json_t *light_keys(const light_rig *rig, const sgi_light *light)
 {
-    json_t *keys =
-        json_pack("{ss ss}", "type", TYPES[light->type], "mode", cli_mode_name(light->mode));
+    json_t *keys = json_pack("{ss ss}", "type", cli_light_type_name(light->type), "mode",
+                             cli_mode_name(light->mode));
     for (size_t i = 0; i < SDL_arraysize(NUMBERS); i++)
         if ((NUMBERS[i].types | (light->cookie ? NUMBERS[i].with_cookie : 0)) >> light->type & 1)
             json_object_set_new(
@@ -82,7 +76,7 @@ static void read_light(const light_rig *rig, const json_t *keys, sgi_light *ligh
     const char *cookie = json_string_value(json_object_get(keys, "cookie"));
     uint32_t image =
         cookie && *cookie ? sgi_level_find(rig->level, SGI_KIND_IMAGE, cookie) : SGI_NONE;
-    light->type = word_of(keys, "type", type_name, SGI_LIGHT_AREA);
+    light->type = word_of(keys, "type", cli_light_type_name, SGI_LIGHT_AREA);
     light->mode = word_of(keys, "mode", cli_mode_name, SGI_MODE_BAKED);
     for (size_t i = 0; i < SDL_arraysize(NUMBERS); i++)
         draft_read_numbers(keys, NUMBERS[i].key, (float *)((char *)light + NUMBERS[i].offset));
